@@ -1,0 +1,67 @@
+"""EC2 instance types, as Karpenter describes them.
+
+The list is a lower bound: a name that is missing may be new, or sold in few regions.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+from eksnglint.data.tables import load
+
+_NAME = "node.kubernetes.io/instance-type"
+_PREFIX = "karpenter.k8s.aws/instance-"
+
+
+class InstanceType(NamedTuple):
+    name: str
+    arch: str  # "x86_64" or "arm64"
+    vcpu: int
+    memory_mib: int
+    gpu_maker: str  # "" without a GPU
+    gpu_count: int  # also 0 for a fraction of a GPU, so test gpu_maker instead
+    accelerator: str  # "", or a name such as "inferentia2"; not all are Neuron devices
+    nvme_gb: int
+
+
+@cache
+def instance_type(name: str) -> InstanceType | None:
+    labels = karpenter_labels(name)
+    if not labels:
+        return None
+    return InstanceType(
+        name=name,
+        arch="x86_64" if labels["kubernetes.io/arch"] == "amd64" else "arm64",
+        vcpu=int(labels[f"{_PREFIX}cpu"]),
+        memory_mib=int(labels[f"{_PREFIX}memory"]),
+        gpu_maker=labels.get(f"{_PREFIX}gpu-manufacturer", ""),
+        gpu_count=int(labels.get(f"{_PREFIX}gpu-count", 0)),
+        accelerator=labels.get(f"{_PREFIX}accelerator-name", ""),
+        nvme_gb=int(labels.get(f"{_PREFIX}local-nvme", 0)),
+    )
+
+
+@cache
+def all_instance_types() -> tuple[InstanceType, ...]:
+    return tuple(filter(None, map(instance_type, load("instances")["types"])))
+
+
+@cache
+def karpenter_labels(name: str) -> dict[str, str]:
+    """The labels that follow from the type alone; empty for an unknown type. Do not change it."""
+    table = load("instances")
+    if name not in table["types"]:
+        return {}
+    pairs = zip(table["columns"], table["types"][name], strict=True)
+    return {_NAME: name} | {key: value for key, value in pairs if value is not None}
+
+
+@cache
+def type_labels() -> frozenset[str]:
+    """Every key that `karpenter_labels` can return."""
+    return frozenset([_NAME, *load("instances")["columns"]])
+
+
+@cache
+def well_known_labels() -> frozenset[str]:
+    """Every requirement key that Karpenter knows, deprecated spellings included."""
+    return type_labels().union(load("instances")["well_known_labels"])
