@@ -1,0 +1,90 @@
+"""python-hcl2's parser, loaded from ready-made tables. The only user of `hcl2` and `lark`."""
+
+from __future__ import annotations
+
+import io
+import zlib
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from eksnglint import cache as disk
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+# (rule or token name, start, end, children): python-hcl2's positioned tree, as plain tuples.
+Tree = tuple[str, int, int, tuple[Any, ...]]
+
+_NOISE = frozenset({"new_line_or_comment", "COMMA", "EQ", "COLON", "DOT", "QMARK", "LPAR", "RPAR",
+    "LBRACE", "RBRACE", "LSQB", "RSQB", "FOR", "IN", "IF", "FOR_OBJECT_ARROW", "ATTR_SPLAT",
+    "FULL_SPLAT_START", "COLONS"})  # fmt: skip
+_LEAVES = frozenset({"identifier", "keyword", "literal_value", "int_lit", "float_lit", "string",
+    "binary_operator"})  # fmt: skip
+
+
+class GrammarError(Exception):
+    def __init__(self, offset: int, length: int) -> None:
+        self.offset, self.length = offset, length
+
+
+@cache
+def fingerprint() -> str:
+    """Changes with the grammar or with Lark's version, and imports neither."""
+    checksum = 0
+    for package, name in (("hcl2", "hcl2.lark"), ("lark", "__init__.py")):
+        spec = find_spec(package)
+        assert spec and spec.origin
+        checksum = zlib.crc32(Path(spec.origin).with_name(name).read_bytes(), checksum)
+    return f"{checksum:08x}"
+
+
+def shipped_tables() -> Path:
+    return Path(__file__).with_name(f"tables-{fingerprint()}.bin")
+
+
+def build_tables() -> bytes:
+    """Takes seconds, and python-hcl2 would keep the result only in a writable install."""
+    from lark import Lark
+
+    parser = Lark.open_from_package("hcl2", "hcl2.lark", parser="lalr", propagate_positions=True)
+    saved = io.BytesIO()
+    parser.save(saved, exclude_options=["import_paths"])
+    return saved.getvalue()
+
+
+@cache
+def parser() -> Lark:
+    from lark import Lark
+
+    shipped = shipped_tables()
+    tables = shipped.read_bytes() if shipped.exists() else disk.read(shipped.name)
+    if tables is None:
+        tables = build_tables()
+        disk.write(shipped.name, tables)
+    return Lark.load(io.BytesIO(tables))
+
+
+def parse(text: str) -> Tree:
+    from lark import UnexpectedInput
+
+    try:
+        return _compact(parser().parse(text + "\n").children[0])
+    except UnexpectedInput as error:
+        token = getattr(error, "token", "?")
+        raise GrammarError(error.pos_in_stream or 0, len(token)) from None
+
+
+def _compact(node: Any) -> Tree:
+    if isinstance(node, str):
+        token: Any = node
+        return (str(token.type), token.start_pos, token.end_pos, ())
+    rule, meta = str(node.data), node.meta
+    if rule == "expr_term" and len(node.children) == 1:
+        return _compact(node.children[0])
+    if meta.empty:
+        return (rule, 0, 0, ())
+    children = () if rule in _LEAVES else node.children
+    kept = [c for c in children if (getattr(c, "type", None) or c.data) not in _NOISE]
+    return (rule, meta.start_pos, meta.end_pos, tuple([_compact(child) for child in kept]))

@@ -1,0 +1,11 @@
+"""Bounds on the work that one input may cause. docs/limits.md explains each."""
+
+FILE_BYTES = 5_000_000
+NESTING_DEPTH = 100
+MODULE_DEPTH = 20
+EVALUATION_STEPS = 2_000_000
+VALUE_ITEMS = 200_000
+STRING_CHARACTERS = 5_000_000
+INSTANCES = 10_000
+REGEX_SECONDS = 1.0
+PYTHON_FRAMES = 4_000

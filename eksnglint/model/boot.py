@@ -1,0 +1,99 @@
+"""What a node makes of its user data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from eksnglint.model.setting import UNSET, Place, Setting
+
+Format = Literal["none", "unknown", "toml", "mime", "shell", "nodeconfig", "powershell", "other"]
+
+
+class Label(NamedTuple):
+    key: str
+    value: str | None
+    place: Place
+
+
+class Taint(NamedTuple):
+    key: str | None
+    effect: Setting[str]
+    # The EKS API spells `NO_SCHEDULE`; everything else spells `NoSchedule`.
+    through_eks_api: bool = False
+
+
+class Option(NamedTuple):
+    """A kubelet flag or configuration field, by the name that the user wrote."""
+
+    name: str
+    is_flag: bool
+    place: Place
+
+
+class Kubelet(NamedTuple):
+    """Effective settings. One that the user left alone holds the system's default."""
+
+    gc_high: Setting[int] = UNSET
+    gc_low: Setting[int] = UNSET
+    max_pods: Setting[int] = UNSET
+    eviction_hard: Mapping[str, Setting[str]] = {}
+    eviction_known: bool = False
+    # Where the user's signals replace the defaults, rather than add to them.
+    eviction_replaced: Place | None = None
+    eviction_soft: Mapping[str, Setting[str]] = {}
+    soft_grace: frozenset[str] | None = None  # None when unknown.
+    options: tuple[Option, ...] = ()
+    labels: tuple[Label, ...] = ()
+    taints: tuple[Taint, ...] = ()
+
+
+class Flaw(NamedTuple):
+    place: Place
+    message: str
+    confirmed: bool = True
+
+
+class UnknownSetting(NamedTuple):
+    path: str
+    place: Place
+    nearest: str | None  # The whole path of the setting that was probably meant.
+    respelt: str | None  # Set when only this key needs to change.
+
+
+class MistypedSetting(NamedTuple):
+    path: str
+    place: Place
+    expected: str
+    found: str
+    quoted: str | None  # The value as a string, when quoting it is the cure.
+    confirmed: bool = True
+
+
+class InstanceStore(NamedTuple):
+    """What user data does with local NVMe disks."""
+
+    built_in: Place | None = None  # nodeadm, bootstrap.sh or Bottlerocket moves pod storage there.
+    scripted: Place | None = None  # The user's own script does.
+    holds_images: bool = False
+    mentioned: bool = False
+    builds_array: bool = False  # The script formats the disks itself.
+
+
+class Boot(NamedTuple):
+    format: Format = "none"
+    # False when unresolved lines, or a script, may set what is not seen here.
+    complete: bool = True
+    kubelet: Kubelet = Kubelet()
+    instance_store: InstanceStore = InstanceStore()
+    syntax_errors: tuple[Flaw, ...] = ()
+    skipped_node_configs: tuple[Place, ...] = ()
+    unknown_settings: tuple[UnknownSetting, ...] = ()
+    mistyped_settings: tuple[MistypedSetting, ...] = ()
+    # Keys of Bottlerocket's `settings.kubernetes`.
+    kubernetes_settings: Mapping[str, Setting[object]] = {}
+    node_config: Place | None = None
+    missing_cluster_details: tuple[str, ...] = ()
+    bootstrap_call: Place | None = None
+    may_join: bool = False
+    max_pods_export: Place | None = None

@@ -1,0 +1,56 @@
+"""Edits said in terms of keys and values. `fix/` turns them into text."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from eksnglint.model.setting import Place
+from eksnglint.model.span import Span
+
+# New content is plain data. A `Setting` inside it stands for the author's own expression.
+Content = Any
+
+
+class RenameKey(NamedTuple):
+    place: Place
+    name: str
+
+
+class SetValue(NamedTuple):
+    place: Place
+    content: Content
+
+
+class ReplaceText(NamedTuple):
+    span: Span
+    text: str
+
+
+class ReplaceEntry(NamedTuple):
+    """With no entries, it removes the key."""
+
+    place: Place
+    entries: dict[str, Content]
+
+
+class AddEntries(NamedTuple):
+    container: Place
+    entries: dict[str, Content]
+
+
+class AddItem(NamedTuple):
+    container: Place
+    content: Content
+
+
+Change = RenameKey | SetValue | ReplaceText | ReplaceEntry | AddEntries | AddItem
+
+
+class Proposal(NamedTuple):
+    description: str
+    changes: tuple[Change, ...]
+    replaces_nodes: bool = True
+    # False when the edit involves a choice that only the author can make.
+    automatic: bool = True
+    # The size that the data volume must have afterwards, which `--fix` verifies.
+    delivers_gib: int | None = None

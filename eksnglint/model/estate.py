@@ -1,0 +1,84 @@
+"""Everything that one cluster's files declare."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from eksnglint.model.change import Proposal
+from eksnglint.model.group import Dropped, NodeGroup
+from eksnglint.model.kubernetes import (
+    ClusterAutoscaler,
+    DisruptionBudget,
+    NodeClassImage,
+    NodePool,
+    PodAutoscaler,
+    Workload,
+)
+from eksnglint.model.setting import Place
+from eksnglint.model.span import Notice
+
+
+class Sign(Enum):
+    """Something that the files mention. A sign can only ever excuse a finding or give advice."""
+
+    OTHER_CNI = auto()
+    SEPARATE_ADDONS = auto()
+    OTHER_CAPACITY = auto()
+    GPU_OPERATOR = auto()
+    TERMINATION_HANDLER = auto()
+    LOCAL_VOLUME_PROVISIONER = auto()
+    AUTOSCALING_GROUP_TAGS = auto()
+    OTHER_BUDGETS = auto()
+    OTHER_REPLICA_CONTROL = auto()
+    KARPENTER_BEFORE_1_1 = auto()
+
+
+class LateCni(NamedTuple):
+    """The cluster starts with no network plugin, and vpc-cni does not come before the nodes."""
+
+    place: Place
+    is_listed: bool
+    remedy: str
+    proposal: Proposal | None
+
+
+class Cluster(NamedTuple):
+    address: str
+    place: Place
+    groups: tuple[NodeGroup, ...]
+    kubernetes_version: tuple[int, int] | None = None
+    dropped: tuple[Dropped, ...] = ()
+    late_cni: LateCni | None = None
+    # CoreDNS has only its stock tolerations, and only these groups to run on.
+    dns_depends_on_groups: bool = False
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Estate:
+    """Adapters fill it in; checks only read it."""
+
+    groups: list[NodeGroup] = field(default_factory=list)
+    clusters: list[Cluster] = field(default_factory=list)
+    node_pools: list[NodePool] = field(default_factory=list)
+    node_class_images: list[NodeClassImage] = field(default_factory=list)
+    workloads: list[Workload] = field(default_factory=list)
+    budgets: list[DisruptionBudget] = field(default_factory=list)
+    pod_autoscalers: list[PodAutoscaler] = field(default_factory=list)
+    autoscalers: list[ClusterAutoscaler] = field(default_factory=list)
+    # Objects elsewhere in the tree that may be this cluster's. They excuse, but are not judged.
+    nearby_budgets: list[DisruptionBudget] = field(default_factory=list)
+    nearby_pod_autoscalers: list[PodAutoscaler] = field(default_factory=list)
+    encrypts_by_default: bool = False
+    tree_declares_nodes: bool = False
+    shows: Callable[[Sign], bool] = lambda sign: False
+    unchecked: list[Notice] = field(default_factory=list)
+    errors: list[Notice] = field(default_factory=list)
+
+    @property
+    def kubernetes_version(self) -> tuple[int, int] | None:
+        """Known only when every cluster here has the same one."""
+        versions = {cluster.kubernetes_version for cluster in self.clusters}
+        return versions.pop() if len(versions) == 1 else None

@@ -1,0 +1,88 @@
+"""Results. They hold plain data only, so they can cross between processes."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple
+
+from eksnglint.model.span import Notice
+
+Severity = Literal["note", "warning", "error"]
+SEVERITIES: tuple[Severity, ...] = ("note", "warning", "error")
+
+
+def rank(severity: str) -> int:
+    return SEVERITIES.index(severity)
+
+
+class GroupName(NamedTuple):
+    address: str
+    key: str | None
+
+    def __str__(self) -> str:
+        return self.address if self.key is None else f'{self.address}, group "{self.key}"'
+
+
+class Related(NamedTuple):
+    path: str
+    line: int
+    message: str
+
+
+class Edit(NamedTuple):
+    """Replace a range, whose end is exclusive. Line ends in `text` are `\\n`."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+class Fix(NamedTuple):
+    description: str
+    replaces_nodes: bool
+    edits: tuple[Edit, ...]
+    automatic: bool  # False for a suggestion, which `--fix` leaves to the author.
+    preview: tuple[str, ...] = ()  # Lines that start with `-` or `+`, secrets hidden.
+    shows_secret: bool = False
+    delivers_gib: int | None = None
+
+
+class Finding(NamedTuple):
+    rule: str
+    severity: Severity
+    message: str
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    groups: tuple[GroupName, ...] = ()
+    related: tuple[Related, ...] = ()
+    help: str = ""
+    fix: Fix | None = None
+    why: str = ""
+    environments: tuple[str, ...] = ()  # Empty when its root has only one.
+    # What it is about, which stays the same when lines move or messages are reworded.
+    field: str = ""
+    context: str = ""
+    excerpt: str = ""  # Its first line, secrets hidden.
+
+
+class CheckResult(NamedTuple):
+    findings: tuple[Finding, ...] = ()
+    unchecked: tuple[Notice, ...] = ()
+    errors: tuple[Notice, ...] = ()
+    group_count: int = 0
+    suppressed: int = 0
+    baselined: int = 0
+    # Only from `--fix` and `--diff`.
+    fixed: tuple[Finding, ...] = ()
+    patch: str = ""
+
+
+class ShowResult(NamedTuple):
+    groups: tuple[dict[str, Any], ...] = ()  # Each as `show --format json` gives it.
+    unchecked: tuple[Notice, ...] = ()
+    errors: tuple[Notice, ...] = ()

@@ -1,0 +1,122 @@
+"""The Kubernetes objects that decide whether a node can be removed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from eksnglint.model.boot import Taint
+from eksnglint.model.group import Dropped
+from eksnglint.model.setting import Place, Setting
+
+
+class Workload(NamedTuple):
+    address: str
+    place: Place
+    kind: str
+    name: str | None
+    namespace: str | None  # None when it is not written, or unknown.
+    replicas: Setting[int]
+    labels: Mapping[str, str] | None  # Of its pods; None when not all are known.
+    annotations: Mapping[str, str] | None
+    local_volumes: tuple[Setting[str], ...]
+    pinned: bool  # It chooses its nodes.
+    is_autoscaler: bool
+
+
+class Requirement(NamedTuple):
+    place: Place
+    key: Setting[str]
+    operator: str | None
+    values: Setting[tuple[str, ...]]
+
+    def allows(self, value: str | None) -> bool:
+        """Whether a label with this value, or with None for no label, satisfies it."""
+        values = self.values.value or ()
+        if self.operator in ("Exists", "DoesNotExist"):
+            return (value is None) == (self.operator == "DoesNotExist")
+        if self.operator in ("In", "NotIn"):
+            return (value in values) == (self.operator == "In")
+        if value is None or not value.isdigit():
+            return False
+        amount, bound = int(value), int(values[0])
+        outcomes = {"Gt": amount > bound, "Lt": amount < bound, "Gte": amount >= bound}
+        return outcomes.get(str(self.operator), amount <= bound)
+
+    @property
+    def known(self) -> bool:
+        values = self.values.value or ()
+        if self.operator in ("Gt", "Lt", "Gte", "Lte"):
+            return self.key.given and len(values) == 1 and values[0].isdecimal()
+        is_set_test = self.operator in ("In", "NotIn", "Exists", "DoesNotExist")
+        return self.key.given and is_set_test and not self.values.unknown
+
+
+class DisruptionBudget(NamedTuple):
+    address: str
+    place: Place
+    namespace: Setting[str]
+    selector: tuple[Requirement, ...] | None  # None when unknown.
+    min_available: Setting[str]
+    max_unavailable: Setting[str]
+
+    def selects(self, workload: Workload) -> bool | None:
+        """None when it cannot be told."""
+        ours, theirs = self.namespace.value, workload.namespace
+        if ours and theirs and ours != theirs:
+            return False
+        if self.selector is None or workload.labels is None:
+            return None
+        if not all(
+            term.allows(workload.labels.get(term.key.value or "")) for term in self.selector
+        ):
+            return False
+        return True if ours == theirs and not self.namespace.unknown else None
+
+
+class PodAutoscaler(NamedTuple):
+    address: str
+    place: Place
+    api_version: Setting[str]
+    target: str | None
+    min_replicas: Setting[int]
+    behavior: Place | None
+    tolerances: tuple[Place, ...]
+
+
+class ClusterAutoscaler(NamedTuple):
+    place: Place
+    version: tuple[int, int] | None
+    # Each is None when unknown.
+    skips_system_pods: bool | None
+    skips_local_storage: bool | None
+
+
+class NodeBudget(NamedTuple):
+    place: Place
+    nodes: Setting[str]
+    reasons: Setting[tuple[str, ...]]
+    schedule: Setting[str]
+    duration: Setting[str]
+
+
+class NodePool(NamedTuple):
+    address: str
+    place: Place
+    node_class: str | None
+    requirements: tuple[Requirement, ...]
+    instance_types: tuple[str, ...] | None  # None when unknown; empty when none can match.
+    taints: tuple[Taint, ...]
+    budgets: tuple[NodeBudget, ...] | None  # None when unknown.
+    dropped: tuple[Dropped, ...]
+
+
+class NodeClassImage(NamedTuple):
+    """How a Karpenter node class picks its image."""
+
+    address: str
+    place: Place
+    family: Setting[str]
+    alias: Setting[str]  # The part before the `@`.
+    # Each name pattern, with the system whose stock images it names.
+    name_patterns: tuple[tuple[Setting[str], str | None], ...]

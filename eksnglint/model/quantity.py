@@ -1,0 +1,22 @@
+"""Kubernetes quantities and versions."""
+
+import re
+
+GIB = 2**30
+_UNITS = {"": 1, "k": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
+_UNITS |= {"Ki": 2**10, "Mi": 2**20, "Gi": GIB, "Ti": 2**40}
+
+
+def parse_bytes(quantity: str) -> float | None:
+    match = re.fullmatch(r"(\d{1,18}(?:\.\d+)?)([A-Za-z]*)", quantity.strip())
+    return float(match[1]) * _UNITS[match[2]] if match and match[2] in _UNITS else None
+
+
+def parse_percent(text: str) -> float | None:
+    match = re.fullmatch(r"(\d{1,3}(?:\.\d+)?)%", text.strip())
+    return float(match[1]) if match else None
+
+
+def parse_minor_version(text: str | None) -> tuple[int, int] | None:
+    match = re.match(r"v?(\d{1,4})\.(\d{1,4})(?!\d)", text or "")
+    return (int(match[1]), int(match[2])) if match else None

@@ -1,0 +1,126 @@
+"""One input of a node group: its value, its spelling and where it was written."""
+
+from __future__ import annotations
+
+from enum import Enum, IntEnum
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from eksnglint.model.span import Span
+
+T = TypeVar("T")
+
+# "computed" marks what can be pointed at but not edited, such as a key made by `yamlencode`.
+Syntax = Literal["hcl", "hcl-block", "json", "yaml", "toml", "computed"]
+
+
+class Site(NamedTuple):
+    """One `key = value`, block or list item that a value passed through."""
+
+    entry: Span
+    key: Span | None
+    value: Span
+    syntax: Syntax
+
+
+class Body(NamedTuple):
+    """The literal text of a map or list, where a fix can add to it."""
+
+    span: Span
+    syntax: Syntax
+
+
+class Place(NamedTuple):
+    name: str
+    # From where the value was typed to where the source reads it; empty if it was left out.
+    sites: tuple[Site, ...]
+    parent: Place | None
+    body: Body | None = None
+    # The only keys that survive a variable's type, if one applies.
+    allowed_keys: frozenset[str] | None = None
+
+    @property
+    def written(self) -> Place:
+        """This place, or the nearest enclosing one that appears in a file."""
+        place = self
+        while not place.sites and place.parent:
+            place = place.parent
+        return place
+
+    @property
+    def span(self) -> Span:
+        return self.written.sites[0].entry
+
+    def at_key(self) -> Place:
+        """The same place, for a fault in the key rather than in the value given to it."""
+        return self._replace(sites=self.sites[-1:])
+
+    def lineage(self) -> list[Place]:
+        return [self, *(self.parent.lineage() if self.parent else [])]
+
+
+class Presence(IntEnum):
+    """How sure it is that an unknown value is not null or empty."""
+
+    MAYBE = 0  # One branch or fallback is null or empty.
+    LIKELY = 1  # Taken out of an unknown collection.
+    CERTAIN = 2  # A required variable, or the attribute of a resource.
+
+
+class State(Enum):
+    DEFAULT = "default"
+    GIVEN = "given"
+    UNKNOWN = "unknown"
+
+
+class Setting(NamedTuple, Generic[T]):
+    value: T | None  # None when unknown, or unset with no default.
+    state: State
+    place: Place
+    presence: Presence = Presence.CERTAIN
+
+    @property
+    def name(self) -> str:
+        return self.place.name
+
+    @property
+    def given(self) -> bool:
+        return self.state is State.GIVEN
+
+    @property
+    def unknown(self) -> bool:
+        return self.state is State.UNKNOWN
+
+    @property
+    def asked(self) -> bool:
+        """The user set it to something, even if that cannot be resolved."""
+        if self.unknown:
+            return self.presence is not Presence.MAYBE
+        return self.given and self.value not in ("", ())
+
+    @property
+    def surely_asked(self) -> bool:
+        return self.asked and self.presence is Presence.CERTAIN
+
+    @property
+    def unset(self) -> bool:
+        return not self.unknown and not self.asked
+
+    def otherwise(self, default: T | None) -> Setting[T]:
+        return Setting(default, State.DEFAULT, self.place) if self.state is State.DEFAULT else self
+
+
+def as_list(one: Setting[T]) -> Setting[tuple[T, ...]]:
+    return Setting((one.value,) if one.value else None, one.state, one.place, one.presence)
+
+
+def fixed(value: T | None, place: Place, name: str = "") -> Setting[T]:
+    """A value that the platform decides, with no key of its own under `place`."""
+    return Setting(value, State.DEFAULT, Place(name, (), place))
+
+
+def unresolved(place: Place, name: str = "") -> Setting[T]:
+    return Setting(None, State.UNKNOWN, Place(name, (), place), Presence.MAYBE)
+
+
+# For an input that a source does not have. No finding can point at it.
+UNSET: Setting[Any] = Setting(None, State.DEFAULT, Place("", (), None))

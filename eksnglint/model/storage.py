@@ -1,0 +1,56 @@
+"""Disks: what is sent to AWS, and what the node ends up with."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple, Protocol
+
+from eksnglint.model.change import Change, Content
+from eksnglint.model.setting import UNSET, Place, Setting
+
+Role = Literal["os", "data", "extra"]
+
+
+class BlockDevice(NamedTuple):
+    """One mapping as it is sent."""
+
+    place: Place
+    ebs: Place  # Where its size and the rest are written.
+    device: Setting[str]
+    size: Setting[int]
+    type: Setting[str]
+    encrypted: Setting[bool]
+    iops: Setting[int] = UNSET
+    throughput: Setting[int] = UNSET
+    snapshot: Setting[str] = UNSET
+    kms_key: Setting[str] = UNSET
+    holds_kubelet: bool = False  # Karpenter's `rootVolume`.
+
+
+class Volume(NamedTuple):
+    device: str
+    role: Role
+    size: Setting[int]
+    encrypted: Setting[bool]
+    mapping: BlockDevice | None
+
+
+class VolumeWish(NamedTuple):
+    device: str
+    size: Content = None
+    encrypted: Content = None
+    kms_key: Content = None
+
+
+class Advice(NamedTuple):
+    text: str
+    changes: tuple[Change, ...] = ()
+
+
+class VolumeEditor(Protocol):
+    """Knows how one source spells volumes, so that rules need not."""
+
+    def provide(self, wish: VolumeWish, replacing: Place | None = None) -> Advice:
+        """Give a device these settings, and take out the key at `replacing`."""
+
+    def move(self, mapping: BlockDevice, device: str, leaving: VolumeWish) -> Advice:
+        """Point a mapping at another device, and map the old one as `leaving` says."""

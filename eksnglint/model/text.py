@@ -1,0 +1,98 @@
+"""Strings that remember where each part was typed, and may have unknown holes."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from eksnglint.model.span import Source, Span
+
+# Stands for any unresolved text. A private-use character is legal inside YAML and TOML strings.
+HOLE = "\uf8f0"
+SHOWN_HOLE = "${unknown}"
+
+
+class Piece(NamedTuple):
+    offset: int
+    span: Span | None  # None for text that the user did not write.
+    verbatim: bool  # The characters are the span's own, one for one.
+
+
+class Text(NamedTuple):
+    chars: str
+    pieces: tuple[Piece, ...] = ()
+
+    @staticmethod
+    def of(span: Span) -> Text:
+        return Text(span.text, (Piece(0, span, True),))
+
+    @staticmethod
+    def of_file(source: Source) -> Text:
+        return Text.of(Span(source, 0, len(source.text)))
+
+    @staticmethod
+    def computed(chars: str, span: Span | None) -> Text:
+        return Text(chars, (Piece(0, span, False),))
+
+    @staticmethod
+    def join(parts: Iterable[Text | str]) -> Text:
+        chars: list[str] = []
+        pieces: list[Piece] = []
+        length = 0
+        for part in parts:
+            text = Text(part) if isinstance(part, str) else part
+            if text.chars:
+                own = text.pieces or (Piece(0, None, False),)
+                pieces += [Piece(length + offset, span, exact) for offset, span, exact in own]
+                chars.append(text.chars)
+                length += len(text.chars)
+        return Text("".join(chars), tuple(pieces))
+
+    def _piece_index(self, offset: int) -> int:
+        return bisect_right(self.pieces, offset, key=lambda piece: piece.offset) - 1
+
+    def slice(self, start: int, end: int | None = None) -> Text:
+        end = len(self.chars) if end is None else end
+        pieces = []
+        first, last = max(self._piece_index(start), 0), self._piece_index(end - 1)
+        for offset, span, verbatim in self.pieces[first : last + 1]:
+            if verbatim and span:
+                low = span.start + max(start - offset, 0)
+                span = Span(span.source, low, min(span.end, span.start + end - offset))
+            pieces.append(Piece(max(offset - start, 0), span, verbatim))
+        return Text(self.chars[start:end], tuple(pieces))
+
+    def substitute(self, pattern: re.Pattern[str], replacement: str) -> Text:
+        """Replace each match, keeping the origin of all the rest."""
+        parts: list[Text] = []
+        done = 0
+        for match in pattern.finditer(self.chars):
+            replaced = Text.computed(replacement, self.locate(*match.span()))
+            parts += [self.slice(done, match.start()), replaced]
+            done = match.end()
+        return Text.join([*parts, self.slice(done)]) if parts else self
+
+    def _character(self, offset: int) -> Span | None:
+        if not self.pieces:
+            return None
+        piece_offset, span, verbatim = self.pieces[max(self._piece_index(offset), 0)]
+        if span and verbatim:
+            start = min(span.start + offset - piece_offset, span.end)
+            return Span(span.source, start, min(start + 1, span.end))
+        return span
+
+    def locate(self, start: int, end: int) -> Span | None:
+        """Where these characters were typed; if in several places, the line of the first."""
+        first, last = self._character(start), self._character(max(start, end - 1))
+        if first is None:
+            return None
+        if last and last.source is first.source and last.end >= first.end:
+            lines = first.source.text.count("\n", first.start, last.start)
+            if lines <= self.chars.count("\n", start, end):
+                return Span(first.source, first.start, last.end)
+        return Span(first.source, first.start, first.source.line_end(first.start))
+
+    def shown(self) -> str:
+        return self.chars.replace(HOLE, SHOWN_HOLE)

@@ -1,0 +1,20 @@
+"""Adds the rule files and ready-made parser tables to the wheel."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class PackageData(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        sys.path.insert(0, self.root)
+        from eksnglint.hcl import grammar
+
+        tables = grammar.shipped_tables()
+        tables.write_bytes(grammar.build_tables())
+        # An editable install reads both from the checkout.
+        if version != "editable":
+            build_data["artifacts"].append(tables.relative_to(self.root).as_posix())
+            build_data["force_include"][str(Path(self.root, "rules"))] = "eksnglint/rules"
