@@ -1,0 +1,1 @@
+"""Lazy evaluation of Terraform and Terragrunt configuration. It knows nothing of EKS."""

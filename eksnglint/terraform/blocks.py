@@ -1,0 +1,163 @@
+"""Resources and module calls: their instances, and their bodies as lazy values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from eksnglint import limits
+from eksnglint.hcl import json_syntax
+from eksnglint.hcl import syntax as ast
+from eksnglint.model.setting import Body, Presence
+from eksnglint.model.span import InputError
+from eksnglint.terraform.evaluator import evaluate_attribute, evaluate_or_unknown
+from eksnglint.terraform.operators import iterate
+from eksnglint.terraform.scope import Scope
+from eksnglint.values.convert import to_int, to_str
+from eksnglint.values.value import (
+    InvalidValue,
+    LazyItems,
+    Map,
+    Value,
+    is_unknown,
+    mapping,
+    reason_of,
+    sequence,
+    unknown,
+)
+
+_META_ARGUMENTS = frozenset({"count", "for_each", "depends_on", "provider", "providers", "dynamic"})
+
+
+class Declared:
+    """One instance of a resource, data source or module call."""
+
+    def __init__(
+        self, block: ast.Block, address: str, scope: Scope, key: str | int | None, sure: bool
+    ) -> None:
+        self.block, self.scope, self.key, self.sure = block, scope, key, sure
+        self.address = address
+
+    @property
+    def type(self) -> str:
+        return self.block.labels[0]
+
+    @cached_property
+    def arguments(self) -> Value:
+        return body_value(self.block, self.scope, self.address)
+
+    def argument(self, name: str) -> Value | None:
+        data = self.arguments.data
+        return data.items.get(name) if isinstance(data, Map) else None
+
+
+def instances(block: ast.Block, address: str, scope: Scope) -> list[Declared]:
+    """A block repeated over something unknown gives one stand-in."""
+    attributes = block.body.attributes
+    found = []
+    if "for_each" in attributes:
+        for key, member, sure in _rounds(evaluate_attribute(attributes["for_each"], scope)):
+            name = to_str(key) if not is_unknown(key) and _is_primitive(key) else None
+            suffix = "[*]" if name is None else f'["{name}"]'
+            inner = scope.bind({"each": mapping({"key": key, "value": member})})
+            found.append(Declared(block, address + suffix, inner, name, sure and name is not None))
+    elif "count" in attributes:
+        count = evaluate_attribute(attributes["count"], scope)
+        try:
+            positions: list[int | None] = [*range(min(to_int(count), limits.INSTANCES + 1))]
+        except InvalidValue:
+            positions = [None]
+        for position in positions:
+            sure = position is not None
+            index = Value(position) if sure else unknown(reason_of(count), Presence.CERTAIN)
+            inner = scope.bind({"count": mapping({"index": index})})
+            suffix = f"[{position}]" if sure else "[*]"
+            found.append(Declared(block, address + suffix, inner, position, sure))
+    else:
+        found.append(Declared(block, address, scope, None, True))
+    scope.evaluation.steps += 20 * len(found)
+    if len(found) > limits.INSTANCES:
+        raise InputError(block.site.entry, f"instances are over the limit of {limits.INSTANCES}")
+    return found
+
+
+def collect(block: ast.Block, found: list[Declared], value: Callable[[Declared], Value]) -> Value:
+    """The value of a reference to the block: one instance, or a list or map of them."""
+    sure = [(str(one.key), value(one)) for one in found if one.sure]
+    maybe = [value(one) for one in found if not one.sure]
+    if "for_each" in block.body.attributes:
+        return mapping(dict(sure), [(None, member) for member in maybe])
+    if "count" in block.body.attributes:
+        return sequence([member for _, member in sure], maybe=maybe)
+    return sure[0][1]
+
+
+def _is_primitive(value: Value) -> bool:
+    try:
+        to_str(value)
+    except InvalidValue:
+        return False
+    return True
+
+
+def _rounds(collection: Value) -> Iterator[tuple[Value, Value, bool]]:
+    try:
+        yield from iterate(collection)
+    except InvalidValue as error:
+        yield from iterate(unknown(f"for_each cannot be evaluated: {error}"))
+
+
+def body_value(block: ast.Block, scope: Scope, address: str) -> Value:
+    """Arguments by name. Nested blocks, `dynamic` ones too, come as lists."""
+    attributes = block.body.attributes
+    nested: dict[str, list[ast.Block]] = {}
+    for child in [*block.body.blocks, *_json_dynamic_blocks(block)]:
+        name = child.labels[0] if child.type == "dynamic" and child.labels else child.type
+        nested.setdefault(name, []).append(child)
+
+    def compute(name: str) -> Value | None:
+        if name in nested:
+            return _nested_blocks(nested[name], scope, address)
+        if name not in attributes:
+            return None
+        attribute = attributes[name]
+        return scope.evaluation.without_cycles(
+            f"{address}.{name}", attribute.site.entry, lambda: evaluate_attribute(attribute, scope)
+        )
+
+    names = [name for name in (*attributes, *nested) if name not in _META_ARGUMENTS]
+    body = Body(block.site.value, block.site.syntax)
+    return Value(Map(LazyItems(lambda: names, compute), body=body), (block.site,))
+
+
+def _nested_blocks(blocks: list[ast.Block], scope: Scope, address: str) -> Value:
+    certain: list[Value] = []
+    maybe: list[Value] = []
+    for position, block in enumerate(blocks):
+        inner_address = f"{address}.{block.type}[{position}]"
+        attributes = block.body.attributes
+        if block.type != "dynamic":
+            certain.append(body_value(block, scope, inner_address))
+        elif (content := _content(block)) and "for_each" in attributes:
+            named = attributes.get("iterator")
+            iterator = named.value.span.text.strip('"') if named else block.labels[0]
+            collection = evaluate_or_unknown(attributes["for_each"].value, scope)
+            for key, member, sure in _rounds(collection):
+                inner = scope.bind({iterator: mapping({"key": key, "value": member})})
+                (certain if sure else maybe).append(body_value(content, inner, inner_address))
+    return sequence(certain, "list", maybe).via(blocks[0].site)
+
+
+def _content(dynamic: ast.Block) -> ast.Block | None:
+    if in_json := dynamic.body.attributes.get("content"):
+        return ast.Block("content", (), in_json.site, json_syntax.as_body(in_json.value))
+    return next((block for block in dynamic.body.blocks if block.type == "content"), None)
+
+
+def _json_dynamic_blocks(block: ast.Block) -> Iterator[ast.Block]:
+    dynamic = block.body.attributes.get("dynamic")
+    for item in (
+        json_syntax.members(dynamic.value) if dynamic and block.site.syntax == "json" else []
+    ):
+        label = json_syntax.key_of(item)
+        yield ast.Block("dynamic", (label,), item.site, json_syntax.as_body(item.value))

@@ -1,0 +1,73 @@
+"""The blocks of one module folder, with override files applied."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from eksnglint.hcl import json_syntax
+from eksnglint.hcl import syntax as ast
+from eksnglint.hcl.document import LazyBlock, read_blocks
+from eksnglint.hcl.trees import TreeCache
+from eksnglint.model.span import InputError, Notice, Source
+from eksnglint.workspace.files import Files
+from eksnglint.workspace.names import is_configuration
+
+_LABEL_COUNTS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "locals": 0}
+_OVERRIDE = re.compile(r"(^|_)override\.(tf|tofu)(\.json)?$")
+
+
+class Configuration:
+    def __init__(self, folder: str, files: Files, trees: TreeCache) -> None:
+        self.folder = folder
+        self.errors: list[Notice] = []
+        self._blocks: dict[tuple[str, ...], list[LazyBlock]] = {}
+        names = [name for name in files.names_in(folder) if is_configuration(name)]
+        # OpenTofu reads `x.tofu` in place of `x.tf`.
+        shadowed = {re.sub(r"\.tofu(?=(\.json)?$)", ".tf", n) for n in names if ".tofu" in n}
+        for name in sorted(set(names) - shadowed, key=lambda n: (bool(_OVERRIDE.search(n)), n)):
+            try:
+                for block in _blocks_of(files.read(os.path.join(folder, name)), name, trees):
+                    self._blocks.setdefault((block.type, *block.labels), []).append(block)
+            except InputError as error:
+                self.errors.append(error.notice)
+
+    def names(self, *prefix: str) -> list[str]:
+        """The labels that follow a block type and any earlier labels."""
+        size = len(prefix)
+        found = (key[size] for key in self._blocks if key[:size] == prefix and len(key) > size)
+        return list(dict.fromkeys(found))
+
+    def text(self, *key: str) -> str:
+        """A block as written, for deciding whether it is worth parsing."""
+        return "\n".join(block.span.text for block in self._blocks.get(key, []))
+
+    def block(self, *key: str) -> ast.Block | None:
+        if key not in self._blocks:
+            return None
+        merged, *overrides = (block.parsed for block in self._blocks[key])
+        for override in overrides:
+            replaced = {_nested_type(block) for block in override.body.blocks}
+            kept = [block for block in merged.body.blocks if _nested_type(block) not in replaced]
+            attributes = {**merged.body.attributes, **override.body.attributes}
+            merged = merged._replace(body=ast.BlockBody(attributes, kept + override.body.blocks))
+        return merged
+
+    def local(self, name: str) -> ast.Attribute | None:
+        definition = re.compile(rf'{re.escape(name)}\s*(=|":|"\s|/\*)')
+        for block in reversed(self._blocks.get(("locals",), [])):
+            if definition.search(block.span.text) and name in block.parsed.body.attributes:
+                return block.parsed.body.attributes[name]
+        return None
+
+
+def _blocks_of(source: Source, name: str, trees: TreeCache) -> Iterator[LazyBlock]:
+    if name.endswith(".json"):
+        document = json_syntax.read_json(source, trees)
+        return map(LazyBlock.ready, json_syntax.as_blocks(document, _LABEL_COUNTS))
+    return iter(read_blocks(source, trees))
+
+
+def _nested_type(block: ast.Block) -> str:
+    return block.labels[0] if block.type == "dynamic" and block.labels else block.type

@@ -1,0 +1,279 @@
+"""Evaluates expressions and templates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from eksnglint import limits
+from eksnglint.hcl import syntax as ast
+from eksnglint.model.setting import Body, Site
+from eksnglint.model.span import InputError
+from eksnglint.model.text import HOLE, Text
+from eksnglint.terraform import operators
+from eksnglint.terraform.functions import FUNCTIONS
+from eksnglint.terraform.scope import Invocation, Scope
+from eksnglint.values.convert import to_bool, to_str, to_text
+from eksnglint.values.value import (
+    InvalidValue,
+    LimitExceeded,
+    Seq,
+    Unknown,
+    Value,
+    check_count,
+    check_length,
+    derived_unknown,
+    is_unknown,
+    mapping,
+    presence_of,
+    reason_of,
+    sequence,
+    string,
+    unknown,
+)
+
+
+def evaluate(expression: ast.Expr, scope: Scope) -> Value:
+    scope.evaluation.steps += 1
+    try:
+        if scope.evaluation.steps > limits.EVALUATION_STEPS:
+            raise LimitExceeded(f"evaluation steps are over the limit of {limits.EVALUATION_STEPS}")
+        result: Value = _EVALUATORS[type(expression)](expression, scope)
+    except LimitExceeded as error:
+        raise InputError(expression.span, str(error)) from None
+    except RecursionError:
+        raise InputError(expression.span, "nesting depth of references is over the limit") from None
+    return result
+
+
+def evaluate_or_unknown(expression: ast.Expr, scope: Scope) -> Value:
+    try:
+        return evaluate(expression, scope)
+    except InvalidValue as error:
+        span = expression.span
+        return unknown(f"{span.path}:{span.line} cannot be evaluated: {error}")
+
+
+def evaluate_attribute(attribute: ast.Attribute, scope: Scope) -> Value:
+    return evaluate_or_unknown(attribute.value, scope).via(attribute.site)
+
+
+def _member(expression: ast.Expr, scope: Scope) -> Value:
+    return (evaluate if scope.strict else evaluate_or_unknown)(expression, scope)
+
+
+def _name(node: ast.Name, scope: Scope) -> Value:
+    if (found := scope.names.get(node.name) or scope.resolve(node.name)) is None:
+        raise InvalidValue(f"{node.name} is not defined")
+    return found
+
+
+def _list(node: ast.ListOf, scope: Scope) -> Value:
+    items = [
+        _member(item, scope).via(Site(item.span, None, item.span, node.syntax))
+        for item in node.items
+    ]
+    return sequence(items, body=Body(node.span, node.syntax))
+
+
+def _object(node: ast.ObjectOf, scope: Scope) -> Value:
+    items: dict[str, Value] = {}
+    maybe: list[tuple[str | None, Value]] = []
+    for item in node.items:
+        key, value = _key(item.key, scope), _member(item.value, scope).via(item.site)
+        if is_unknown(key):
+            maybe.append((None, value))
+        else:
+            items[to_str(key)] = value
+    return mapping(items, maybe, Body(node.span, node.syntax))
+
+
+def _key(key: ast.Expr | str, scope: Scope) -> Value:
+    return Value(Text(key)) if isinstance(key, str) else evaluate(key, scope)
+
+
+def _access(node: ast.Access, scope: Scope) -> Value:
+    return operators.index(evaluate(node.target, scope), _key(node.key, scope))
+
+
+def _splat(node: ast.Splat, scope: Scope) -> Value:
+    def pick(member: Value) -> Value:
+        for key in node.keys:
+            member = operators.index(member, _key(key, scope))
+        return member
+
+    target = evaluate(node.target, scope)
+    if isinstance(target.data, Unknown):
+        return derived_unknown(target)
+    if isinstance(target.data, Seq):
+        members, maybe = map(pick, target.data.items), map(pick, target.data.maybe)
+        return sequence(members, "tuple" if target.data.kind == "tuple" else "list", maybe)
+    return sequence([] if target.data is None else [pick(target)])
+
+
+def _operation(node: ast.Operation, scope: Scope) -> Value:
+    if node.operator not in ("&&", "||"):
+        return operators.apply(node.operator, [evaluate(side, scope) for side in node.operands])
+    decisive = node.operator == "||"
+    left = evaluate(node.operands[0], scope)
+    if not is_unknown(left) and to_bool(left) == decisive:
+        return Value(decisive)
+    right = (evaluate_or_unknown if is_unknown(left) else evaluate)(node.operands[1], scope)
+    if not is_unknown(right) and to_bool(right) == decisive:
+        return Value(decisive)
+    undecided = is_unknown(left) or is_unknown(right)
+    return derived_unknown(left, right) if undecided else Value(not decisive)
+
+
+def _conditional(node: ast.Conditional, scope: Scope) -> Value:
+    condition = evaluate(node.condition, scope)
+    if is_unknown(condition):
+        branches = [evaluate_or_unknown(branch, scope) for branch in (node.then, node.otherwise)]
+        return operators.either(branches[0], branches[1], reason_of(condition))
+    taken, other = (node.then, node.otherwise)[:: 1 if to_bool(condition) else -1]
+    result = evaluate(taken, scope)
+    # Both branches take one type, so a number beside a string becomes a string.
+    other_is_string = isinstance(other, ast.Template) and not _sole_interpolation(other)
+    if other_is_string and isinstance(result.data, int | float):
+        return result._replace(data=to_text(result, taken.span))
+    return result
+
+
+def _rounds(
+    names: tuple[str, ...], collection: Value, scope: Scope
+) -> Iterator[tuple[Scope, bool]]:
+    for key, member, sure in operators.iterate(collection):
+        scope.evaluation.steps += 1
+        yield scope.bind(dict(zip(reversed(names), (member, key), strict=False))), sure
+
+
+def _for(node: ast.For, scope: Scope) -> Value:
+    collection = evaluate(node.collection, scope)
+    certain: list[tuple[str | None, Value]] = []
+    maybe: list[tuple[str | None, Value]] = []
+    for inner, sure in _rounds(node.names, collection, scope):
+        run = evaluate if sure else evaluate_or_unknown
+        condition = run(node.condition, inner) if node.condition else Value(True)
+        if is_unknown(condition):
+            sure, run = False, evaluate_or_unknown
+        elif not to_bool(condition):
+            continue
+        key = run(node.key, inner) if node.key else Value(0)
+        value = (_member if sure else run)(node.value, inner)
+        if not value.sites:
+            value = value.via(Site(node.value.span, None, node.value.span, "computed"))
+        name = None if is_unknown(key) else to_str(key)
+        (certain if sure and name is not None else maybe).append((name, value))
+    if node.key is None:
+        return sequence([value for _, value in certain], maybe=[value for _, value in maybe])
+    if node.groups and maybe:
+        return derived_unknown(collection)
+    grouped: dict[str, list[Value]] = {}
+    for name, value in certain:
+        grouped.setdefault(str(name), []).append(value)
+    if node.groups:
+        return mapping({name: sequence(values) for name, values in grouped.items()})
+    if len(grouped) < len(certain):
+        raise InvalidValue("two items give the same key")
+    return mapping({name: values[0] for name, values in grouped.items()}, maybe)
+
+
+def _call(node: ast.Call, scope: Scope) -> Value:
+    if node.name in ("try", "can"):
+        return _attempt(node, scope)
+    function = scope.functions.get(node.name) or FUNCTIONS.get(node.name.removeprefix("core::"))
+    if function is None:
+        return unknown(f"{node.name}() is not evaluated")
+    arguments = [evaluate(argument, scope) for argument in node.arguments]
+    if node.expands_last:
+        for _, member, sure in operators.iterate(arguments.pop()):
+            if not sure:
+                return unknown(reason_of(member))
+            arguments.append(member)
+    try:
+        return function(Invocation(arguments, node.span, scope))
+    except (IndexError, TypeError, ValueError, ArithmeticError):
+        raise InvalidValue(f"{node.name}() cannot take these arguments") from None
+
+
+def _attempt(node: ast.Call, scope: Scope) -> Value:
+    strict = scope._replace(strict=True)
+    for position, argument in enumerate(node.arguments):
+        try:
+            value = evaluate(argument, strict)
+        except InvalidValue:
+            continue
+        # An unknown may stand for an expression that fails, unless it is a resource's attribute.
+        in_doubt = isinstance(value.data, Unknown) and not value.owner
+        if node.name == "can":
+            return derived_unknown(value) if in_doubt else Value(True)
+        if in_doubt and (later := node.arguments[position + 1 :]):
+            fallback = evaluate_or_unknown(node._replace(arguments=later), scope)
+            return unknown(reason_of(value), min(presence_of(value), presence_of(fallback)))
+        return value
+    if node.name == "can":
+        return Value(False)
+    raise InvalidValue("no argument of try() can be evaluated")
+
+
+def _sole_interpolation(node: ast.Template) -> ast.Expr | None:
+    only = node.parts[0] if len(node.parts) == 1 else None
+    return only.value if isinstance(only, ast.Interpolation) else None
+
+
+def _template(node: ast.Template, scope: Scope) -> Value:
+    if inner := _sole_interpolation(node):
+        return evaluate(inner, scope)
+    if len(node.parts) == 1 and isinstance(node.parts[0], Text):
+        return Value(node.parts[0])
+    parts, length = [], 0
+    for part in _render(node.parts, scope):
+        parts.append(part)
+        check_length(length := length + len(part.chars))
+        check_count(len(parts))
+    text = Text.join(parts)
+    check_count(len(text.pieces))
+    return string(text)
+
+
+def _render(parts: tuple[ast.Part, ...], scope: Scope) -> Iterator[Text]:
+    for part in parts:
+        if isinstance(part, Text):
+            yield part
+        elif isinstance(part, ast.Interpolation):
+            yield to_text(_member(part.value, scope), part.span)
+        elif isinstance(part, ast.IfDirective):
+            condition = _member(part.condition, scope)
+            if is_unknown(condition):
+                yield _hole(part, part.then + part.otherwise)
+            else:
+                yield from _render(part.then if to_bool(condition) else part.otherwise, scope)
+        else:
+            collection = _member(part.collection, scope)
+            for inner, sure in _rounds(part.names, collection, scope):
+                yield from _render(part.parts, inner) if sure else [_hole(part, part.parts)]
+
+
+def _hole(directive: ast.IfDirective | ast.ForDirective, body: tuple[ast.Part, ...]) -> Text:
+    """Stands for a directive's output. One that gives whole lines stays on a line of its own."""
+    texts = [part.chars for part in body if isinstance(part, Text)]
+    whole_lines = not texts or any("\n" in chars for chars in texts)
+    return Text.computed(HOLE + "\n" * whole_lines, directive.span)
+
+
+_EVALUATORS: dict[type, Any] = {
+    ast.Literal: lambda node, _: Value(
+        int(node.value) if isinstance(node.value, float) and node.value.is_integer() else node.value
+    ),
+    ast.Parenthesised: lambda node, scope: evaluate(node.value, scope),
+    ast.Name: _name,
+    ast.Template: _template,
+    ast.ListOf: _list,
+    ast.ObjectOf: _object,
+    ast.Access: _access,
+    ast.Splat: _splat,
+    ast.Call: _call,
+    ast.Operation: _operation,
+    ast.Conditional: _conditional,
+    ast.For: _for,
+}

@@ -1,0 +1,94 @@
+"""Functions over maps and objects."""
+
+from __future__ import annotations
+
+from eksnglint.model.setting import Presence
+from eksnglint.terraform.functions.registry import function, map_of, plain, seq_of, strings_of
+from eksnglint.terraform.operators import either, iterate
+from eksnglint.terraform.scope import Invocation
+from eksnglint.values.convert import to_str
+from eksnglint.values.value import (
+    InvalidValue,
+    Map,
+    Unknown,
+    Value,
+    derived_unknown,
+    first_unknown,
+    is_unknown,
+    mapping,
+    presence_of,
+    reason_of,
+    sequence,
+    unknown,
+)
+
+
+@function("merge", takes_unknown=True)
+def _merge(call: Invocation) -> Value:
+    items: dict[str, Value] = {}
+    maybe: list[tuple[str | None, Value]] = []
+    last = Map({})
+    for argument in call.arguments:
+        if argument.data is None:
+            continue
+        is_opaque = isinstance(argument.data, Unknown)
+        last = Map({}, ((None, argument),)) if is_opaque else map_of(argument)
+        for key, member in last.maybe:
+            if key in items:
+                items[key] = either(items[key], member, reason_of(Value(last)))
+                continue
+            maybe.append((key, member))
+            # A wholly unknown map may replace any earlier entry.
+            if key is None and isinstance(member.data, Unknown):
+                items = {name: _overridable(value, member) for name, value in items.items()}
+        items.update(last.items)
+    return mapping(items, [e for e in maybe if e[0] not in items], last.body, last.allowed_keys)
+
+
+def _overridable(value: Value, culprit: Value) -> Value:
+    presence = min(presence_of(value), Presence.LIKELY)
+    return Value(Unknown(reason_of(culprit), presence), value.sites)
+
+
+@function("lookup", takes_unknown=True)
+def _lookup(call: Invocation) -> Value:
+    source, key, *default = call.arguments
+    if isinstance(source.data, Unknown) or is_unknown(key):
+        result = derived_unknown(source, key)
+        return unknown(reason_of(result), min(map(presence_of, [result, *default])))
+    found = map_of(source).find(to_str(key))
+    if found is None and not default:
+        raise InvalidValue(f"there is no key {to_str(key)!r}")
+    return found or default[0]
+
+
+def _members(call: Invocation, side: int) -> Value:
+    (value,) = call.arguments
+    entries = list(iterate(Value(map_of(value))))
+    members = [(entry[:2][side], entry[2]) for entry in entries]
+    return sequence(
+        [m for m, sure in members if sure], maybe=[m for m, sure in members if not sure]
+    )
+
+
+function("keys")(lambda call: _members(call, 0))
+function("values")(lambda call: _members(call, 1))
+
+
+@function("zipmap")
+def _zipmap(call: Invocation) -> Value:
+    keys, values = call.arguments
+    if first_unknown(keys) or seq_of(values).maybe:
+        return derived_unknown(keys, values)
+    return mapping(dict(zip(strings_of(keys), seq_of(values).items, strict=True)))
+
+
+def _transpose(lists: dict[str, list[str]]) -> dict[str, list[str]]:
+    result: dict[str, list[str]] = {}
+    for key in sorted(lists):
+        for member in lists[key]:
+            result.setdefault(member, []).append(key)
+    return result
+
+
+plain("transpose", _transpose, lambda v: {k: strings_of(m) for k, m in map_of(v).items.items()})

@@ -1,0 +1,150 @@
+"""Operators, indexing and iteration over values that may be partly unknown."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from eksnglint.model.setting import Presence
+from eksnglint.values.convert import identity, kind_of, to_bool, to_int, to_number, to_str
+from eksnglint.values.value import (
+    InvalidValue,
+    Map,
+    Seq,
+    Unknown,
+    Value,
+    derived_unknown,
+    first_unknown,
+    is_empty,
+    is_unknown,
+    mapping,
+    number,
+    presence_of,
+    reason_of,
+    sequence,
+    string,
+    unknown,
+)
+
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "%": math.fmod,
+}
+_ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def apply(symbol: str, operands: list[Value]) -> Value:
+    if symbol in ("==", "!="):
+        same = equal(*operands)
+        return derived_unknown(*operands) if same is None else Value(same == (symbol == "=="))
+    if any(map(is_unknown, operands)):
+        return derived_unknown(*operands)
+    if symbol == "!":
+        return Value(not to_bool(operands[0]))
+    numbers = [to_number(operand) for operand in operands]
+    if len(numbers) == 1:
+        return number(-numbers[0])
+    if symbol in _ORDER:
+        return Value(_ORDER[symbol](*numbers))
+    if symbol in "/%" and numbers[1] == 0:
+        return unknown("it divides by zero")
+    result = _ARITHMETIC[symbol](*numbers)
+    # Terraform computes in decimal precision far beyond a float's: 0.1 + 0.2 is 0.3 there.
+    return number(float(f"{result:.15g}") if isinstance(result, float) else result)
+
+
+def equal(left: Value, right: Value) -> bool | None:
+    """None when it cannot be told."""
+    for one, other in ((left, right), (right, left)):
+        if one.data is None and not isinstance(other.data, Unknown):
+            return other.data is None
+        # A resource's attribute is never null or empty, which guards often test for.
+        if one.owner and isinstance(one.data, Unknown) and is_empty(other):
+            return False if one.data.presence is Presence.CERTAIN else None
+    if first_unknown(left) or first_unknown(right):
+        return None
+    if identity(left) != identity(right):
+        return False
+    # A list never equals a tuple, and we do not follow those types through every function.
+    return True if _collection_type(left) == _collection_type(right) else None
+
+
+def _collection_type(value: Value) -> object:
+    data = value.data
+    return data.kind if isinstance(data, Seq) else isinstance(data, Map) and data.is_typed_map
+
+
+def either(one: Value, other: Value, reason: str) -> Value:
+    """What is true of a value that is one of these two."""
+    left, right = one.data, other.data
+    if one.owner is None and other.owner is None:
+        if isinstance(left, Map) and isinstance(right, Map):
+            both = {
+                key: either(value, right.items[key], reason)
+                for key, value in left.items.items()
+                if key in right.items
+            }
+            rest = [e for side in (left, right) for e in side.items.items() if e[0] not in both]
+            return mapping(both, [*rest, *left.maybe, *right.maybe])
+        if equal(one, other):
+            # Typed in two places, so neither is the one to point at or edit.
+            return Value(left)
+        if isinstance(left, Seq) and isinstance(right, Seq):
+            return sequence([], maybe=[*left.items, *left.maybe, *right.items, *right.maybe])
+    return unknown(reason, min(presence_of(one), presence_of(other)))
+
+
+def index(target: Value, key: Value) -> Value:
+    data = target.data
+    if isinstance(data, Unknown):
+        presence = data.presence if target.owner else min(data.presence, Presence.LIKELY)
+        return Value(Unknown(data.reason, presence), owner=target.owner)
+    if not isinstance(data, Seq | Map):
+        raise InvalidValue(f"{kind_of(target)} has no attributes or elements")
+    if data.maybe and not data.items:
+        last = data.maybe[-1]
+        stand_in = last if isinstance(last, Value) else last[1]
+        # Every instance of a resource that is repeated an unknown number of times is alike.
+        if len(data.maybe) == 1 and stand_in.owner and isinstance(stand_in.data, Map):
+            return stand_in
+    if is_unknown(key):
+        members = data.items if isinstance(data, Seq) else list(data.items.values())
+        return unknown(reason_of(key), min([Presence.LIKELY, *map(presence_of, members)]))
+    if isinstance(data, Map):
+        if (found := data.find(to_str(key))) is None:
+            raise InvalidValue(f"there is no attribute {to_str(key)!r}")
+        return found
+    if data.kind == "set":
+        raise InvalidValue("a set has no order to index by")
+    if data.maybe:
+        return unknown(reason_of(target))
+    if not 0 <= to_int(key) < len(data.items):
+        raise InvalidValue(f"there is no element {to_int(key)}")
+    return data.items[to_int(key)]
+
+
+def iterate(collection: Value) -> Iterator[tuple[Value, Value, bool]]:
+    """Each key and member, and whether it is surely there. An unknown yields one stand-in."""
+    data = collection.data
+    any_key = unknown(reason_of(collection), Presence.LIKELY)
+    if isinstance(data, Unknown):
+        yield any_key, any_key, False
+    elif isinstance(data, Map):
+        for key in sorted(data.items):
+            member = data.items[key]
+            yield string(key, member.sites[-1].key if member.sites else None), member, True
+        for name, member in data.maybe:
+            yield any_key if name is None else string(name), member, False
+    elif isinstance(data, Seq):
+        for position, member in enumerate(data.items):
+            ordinal = any_key if data.maybe else Value(position)
+            yield member if data.kind == "set" else ordinal, member, True
+        for member in data.maybe:
+            yield member if data.kind == "set" else any_key, member, False
+    else:
+        raise InvalidValue(f"a list or map is needed, not {kind_of(collection)}")

@@ -1,0 +1,73 @@
+"""What a reference to a resource or data source gives before anything is applied."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from eksnglint.model.setting import Presence
+from eksnglint.model.text import HOLE, Text
+from eksnglint.terraform.blocks import Declared
+from eksnglint.terraform.functions.encoding import encode_base64
+from eksnglint.terraform.functions.files import render_string
+from eksnglint.values.mime import multipart
+from eksnglint.values.node import Node
+from eksnglint.values.value import (
+    InvalidValue,
+    LazyItems,
+    Map,
+    Unknown,
+    Value,
+    mapping,
+    string,
+    unknown,
+)
+
+# Attributes that a provider always fills in. Any other may come back empty.
+_ALWAYS_SET = frozenset({"id", "arn", "name", "value", "insecure_value", "image_id", "key_name"})
+
+
+def resource_value(declared: Declared) -> Value:
+    def attribute(name: str) -> Value:
+        if name == "rendered" and declared.type in _RENDERERS:
+            return _RENDERERS[declared.type](declared)
+        value = None if name in ("id", "arn") else declared.argument(name)
+        if value is None or value.data is None:
+            presence = Presence.CERTAIN if name in _ALWAYS_SET else Presence.MAYBE
+            value = Value(Unknown(f"{declared.address}.{name} is known only after apply", presence))
+        return value._replace(owner=declared)
+
+    rest = ((None, unknown(f"{declared.address} is known only after apply")),)
+    return Value(Map(LazyItems(tuple, attribute), rest), owner=declared)
+
+
+def _cloudinit_config(declared: Declared) -> Value:
+    config = Node(declared.arguments, declared.address, None)
+    parts = [
+        (
+            part.get("content_type").string().otherwise("text/plain").value,
+            part.get("content").text(),
+        )
+        for part in config.get("part").children()
+    ]
+    if config.get("part").partial:
+        parts.append((None, Text(HOLE)))
+    document = string(multipart(parts, config.get("boundary").string().value or "MIMEBOUNDARY"))
+    if config.get("gzip").boolean().otherwise(True).value is not False:
+        return unknown(f"{declared.address} is compressed", Presence.CERTAIN)
+    encoded = config.get("base64_encode").boolean().otherwise(True).value
+    return encode_base64(document) if encoded else document
+
+
+def _template_file(declared: Declared) -> Value:
+    template, variables = declared.argument("template"), declared.argument("vars") or mapping({})
+    try:
+        return render_string(template or unknown("no template"), variables, declared.scope)
+    except InvalidValue as error:
+        return unknown(f"{declared.address} cannot be rendered: {error}")
+
+
+_RENDERERS: dict[str, Callable[[Declared], Value]] = {
+    "cloudinit_config": _cloudinit_config,
+    "template_cloudinit_config": _cloudinit_config,
+    "template_file": _template_file,
+}

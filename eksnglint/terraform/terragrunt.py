@@ -1,0 +1,195 @@
+"""A Terragrunt configuration: its `inputs` and module source. Nothing in it is run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import cached_property, partial
+
+from eksnglint import limits
+from eksnglint.hcl import syntax as ast
+from eksnglint.hcl.document import read_body
+from eksnglint.model.setting import Presence
+from eksnglint.model.span import InputError, Span
+from eksnglint.terraform.evaluator import evaluate_attribute
+from eksnglint.terraform.functions import FUNCTIONS
+from eksnglint.terraform.functions.files import with_path
+from eksnglint.terraform.scope import Evaluation, Function, Invocation, Scope
+from eksnglint.values.convert import to_str
+from eksnglint.values.node import Node
+from eksnglint.values.value import (
+    InvalidValue,
+    LazyItems,
+    Map,
+    Seq,
+    Value,
+    is_unknown,
+    mapping,
+    sequence,
+    string,
+    unknown,
+)
+from eksnglint.workspace.names import TERRAGRUNT
+
+
+class Config:
+    def __init__(
+        self, path: str, evaluation: Evaluation, unit: str | None = None, depth: int = 0
+    ) -> None:
+        """`unit` is the folder of the configuration that includes this one."""
+        if depth > limits.MODULE_DEPTH:
+            raise InputError(
+                path, f"include depth is over the limit of {limits.MODULE_DEPTH}: is there a cycle?"
+            )
+        self._path, self._depth = path, depth
+        self._folder = os.path.dirname(path)
+        self._unit = unit or self._folder
+        self._body = read_body(evaluation.files.read(path), evaluation.trees)
+        self._locals = {
+            name: one for b in self._blocks("locals") for name, one in b.body.attributes.items()
+        }
+        self._local_values = Value(Map(LazyItems(self._locals.keys, self._local)))
+        self.scope = Scope(evaluation, self._resolve, functions=self._functions())
+
+    def _blocks(self, type: str) -> list[ast.Block]:
+        return [block for block in self._body.blocks if block.type == type]
+
+    def _argument(self, block: ast.Block, name: str) -> Node:
+        attribute = block.body.attributes.get(name)
+        return Node(attribute and evaluate_attribute(attribute, self.scope), name, None)
+
+    @cached_property
+    def _includes(self) -> list[tuple[str, str | None, Config | None]]:
+        """Each one's label, merge strategy, and configuration if it can be read."""
+        found = []
+        for block in self._blocks("include"):
+            written = self._argument(block, "path").string().value
+            path = os.path.normpath(os.path.join(self._folder, written or ""))
+            is_readable = os.path.isfile(path) and self.scope.evaluation.files.contains(path)
+            config = (
+                Config(path, self.scope.evaluation, self._unit, self._depth + 1)
+                if is_readable
+                else None
+            )
+            strategy = self._argument(block, "merge_strategy").string().value
+            found.append((block.labels[0] if block.labels else "", strategy, config))
+        return found
+
+    def source(self) -> Node:
+        for block in self._blocks("terraform"):
+            if not (own := self._argument(block, "source")).absent:
+                return own
+        inherited = [
+            config.source() for _, how, config in self._includes if config and how != "no_merge"
+        ]
+        return next(
+            (node for node in reversed(inherited) if not node.absent), Node(None, "source", None)
+        )
+
+    def inputs(self) -> Value:
+        attribute = self._body.attributes.get("inputs")
+        merged = evaluate_attribute(attribute, self.scope) if attribute else mapping({})
+        span = Span(self.scope.evaluation.files.read(self._path), 0, 0)
+        for _, strategy, config in reversed(self._includes):
+            if strategy != "no_merge":
+                base = config.inputs() if config else unknown("an included file cannot be read")
+                merged = self._merge(base, merged, strategy == "deep", span)
+        return merged
+
+    def _merge(self, base: Value, own: Value, is_deep: bool, span: Span) -> Value:
+        if is_deep and isinstance(base.data, Seq) and isinstance(own.data, Seq):
+            joined = sequence(
+                base.data.items + own.data.items, maybe=base.data.maybe + own.data.maybe
+            )
+            return own._replace(data=joined.data)
+        if not all(isinstance(side.data, Map) or is_unknown(side) for side in (base, own)):
+            return own
+        merged = FUNCTIONS["merge"](Invocation([base, own], span, self.scope))
+        if (
+            is_deep
+            and isinstance(base.data, Map)
+            and isinstance(own.data, Map)
+            and isinstance(merged.data, Map)
+        ):
+            shared = base.data.items.keys() & own.data.items.keys()
+            deeper = {
+                key: self._merge(base.data.items[key], own.data.items[key], True, span)
+                for key in shared
+            }
+            merged = mapping({**merged.data.items, **deeper}, merged.data.maybe, merged.data.body)
+        return merged._replace(sites=own.sites or base.sites)
+
+    def exposed(self) -> Value:
+        parts: dict[str, Callable[[], Value]] = {
+            "locals": lambda: self._local_values,
+            "inputs": self.inputs,
+        }
+        items = LazyItems(parts.keys, lambda name: parts[name]() if name in parts else None)
+        return Value(Map(items, ((None, unknown("only locals and inputs are read")),)))
+
+    def _local(self, name: str) -> Value | None:
+        if (attribute := self._locals.get(name)) is None:
+            return None
+        compute = partial(evaluate_attribute, attribute, self.scope)
+        where = attribute.site.entry
+        return self.scope.evaluation.without_cycles(f"local.{name} of {where.path}", where, compute)
+
+    def _resolve(self, name: str) -> Value:
+        if name == "local":
+            return self._local_values
+        if name != "include":
+            return unknown(f"{name} values are known only when Terragrunt runs", Presence.LIKELY)
+        unread = unknown("an included file cannot be read")
+        exposed = {
+            label: config.exposed() if config else unread for label, _, config in self._includes
+        }
+        return exposed.get("") or mapping(exposed)
+
+    def _find_in_parents(self, call: Invocation) -> Value:
+        name = to_str(call.arguments[0]) if call.arguments else TERRAGRUNT
+        folder = self._unit
+        while (folder := os.path.dirname(folder)) != os.path.dirname(folder):
+            if not self.scope.evaluation.files.contains(folder):
+                break
+            if os.path.exists(path := os.path.join(folder, name)):
+                return string(path)
+        if len(call.arguments) > 1:
+            return call.arguments[1]
+        # Outside a repository, the file may well be above the folder that we were given.
+        if not os.path.exists(os.path.join(self.scope.evaluation.files.boundary, ".git")):
+            return unknown(f"{name} is not inside the given folder")
+        raise InvalidValue(f"no parent folder has {name}")
+
+    def _read_config(self, path: str, call: Invocation) -> Value:
+        if os.path.isfile(path):
+            return Config(path, self.scope.evaluation, None, self._depth + 1).exposed()
+        return call.arguments[1]
+
+    def _functions(self) -> dict[str, Function]:
+        def parent() -> str:
+            if self._folder != self._unit:
+                return self._folder
+            return next((config._folder for _, _, config in self._includes if config), self._folder)
+
+        def root() -> str:
+            return self.scope.evaluation.files.boundary
+
+        paths: dict[str, Callable[[], str]] = {
+            "get_terragrunt_dir": lambda: self._unit,
+            "get_original_terragrunt_dir": lambda: self.scope.evaluation.folder,
+            "get_parent_terragrunt_dir": parent,
+            "get_repo_root": root,
+            "get_path_to_repo_root": lambda: os.path.relpath(root(), self._unit),
+            "get_path_from_repo_root": lambda: os.path.relpath(self._unit, root()),
+            "path_relative_to_include": lambda: os.path.relpath(self._unit, parent()),
+            "path_relative_from_include": lambda: os.path.relpath(parent(), self._unit),
+        }
+        return {
+            **{name: partial(_path_value, find) for name, find in paths.items()},
+            "find_in_parent_folders": self._find_in_parents,
+            "read_terragrunt_config": with_path(self._read_config),
+        }
+
+
+def _path_value(find: Callable[[], str], call: Invocation) -> Value:
+    return string(find(), call.span)

@@ -1,0 +1,84 @@
+"""The value of a declared variable: given or default, converted to its type."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from eksnglint.hcl import syntax as ast
+from eksnglint.hcl.parser import parse_expression
+from eksnglint.model.setting import Presence
+from eksnglint.model.span import Notice, Source
+from eksnglint.terraform import types
+from eksnglint.terraform.configuration import Configuration
+from eksnglint.terraform.evaluator import evaluate_attribute
+from eksnglint.terraform.scope import Scope
+from eksnglint.values.value import InvalidValue, LimitExceeded, Value, presence_of, unknown
+
+
+class Inputs(NamedTuple):
+    """What a module is given, by its caller or by variable files."""
+
+    written: Mapping[str, ast.Attribute]
+    value: Callable[[str], Value | None]
+
+
+def _flag(block: ast.Block, name: str) -> str:
+    attribute = block.body.attributes.get(name)
+    return attribute.value.span.text.strip('"') if attribute else ""
+
+
+def is_sensitive(block: ast.Block) -> bool:
+    return "true" in (_flag(block, "sensitive"), _flag(block, "ephemeral"))
+
+
+def hide(attribute: ast.Attribute) -> None:
+    """Keep a literal out of every excerpt. A bare reference gives nothing away."""
+    if not isinstance(attribute.value, ast.Access):
+        span = attribute.value.span
+        span.source.secrets.add((span.start, span.end))
+
+
+def mark_secrets(configuration: Configuration, inputs: Inputs) -> None:
+    """Done for all variables at once: an unused secret can share a line with a finding."""
+    for name in configuration.names("variable"):
+        text = configuration.text("variable", name)
+        if "sensitive" in text or "ephemeral" in text:
+            block = configuration.block("variable", name)
+            if block and is_sensitive(block):
+                for attribute in (inputs.written.get(name), block.body.attributes.get("default")):
+                    if attribute:
+                        hide(attribute)
+
+
+def declared_type(block: ast.Block, scope: Scope) -> ast.Expr | None:
+    attribute = block.body.attributes.get("type")
+    if attribute and (text := types.written_in_json(attribute.value)):
+        return parse_expression(
+            Source(attribute.site.entry.source.path, text), scope.evaluation.trees
+        )
+    return attribute.value if attribute else None
+
+
+def resolve(block: ast.Block, inputs: Inputs, scope: Scope) -> Value:
+    name, default = block.labels[0], block.body.attributes.get("default")
+    constants = Scope(scope.evaluation)
+    value = inputs.value(name)
+    if default and (value is None or (value.data is None and _flag(block, "nullable") == "false")):
+        value = evaluate_attribute(default, constants)
+    if value is None:
+        return unknown(f"var.{name} has no value", Presence.CERTAIN)
+    if is_sensitive(block) and presence_of(value) is not Presence.MAYBE:
+        # What is never read cannot be printed.
+        for site in value.sites[:1]:
+            site.value.source.secrets.add((site.value.start, site.value.end))
+        return unknown(f"var.{name} is sensitive", presence_of(value))
+    if (declared := declared_type(block, scope)) is None:
+        return value
+    try:
+        return types.convert(value, declared, constants)
+    except (InvalidValue, LimitExceeded) as error:
+        reason = f"var.{name} does not fit its type: {error}"
+        where = value.sites[0] if value.sites else block.site
+        scope.evaluation.unchecked.append(Notice.at(where.entry, reason))
+        return unknown(reason)

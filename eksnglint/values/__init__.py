@@ -1,0 +1,1 @@
+"""Values with origins and unknowns, whether they come from HCL, YAML or JSON."""

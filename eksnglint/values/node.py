@@ -1,0 +1,158 @@
+"""A cursor over values, which adapters use to take out settings with their places."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from eksnglint.model.setting import Place, Presence, Setting, State
+from eksnglint.model.text import Text
+from eksnglint.values import convert
+from eksnglint.values.value import (
+    InvalidValue,
+    Map,
+    Seq,
+    Unknown,
+    Value,
+    is_empty,
+    is_unknown,
+    presence_of,
+    reason_of,
+    unknown,
+)
+
+T = TypeVar("T")
+
+
+class Node:
+    __slots__ = ("place", "value")
+
+    def __init__(self, value: Value | None, name: str, parent: Place | None) -> None:
+        self.value = value
+        data = value.data if value else None
+        self.place = Place(
+            name,
+            value.sites if value else (),
+            parent,
+            data.body if isinstance(data, Seq | Map) else None,
+            data.allowed_keys if isinstance(data, Map) else None,
+        )
+
+    @property
+    def name(self) -> str:
+        return self.place.name
+
+    @property
+    def data(self) -> object:
+        return self.value.data if self.value else None
+
+    @property
+    def absent(self) -> bool:
+        return self.value is None
+
+    @property
+    def unset(self) -> bool:
+        """Absent, null or empty."""
+        return self.value is None or is_empty(self.value)
+
+    @property
+    def unknown(self) -> bool:
+        return self.value is not None and is_unknown(self.value)
+
+    @property
+    def partial(self) -> bool:
+        """Unknown, or a collection that may hold more than can be seen."""
+        return self.unknown or (isinstance(self.data, Seq | Map) and bool(self.data.maybe))
+
+    @property
+    def reason(self) -> str:
+        return reason_of(self.value) if self.value else ""
+
+    def get(self, *path: str) -> Node:
+        node = self
+        for key in path:
+            data = node.data
+            if isinstance(data, Map):
+                found = data.find(key)
+            else:
+                found = unknown(node.reason) if node.unknown else None
+            node = Node(found, key, node.place)
+        return node
+
+    def names(self) -> list[str]:
+        return list(self.data.items) if isinstance(self.data, Map) else []
+
+    def children(self) -> list[Node]:
+        """The members that are surely there: a list's in order, a map's by key."""
+        if isinstance(self.data, Seq):
+            return [Node(item, str(i), self.place) for i, item in enumerate(self.data.items)]
+        return [self.get(key) for key in sorted(self.names())]
+
+    def possible_children(self) -> list[tuple[str | None, Node]]:
+        """Each member with its key, and a stand-in for those that may be there."""
+        found: list[tuple[str | None, Node]] = [(child.name, child) for child in self.children()]
+        if isinstance(self.data, Map):
+            found += [(key, Node(value, key or "*", self.place)) for key, value in self.data.maybe]
+        elif isinstance(self.data, Seq):
+            found += [(None, Node(value, "*", self.place)) for value in self.data.maybe]
+        return found
+
+    def block(self, name: str) -> Node:
+        """A nested block that appears at most once. JSON syntax writes it as a bare object."""
+        node = self.get(name)
+        if not isinstance(node.data, Seq):
+            return node
+        if node.data.items:
+            return Node(node.data.items[0], name, self.place)
+        return Node(unknown(node.reason) if node.data.maybe else None, name, self.place)
+
+    def _setting(self, read: Callable[[Value], T]) -> Setting[T]:
+        if self.value is None or self.value.data is None:
+            return Setting(None, State.DEFAULT, self.place)
+        if self.unknown:
+            return Setting(None, State.UNKNOWN, self.place, presence_of(self.value))
+        try:
+            return Setting(read(self.value), State.GIVEN, self.place)
+        except InvalidValue:
+            return Setting(None, State.UNKNOWN, self.place, Presence.MAYBE)
+
+    def string(self) -> Setting[str]:
+        return self._setting(convert.to_str)
+
+    def integer(self) -> Setting[int]:
+        return self._setting(convert.to_int)
+
+    def boolean(self) -> Setting[bool]:
+        return self._setting(convert.to_bool)
+
+    def strings(self) -> Setting[tuple[str, ...]]:
+        def read(value: Value) -> tuple[str, ...]:
+            if not isinstance(value.data, Seq):
+                raise InvalidValue("a list is needed")
+            return tuple(convert.to_str(item) for item in value.data.items)
+
+        if self.value and (self.partial or any(child.unknown for child in self.children())):
+            return Setting(None, State.UNKNOWN, self.place, presence_of(self.value))
+        return self._setting(read)
+
+    def anything(self) -> Setting[Any]:
+        """For a setting of any shape, of which only the presence matters."""
+        if self.unset:
+            return Setting(None, State.DEFAULT, self.place)
+        if self.value and self.partial:
+            return Setting(None, State.UNKNOWN, self.place, presence_of(self.value))
+        return self._setting(convert.to_plain)
+
+    def text(self) -> Text:
+        """A string with its origins and holes; empty when unset, a hole when of another kind."""
+        if self.value is None or self.value.data is None:
+            return Text("")
+        value = unknown("") if isinstance(self.data, Seq | Map) else self.value
+        return convert.to_text(value, self.place.span)
+
+    def string_map(self) -> dict[str, Setting[str]]:
+        return {key: self.get(key).string() for key in self.names()}
+
+    @property
+    def wholly_unknown(self) -> bool:
+        return isinstance(self.data, Unknown)

@@ -1,0 +1,213 @@
+"""The value type. Unknown is a value of its own, and it stays as local as it can."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from eksnglint import limits
+from eksnglint.model.setting import Body, Presence, Site
+from eksnglint.model.span import Span
+from eksnglint.model.text import HOLE, Text
+
+
+class InvalidValue(Exception):
+    """Terraform would reject this. `try` and `can` catch it; elsewhere it makes an unknown."""
+
+
+class LimitExceeded(Exception):
+    """One of `limits` was passed. The evaluator adds the place."""
+
+
+class Unknown(NamedTuple):
+    reason: str
+    presence: Presence = Presence.MAYBE
+
+
+SeqKind = Literal["tuple", "list", "set"]
+
+
+class Seq(NamedTuple):
+    items: tuple[Value, ...]
+    kind: SeqKind = "tuple"
+    # Stand-ins for members that may be there any number of times, at any index.
+    maybe: tuple[Value, ...] = ()
+    body: Body | None = None
+    weight: int = 1
+
+
+# Entries that may be there. A key of None stands for any number of unknown keys.
+MaybeEntries = tuple[tuple[str | None, "Value"], ...]
+
+
+class Map(NamedTuple):
+    items: Mapping[str, Value]
+    maybe: MaybeEntries = ()
+    body: Body | None = None
+    allowed_keys: frozenset[str] | None = None
+    is_typed_map: bool = False
+    weight: int = 1
+
+    def find(self, key: str) -> Value | None:
+        """The entry, an unknown if it might be there, or None if it surely is not."""
+        if (found := self.items.get(key)) is not None:
+            return found
+        for candidate, value in self.maybe:
+            if candidate in (None, key):
+                return unknown(reason_of(value))
+        return None
+
+
+Data = None | bool | int | float | Text | Seq | Map | Unknown
+
+
+class Value(NamedTuple):
+    data: Data
+    sites: tuple[Site, ...] = ()
+    # What `base64encode`, `yamlencode` or `jsonencode` was given, so it can be read back whole.
+    encodes: Value | None = None
+    # The resource or data source that this is, or is an attribute of.
+    owner: Any = None
+
+    def via(self, site: Site) -> Value:
+        return Value(self.data, (*self.sites, site), self.encodes, self.owner)
+
+
+NULL = Value(None)
+
+
+class LazyItems(Mapping[str, Value]):
+    """Entries that are worked out when first asked for."""
+
+    def __init__(
+        self, names: Callable[[], Iterable[str]], compute: Callable[[str], Value | None]
+    ) -> None:
+        self._names, self._compute = names, compute
+        self._done: dict[str, Value | None] = {}
+
+    def __getitem__(self, key: str) -> Value:
+        if key not in self._done:
+            self._done[key] = self._compute(key)
+        if (value := self._done[key]) is None:
+            raise KeyError(key)
+        return value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names())
+
+    def __len__(self) -> int:
+        return len(list(self._names()))
+
+
+def unknown(reason: str, presence: Presence = Presence.MAYBE) -> Value:
+    return Value(Unknown(reason, presence))
+
+
+def string(text: Text | str, span: Span | None = None) -> Value:
+    text = Text.computed(text, span) if isinstance(text, str) else text
+    check_length(len(text.chars))
+    return Value(text)
+
+
+def number(amount: int | float) -> Value:
+    if not abs(amount) < 1e300:
+        raise InvalidValue("the number is out of range")
+    return Value(int(amount) if amount == int(amount) else amount)
+
+
+def check_length(characters: int) -> None:
+    if characters > limits.STRING_CHARACTERS:
+        raise LimitExceeded(
+            f"value size is over the limit of {limits.STRING_CHARACTERS} characters"
+        )
+
+
+def check_count(count: int) -> int:
+    if count > limits.VALUE_ITEMS:
+        raise LimitExceeded(f"value size is over the limit of {limits.VALUE_ITEMS} items")
+    return count
+
+
+def _weigh(members: Iterable[Value]) -> int:
+    """Counts a shared member each time, as any walk over the value will."""
+    total = 1
+    for member in members:
+        data = member.data
+        if isinstance(data, Seq | Map):
+            total += data.weight
+        else:
+            total += 1 + len(data.chars) // 256 if isinstance(data, Text) else 1
+        check_count(total)
+    return total
+
+
+def sequence(
+    items: Iterable[Value],
+    kind: SeqKind = "tuple",
+    maybe: Iterable[Value] = (),
+    body: Body | None = None,
+) -> Value:
+    members, possible = tuple(items), tuple(maybe)
+    return Value(Seq(members, kind, possible, body, _weigh(members + possible)))
+
+
+def mapping(
+    items: dict[str, Value],
+    maybe: Iterable[tuple[str | None, Value]] = (),
+    body: Body | None = None,
+    allowed_keys: frozenset[str] | None = None,
+    is_typed_map: bool = False,
+) -> Value:
+    possible = tuple(maybe)
+    weight = _weigh([*items.values(), *(value for _, value in possible)])
+    return Value(Map(items, possible, body, allowed_keys, is_typed_map, weight))
+
+
+def is_unknown(value: Value) -> bool:
+    """True for an unknown, and for a string with a hole."""
+    data = value.data
+    return isinstance(data, Unknown) or (isinstance(data, Text) and HOLE in data.chars)
+
+
+def is_empty(value: Value) -> bool:
+    data = value.data
+    if isinstance(data, Seq | Map):
+        return not data.items and not data.maybe
+    return data is None or (isinstance(data, Text) and not data.chars)
+
+
+def first_unknown(value: Value) -> Value | None:
+    """The first part of a value that is not wholly known."""
+    data = value.data
+    if isinstance(data, Seq | Map):
+        if data.maybe:
+            return value
+        members = data.items if isinstance(data, Seq) else data.items.values()
+        return next(filter(None, map(first_unknown, members)), None)
+    return value if is_unknown(value) else None
+
+
+def reason_of(value: Value) -> str:
+    data = value.data
+    if isinstance(data, Seq | Map) and data.maybe:
+        last = data.maybe[-1]
+        data = (last if isinstance(last, Value) else last[1]).data
+    return data.reason if isinstance(data, Unknown) else "it is known only at plan time"
+
+
+def presence_of(value: Value) -> Presence:
+    data = value.data
+    if isinstance(data, Unknown):
+        return data.presence
+    if isinstance(data, Seq | Map):
+        return Presence.CERTAIN if data.items else Presence.MAYBE
+    if isinstance(data, Text) and not data.chars.replace(HOLE, "").strip():
+        return Presence.MAYBE
+    return Presence.MAYBE if data is None else Presence.CERTAIN
+
+
+def derived_unknown(*inputs: Value) -> Value:
+    """The result of a computation over inputs, at least one of which is unknown."""
+    culprits = [part for value in inputs if (part := first_unknown(value))]
+    presence = min([Presence.LIKELY, *map(presence_of, culprits)])
+    return unknown(reason_of(culprits[0] if culprits else NULL), presence)

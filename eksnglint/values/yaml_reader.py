@@ -1,0 +1,210 @@
+"""YAML text, holes and all, to values that point back into the file or heredoc."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from eksnglint import limits
+from eksnglint.model.setting import Body, Presence, Site, Syntax
+from eksnglint.model.span import Span
+from eksnglint.model.text import HOLE, Text
+from eksnglint.values.value import (
+    NULL,
+    InvalidValue,
+    LimitExceeded,
+    Map,
+    Seq,
+    Value,
+    mapping,
+    number,
+    sequence,
+    string,
+    unknown,
+)
+
+_LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_HOLE_LINE = re.compile(rf"^[ \t]*{HOLE}[ \t{HOLE}]*$", re.M)
+_MISSING_LINES = unknown("part of the document is known only at plan time")
+_UNRESOLVED = "it holds a placeholder or a value known only at plan time"
+
+
+class YamlError(InvalidValue):
+    def __init__(self, message: str, span: Span | None, near_hole: bool) -> None:
+        super().__init__(message)
+        self.span = span
+        self.near_hole = near_hole  # What fills the hole might make the text valid.
+
+
+def read_documents(text: Text, fallback: Span) -> list[Value]:
+    """Each document. Text that the user did not write is placed at `fallback`."""
+    reader = _Reader(text, fallback)
+    try:
+        return list(reader.documents())
+    except yaml.YAMLError as error:
+        marks = [getattr(error, name, None) for name in ("problem_mark", "context_mark")]
+        offsets = [mark.index for mark in marks if mark] or [getattr(error, "position", 0)]
+        at = min(offsets[0], max(len(text.chars) - 1, 0))
+        before = text.chars.rfind("\n", 0, max(text.chars.rfind("\n", 0, min(offsets)), 0)) + 1
+        around = text.chars[before:at] + text.chars[at:].partition("\n")[0]
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable text")
+        near_hole = HOLE in around or bool(reader.missing_lines)
+        raise YamlError(f"invalid YAML: {problem}", text.locate(at, at + 1), near_hole) from None
+
+
+class _Reader:
+    """Builds values from parser events, so that depth and aliases are bounded as they come."""
+
+    def __init__(self, text: Text, fallback: Span) -> None:
+        self._text, self._fallback = text, fallback
+        self.missing_lines = [match.start() for match in _HOLE_LINE.finditer(text.chars)]
+        self._loader: Any = None
+        self._anchors: dict[str, Value] = {}
+        self._end = 0  # Where the last finished node ends.
+
+    def documents(self) -> Iterator[Value]:
+        # A line that is all hole may expand to any lines, or to none: a comment keeps its place.
+        chars = _HOLE_LINE.sub(lambda line: line[0].replace(HOLE, "#", 1), self._text.chars)
+        self._loader = _LOADER(chars.encode(errors="replace").decode())
+        while self._loader.check_event():
+            if isinstance(self._loader.get_event(), yaml.DocumentStartEvent):
+                start = self._loader.peek_event().start_mark.index
+                value = self._node(0)
+                line_end = start + len(chars[start : start + 500].partition("\n")[0])
+                yield value.via(self._site(start, line_end, None, start))
+
+    def _span(self, start: int, end: int) -> Span:
+        return self._text.locate(start, end) or self._fallback
+
+    def _syntax(self, span: Span, start: int, end: int) -> Syntax:
+        """Text can be edited as YAML only where the file holds it as it is."""
+        first_word = re.match(r"[^\s" + HOLE + "]*", self._text.chars[start : min(end, start + 80)])
+        return "yaml" if first_word and span.text.startswith(first_word[0]) else "computed"
+
+    def _site(self, start: int, end: int, key_end: int | None, value_start: int) -> Site:
+        entry = self._span(start, end)
+        key = None if key_end is None else self._span(start, key_end)
+        return Site(entry, key, self._span(value_start, end), self._syntax(entry, start, end))
+
+    def _node(self, depth: int) -> Value:
+        if depth > limits.NESTING_DEPTH:
+            raise LimitExceeded(f"nesting depth is over the limit of {limits.NESTING_DEPTH}")
+        event = self._loader.get_event()
+        start_mark = event.start_mark
+        self._end = event.end_mark.index
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                problem = "an alias has no anchor before it"
+                raise yaml.MarkedYAMLError(None, None, problem, start_mark)
+            return self._anchors[event.anchor]
+        if isinstance(event, yaml.ScalarEvent):
+            value = self._scalar(event)
+        else:
+            try:
+                value = self._collection(event, depth)
+            except LimitExceeded as error:
+                cause = str(error).replace("value size", "YAML size, with alias expansion,")
+                raise LimitExceeded(cause) from None
+        if event.anchor:
+            self._anchors[event.anchor] = value
+        return value
+
+    def _collection(self, event: Any, depth: int) -> Value:
+        is_map = isinstance(event, yaml.MappingStartEvent)
+        members: list[tuple[Value, Value]] = []
+        while not self._loader.check_event(yaml.MappingEndEvent, yaml.SequenceEndEvent):
+            start = self._loader.peek_event().start_mark.index
+            key = self._key(depth) if is_map else NULL
+            key_end = self._end if is_map else None
+            value_start = self._loader.peek_event().start_mark.index
+            value = self._node(depth + 1)
+            members.append((key, value.via(self._site(start, self._end, key_end, value_start))))
+        closing = self._loader.get_event()
+        if event.flow_style:
+            self._end = closing.end_mark.index
+        start = event.start_mark.index
+        span = self._span(start, self._end)
+        body = Body(span, self._syntax(span, start, self._end))
+        gaps = [_MISSING_LINES] if self._may_continue(event, closing) else []
+        if not is_map:
+            return sequence([value for _, value in members], "tuple", gaps, body)
+        return _merged(members, [(None, gap) for gap in gaps], body)
+
+    def _may_continue(self, opening: Any, closing: Any) -> bool:
+        low, high = opening.start_mark.index, closing.start_mark.index
+        return any(low <= offset <= high for offset in self.missing_lines)
+
+    def _key(self, depth: int) -> Value:
+        event = self._loader.peek_event()
+        key = self._node(depth + 1)
+        return string(event.value) if isinstance(event, yaml.ScalarEvent) else key
+
+    def _scalar(self, event: Any) -> Value:
+        chars: str = event.value
+        if event.tag and not event.tag.startswith("tag:yaml.org"):
+            return unknown(f"the tag {event.tag} is resolved by another tool")
+        if event.style in ("|", ">"):
+            return string(self._block_text(event))
+        if chars == HOLE:
+            return unknown(_UNRESOLVED, Presence.LIKELY)
+        if not event.style and not event.tag:
+            if not chars and self._may_continue(event, self._loader.peek_event()):
+                return _MISSING_LINES
+            if (typed := self._plain_scalar(chars)) is not None:
+                return typed
+        start, end = event.start_mark.index, event.end_mark.index
+        at = self._text.chars.find(chars, start, end)
+        if at < 0:
+            return string(chars, self._span(start, end))
+        return string(self._text.slice(at, at + len(chars)))
+
+    def _plain_scalar(self, chars: str) -> Value | None:
+        tag = self._loader.resolve(yaml.ScalarNode, chars, (True, False))
+        if not tag.endswith((":null", ":bool", ":int", ":float")) or ":" in chars:
+            return None
+        try:
+            data = self._loader.yaml_constructors[tag](self._loader, yaml.ScalarNode(tag, chars))
+            return number(data) if isinstance(data, float) else Value(data)
+        except (ValueError, InvalidValue):
+            return None
+
+    def _block_text(self, event: Any) -> Text:
+        """A block scalar, each line mapped to its place below the `|`."""
+        start, end = event.start_mark.index, event.end_mark.index
+        chars = self._text.chars
+        at = chars.find("\n", start, end) + 1
+        lines: list[Text] = []
+        for line in event.value.splitlines(keepends=True):
+            found = chars.find(line, at, end)
+            if found < 0 and HOLE in line + chars[at : at + len(line) + 200]:
+                found = chars.find(line.replace("#", HOLE, 1), at, end)
+            if found < 0:
+                lines.append(Text.computed(line, self._span(start, start + 1)))
+            else:
+                at = found + len(line)
+                lines.append(self._text.slice(found, at))
+        self._end = len(chars[:end].rstrip()) if lines else self._end
+        return Text.join(lines)
+
+
+def _merged(
+    members: list[tuple[Value, Value]], maybe: list[tuple[str | None, Value]], body: Body
+) -> Value:
+    inherited: dict[str, Value] = {}
+    own: dict[str, Value] = {}
+    for key, value in members:
+        if not isinstance(key.data, Text) or HOLE in key.data.chars:
+            maybe.append((None, value))
+        elif key.data.chars != "<<":
+            own[key.data.chars] = value
+        else:
+            for base in value.data.items if isinstance(value.data, Seq) else [value]:
+                if isinstance(base.data, Map):
+                    inherited = {**base.data.items, **inherited}
+                    maybe += base.data.maybe
+                else:
+                    maybe.append((None, base))
+    return mapping({**inherited, **own}, maybe, body)

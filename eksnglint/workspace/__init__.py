@@ -1,0 +1,1 @@
+"""Finds what the given paths touch, and reads files."""

@@ -1,0 +1,53 @@
+"""Words whose absence shows, without parsing, that a file has nothing for us."""
+
+import re
+
+KINDS = (
+    r"\b(?:EC2NodeClass|NodePool|AWSNodeTemplate|Provisioner|ClusterConfig|Deployment|StatefulSet"
+    r"|ReplicaSet|PodDisruptionBudget|HorizontalPodAutoscaler)\b"
+)
+# `kind` as a document's own key or a List item's, or inside a document in flow style.
+YAML_KIND = re.compile(
+    rf"""(?m)(?:^[ \t-]*+|[{{,][ \t]*)["']?kind["']?[ \t]*:[ \t]*["']?({KINDS})"""
+)
+
+DECLARES_NODES = (
+    "terraform-aws-modules/eks",
+    "terraform-aws-eks",
+    "aws_eks_node_group",
+    "_node_groups",
+    "EC2NodeClass",
+    "AWSNodeTemplate",
+)
+_AFFECTS_NODES = (
+    "karpenter.sh/v1",
+    "aws_ebs_encryption_by_default",
+    'module "eks"',
+)
+_MANIFEST_RESOURCES = ("kubectl_manifest", "kubernetes_manifest")
+_KIND_OR_FILE = re.compile(rf"{KINDS}|file\(")
+
+
+def terraform_is_relevant(text: str) -> bool:
+    if any(word in text for word in DECLARES_NODES + _AFFECTS_NODES):
+        return True
+    if "helm_release" in text and "cluster-autoscaler" in text:
+        return True
+    return any(word in text for word in _MANIFEST_RESOURCES) and bool(_KIND_OR_FILE.search(text))
+
+
+def yaml_roles(text: str) -> frozenset[str]:
+    """What a YAML file may hold: any of class, pool, cluster, autoscaler, workload and policy."""
+    if "kind" not in text:
+        return frozenset()
+    kinds = set(YAML_KIND.findall(text))
+    is_karpenter = "karpenter." in text
+    holds = {
+        "class": is_karpenter and kinds & {"EC2NodeClass", "AWSNodeTemplate"},
+        "pool": is_karpenter and kinds & {"NodePool", "Provisioner"},
+        "cluster": "ClusterConfig" in kinds and "eksctl.io" in text,
+        "autoscaler": "Deployment" in kinds and re.search(r"image.*cluster-autoscaler", text),
+        "workload": kinds & {"Deployment", "StatefulSet", "ReplicaSet"},
+        "policy": kinds & {"PodDisruptionBudget", "HorizontalPodAutoscaler"},
+    }
+    return frozenset(role for role, found in holds.items() if found)

@@ -1,0 +1,16 @@
+"""What a file's name says it is."""
+
+CONFIGURATION_SUFFIXES = (".tf", ".tofu", ".tf.json", ".tofu.json")
+VARIABLE_SUFFIXES = (".tfvars", ".tfvars.json")
+YAML_SUFFIXES = (".yaml", ".yml")
+TERRAGRUNT = "terragrunt.hcl"
+
+
+def is_configuration(name: str) -> bool:
+    """Terraform passes over hidden files, which editors leave behind."""
+    return name.endswith(CONFIGURATION_SUFFIXES) and not name.startswith(".")
+
+
+def is_auto_loaded(name: str) -> bool:
+    stem = name.removesuffix(".json")
+    return stem == "terraform.tfvars" or stem.endswith(".auto.tfvars")
