@@ -65,3 +65,22 @@ def type_labels() -> frozenset[str]:
 def well_known_labels() -> frozenset[str]:
     """Every requirement key that Karpenter knows, deprecated spellings included."""
     return type_labels().union(load("instances")["well_known_labels"])
+
+
+def label_column(key: str) -> dict[str, str | None]:
+    """One of `type_labels` for every type, by name."""
+    table = load("instances")
+    if key == _NAME:
+        return {name: name for name in table["types"]}
+    column = table["columns"].index(key)
+    return {name: row[column] for name, row in table["types"].items()}
+
+
+def smallest_local_disk_gb(names: tuple[str, ...]) -> int:
+    """0 unless every one of the types is known and has local NVMe."""
+    smallest = 0
+    for known in map(instance_type, names):
+        if known is None or not known.nvme_gb:
+            return 0
+        smallest = min(smallest or known.nvme_gb, known.nvme_gb)
+    return smallest

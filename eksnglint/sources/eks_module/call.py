@@ -1,0 +1,152 @@
+"""One call of the module: its groups, and what it says about their cluster."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterator
+
+from eksnglint.data import modules
+from eksnglint.model.change import AddEntries, Proposal
+from eksnglint.model.estate import Cluster, Estate, LateCni
+from eksnglint.model.group import Cause, Dropped, Kind, NodeGroup
+from eksnglint.model.quantity import parse_minor_version
+from eksnglint.model.span import Notice
+from eksnglint.sources.eks_module import groups, unread_keys, v17
+from eksnglint.sources.eks_module.inputs import GroupInputs, ModuleCall
+from eksnglint.sources.volume_editors import set_key
+from eksnglint.values.convert import kind_of
+from eksnglint.values.value import Map, Seq
+
+# Each argument that holds groups, with its kind and the argument that holds their defaults.
+_COLLECTIONS: dict[str, tuple[Kind, str]] = {
+    "eks_managed_node_groups": ("managed", "eks_managed_node_group_defaults"),
+    "self_managed_node_groups": ("self-managed", "self_managed_node_group_defaults"),
+    "node_groups": ("managed", "node_groups_defaults"),
+    "worker_groups": ("self-managed", "workers_group_defaults"),
+    "worker_groups_launch_template": ("self-managed", "workers_group_defaults"),
+}
+
+
+def read(
+    call: ModuleCall,
+    estate: Estate,
+    is_read_by_caller: Callable[[str], bool],
+    terraform_refuses: bool,
+) -> None:
+    is_v17 = call.release.major == 17
+    if call.arguments.get("create_eks" if is_v17 else "create").boolean().value is False:
+        return
+    dropped = list(unread_keys.arguments(call, terraform_refuses))
+    found: list[tuple[GroupInputs, NodeGroup]] = []
+    gaps: list[Notice] = []
+    for inputs in _group_inputs(call, dropped, gaps):
+        switches = (inputs.boolean(name) for name in ("create", "create_autoscaling_group"))
+        if all(switch.value is not False for switch in switches):
+            unread = list(unread_keys.group_keys(inputs, is_read_by_caller))
+            found.append((inputs, (v17 if is_v17 else groups).read(inputs, unread)))
+    members = tuple(_excuse_shared_defaults(found))
+    estate.groups += members
+    estate.unchecked += gaps
+    version = parse_minor_version(call.argument("kubernetes_version").string().value)
+    cluster = Cluster(call.address, call.arguments.place, members, version, tuple(dropped))
+    if not call.submodule and not is_v17 and members:
+        is_whole = not gaps and not any(group.key_unknown for group in members)
+        cluster = cluster._replace(
+            late_cni=_late_cni(call), dns_depends_on_groups=is_whole and _dns_is_stock(call)
+        )
+    estate.clusters.append(cluster)
+
+
+def _group_inputs(
+    call: ModuleCall, dropped: list[Dropped], gaps: list[Notice]
+) -> Iterator[GroupInputs]:
+    if call.submodule:
+        yield GroupInputs(call, call.submodule, None, call.arguments, None)
+        return
+    accepted = modules.inputs(call.release.version, "arguments")
+    for name, (kind, defaults_name) in _COLLECTIONS.items():
+        collection = call.arguments.get(name)
+        if name not in accepted or collection.value is None:
+            continue
+        if call.release.major >= 21 and isinstance(collection.data, Seq):
+            why = f"The plan fails on it with module {call.release.label}."
+            effect = f"must be a map, not {kind_of(collection.value)}"
+            dropped.append(
+                Dropped(Cause.REFUSED, collection.anything(), effect, why, "key each group by name")
+            )
+            continue
+        defaults = call.arguments.get(defaults_name) if defaults_name in accepted else None
+        members = collection.possible_children()
+        for node in [collection, *(group for _, group in members)]:
+            if node.wholly_unknown:
+                where = node.place.at_key().span
+                gaps.append(
+                    Notice.at(
+                        where, f"{call.address}: groups in {name} are unknown, as {node.reason}"
+                    )
+                )
+        for key, group in members:
+            if isinstance(group.data, Map) or (group.wholly_unknown and key is not None):
+                named = group.get("name").string().value if name.startswith("worker") else None
+                yield GroupInputs(call, kind, named or key, group, defaults)
+
+
+def _excuse_shared_defaults(found: list[tuple[GroupInputs, NodeGroup]]) -> Iterator[NodeGroup]:
+    """A default script that some group does run is no mistake on those that cannot."""
+    used = {
+        (inputs.kind, step.name)
+        for inputs, group in found
+        for place, _ in group.template.user_data.inputs
+        for step in place.lineage()
+        if inputs.defaults and step.parent is inputs.defaults.place
+    }
+    for inputs, group in found:
+        dropped = tuple(
+            one._replace(weight="harmless")
+            if one.cause is Cause.NOT_RENDERED
+            and inputs.is_inherited(inputs.node(one.setting.name))
+            and (inputs.kind, one.setting.name) in used
+            else one
+            for one in group.dropped
+        )
+        yield dataclasses.replace(group, dropped=dropped) if used else group
+
+
+def _runs_auto_mode(call: ModuleCall) -> bool:
+    enabled = call.argument("compute_config").get("enabled").boolean()
+    return enabled.unknown or bool(enabled.value)
+
+
+def _late_cni(call: ModuleCall) -> LateCni | None:
+    preinstalled = call.arguments.get("bootstrap_self_managed_addons").boolean().value
+    if (call.release.major < 21 and preinstalled is not False) or _runs_auto_mode(call):
+        return None
+    addons = call.argument("addons")
+    renamed = [one for one in addons.children() if one.get("name").string().value == "vpc-cni"]
+    cni = renamed[0] if renamed else addons.get("vpc-cni")
+    early = cni.get("before_compute").boolean()
+    if early.value or early.unknown:
+        return None
+    entry = {"before_compute": True}
+    if not cni.absent:
+        remedy = "set before_compute = true on vpc-cni"
+        change = set_key(cni.place, early.place, True)
+        place = early.place if early.given else cni.place.at_key()
+        return LateCni(place, True, remedy, Proposal(remedy, (change,), replaces_nodes=False))
+    remedy = f"add vpc-cni = {{ before_compute = true }} to {addons.name}"
+    change = AddEntries(call.arguments.place, {addons.name: {"vpc-cni": entry}})
+    change = change if addons.absent else AddEntries(addons.place, {"vpc-cni": entry})
+    # A running cluster may have a network plugin that was installed some other way.
+    proposal = Proposal(remedy, (change,), replaces_nodes=False, automatic=False)
+    return LateCni(addons.place.at_key(), False, remedy, proposal)
+
+
+def _dns_is_stock(call: ModuleCall) -> bool:
+    coredns = call.argument("addons").get("coredns")
+    settings = coredns.get("configuration_values")
+    is_customised = settings.unknown or any(
+        w in settings.text().chars for w in ("tolerations", "omputeType")
+    )
+    is_installed = not coredns.absent or call.release.major < 21
+    has_fargate = not call.arguments.get("fargate_profiles").unset
+    return is_installed and not (is_customised or has_fargate or _runs_auto_mode(call))

@@ -1,0 +1,255 @@
+"""One managed or self-managed group of the module, from v18 on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from eksnglint.model.group import (
+    AutoscalerTags,
+    Cause,
+    Dropped,
+    GeneratedName,
+    Image,
+    NodeGroup,
+    Template,
+    UserData,
+)
+from eksnglint.model.quantity import parse_minor_version
+from eksnglint.model.setting import UNSET, Setting, State, as_list, fixed, unresolved
+from eksnglint.sources import eks_api, images
+from eksnglint.sources.eks_module import template, user_data
+from eksnglint.sources.eks_module.inputs import GroupInputs
+from eksnglint.sources.eks_module.refusals import refusals
+from eksnglint.sources.volumes import effective_volumes
+from eksnglint.userdata.reader import read as read_user_data
+from eksnglint.values.node import Node
+
+
+def read(inputs: GroupInputs, unread: list[Dropped]) -> NodeGroup:
+    call, place = inputs.call, inputs.group.place
+    own_version = inputs.node(call.version_key)
+    version = call.argument("kubernetes_version") if own_version.unset else own_version
+    kubernetes_version = parse_minor_version(version.string().value)
+    kind = template.kind_of(inputs)
+    attached, image_id = template.attach(inputs, kind, UserData())
+    is_managed = inputs.kind == "managed"
+    image = (
+        _managed_image(inputs, image_id, kubernetes_version)
+        if is_managed
+        else _own_image(inputs, image_id)
+    )
+    dropped = [
+        *unread,
+        *refusals(inputs, kind == "generated"),
+        *template.dropped_inputs(inputs, kind),
+    ]
+    if kind == "generated":
+        rendered = user_data.render(inputs, image.os)
+        attached = attached._replace(user_data=rendered.user_data)
+        dropped += rendered.dropped
+    if is_managed:
+        sent = _managed(inputs, attached, version.string())
+        dropped += [*_unpinned_release(inputs), *_role_switch(inputs)]
+    else:
+        sent = _self_managed(inputs, attached)
+    return NodeGroup(
+        address=call.address,
+        key=inputs.key,
+        key_unknown=inputs.key is None and not call.submodule,
+        kind=inputs.kind,
+        origin=f"module {call.release.label}",
+        place=place,
+        call=call.arguments.place,
+        image=image,
+        template=attached,
+        volumes=effective_volumes(image, attached, place, sent.get("disk_size", UNSET)),
+        boot=read_user_data(attached.user_data, image.os, place),
+        kubernetes_version=kubernetes_version,
+        min_size=inputs.integer("min_size"),
+        max_size=inputs.integer("max_size"),
+        desired_size=inputs.integer("desired_size"),
+        second_cluster_security_group=_second_security_group(inputs)
+        if kind == "generated"
+        else UNSET,
+        names=tuple(_names(inputs)),
+        dropped=tuple(dropped),
+        **sent,
+    )
+
+
+def _claimed_os(inputs: GroupInputs) -> str | None:
+    """What the author says a custom image is, even through a key that this release drops."""
+    ami_type = inputs.node("ami_type").string()
+    platform = inputs.group.get("platform")
+    named = (inputs.node("platform") if platform.absent else platform).string().value
+    if ami_type.unknown:
+        return None
+    return images.os_of_type(ami_type.value) or (
+        named if named in ("bottlerocket", "windows", "al2023") else None
+    )
+
+
+def _unless_image(inputs: GroupInputs, setting: Setting[str]) -> Setting[str]:
+    """The module sends null for it whenever ami_id is anything but an empty string."""
+    image_id = inputs.string("ami_id")
+    if image_id.value == "":
+        return setting
+    if image_id.unknown and not image_id.surely_asked and (setting.value or setting.unknown):
+        return unresolved(inputs.group.place, setting.name)
+    return fixed(None, inputs.group.place, setting.name)
+
+
+def _managed_image(
+    inputs: GroupInputs, image_id: Node | None, version: tuple[int, int] | None
+) -> Image:
+    sent_type = _unless_image(inputs, inputs.string("ami_type"))
+    image = images.managed_image(sent_type, _claimed_os(inputs), image_id, version)
+    return image._replace(conflict_advice="pass the same image as ami_id on the group")
+
+
+def _own_image(inputs: GroupInputs, image_id: Node | None) -> Image:
+    if image_id is not None and image_id.string().surely_asked:
+        return images.custom_image(image_id, _claimed_os(inputs))
+    if image_id is None or image_id.unknown:
+        return Image(_claimed_os(inputs), custom=None)
+    # Before 20.9.0 the module looks up one image whatever the group says.
+    is_typed = "ami_type" in inputs.table
+    ami_type = (
+        inputs.string("ami_type") if is_typed else fixed("AL2_x86_64", inputs.group.place, "ami_id")
+    )
+    return Image(images.os_of_type(ami_type.value), ami_type)
+
+
+def _managed(inputs: GroupInputs, attached: Template, version: Setting[str]) -> dict[str, Any]:
+    place = inputs.group.place
+    disk_size = inputs.integer("disk_size")
+    if attached.kind != "none" and not disk_size.unset:
+        disk_size = unresolved(place) if attached.kind == "unknown" else UNSET
+    capacity_type = inputs.string("capacity_type")
+    is_reserved = capacity_type.value == "CAPACITY_BLOCK" and inputs.version >= (20, 17, 0)
+    follows_latest = inputs.boolean("use_latest_ami_release_version")
+    is_pinned = not follows_latest.value and not follows_latest.unknown
+    access = inputs.node("remote_access")
+    if version.unset and not inputs.call.submodule:  # The module reads it from the cluster.
+        version = version._replace(state=State.UNKNOWN)
+    remedy = "put the tag on the Auto Scaling group with aws_autoscaling_group_tag"
+    return {
+        "ami_type": _unless_image(inputs, inputs.string("ami_type")),
+        "version": _unless_image(inputs, version),
+        "release_version": _unless_image(inputs, inputs.string("ami_release_version"))
+        if is_pinned
+        else UNSET,
+        "disk_size": disk_size,
+        "capacity_type": capacity_type,
+        "instance_types": UNSET if is_reserved else inputs.node("instance_types").strings(),
+        "labels": eks_api.labels(inputs.node("labels")),
+        "taints": eks_api.taints(inputs.node("taints")),
+        "ssh_key": access.get("ec2_ssh_key").string(),
+        "ssh_sources": access.get("source_security_group_ids").anything(),
+        "autoscaler_tags": eks_api.managed_tags(inputs.node("tags"), remedy),
+    }
+
+
+def _self_managed(inputs: GroupInputs, attached: Template) -> dict[str, Any]:
+    types: Setting[Any] = as_list(attached.instance_type)
+    market = inputs.node("instance_market_options").get("market_type").string()
+    spot: Setting[Any] = market if market.value == "spot" else UNSET
+    is_mixed = inputs.boolean("use_mixed_instances_policy")
+    policy = inputs.node("mixed_instances_policy")
+    if is_mixed.unknown:
+        types = unresolved(policy.place)
+    elif is_mixed.value:
+        overrides = (policy.get("launch_template") if inputs.version[0] >= 21 else policy).get(
+            "override"
+        )
+        listed = [override.get("instance_type").string() for override in overrides.children()]
+        if overrides.partial or not all(one.given for one in listed):
+            types = unresolved(policy.place)
+        elif listed:
+            types = Setting(tuple(one.value for one in listed), State.GIVEN, overrides.place)
+        share = policy.get(
+            "instances_distribution", "on_demand_percentage_above_base_capacity"
+        ).integer()
+        spot = share if share.value is not None and share.value < 100 else spot
+    tags = [
+        inputs.node("autoscaling_group_tags"),
+        inputs.node("tags"),
+        inputs.call.arguments.get("tags"),
+    ]
+    seen = (
+        None
+        if any(node.partial for node in tags)
+        else frozenset(n for t in tags for n in t.names())
+    )
+    return {
+        "instance_types": types,
+        "spot": spot,
+        "autoscaler_tags": AutoscalerTags(seen, {}, "add the tags to autoscaling_group_tags"),
+    }
+
+
+def _unpinned_release(inputs: GroupInputs) -> Iterator[Dropped]:
+    pin = inputs.node("ami_release_version").string()
+    follows_latest = inputs.boolean("use_latest_ami_release_version")
+    if not pin.asked:
+        return
+    if inputs.string("ami_id").surely_asked:
+        why = "With ami_id, the module sends no release version."
+        yield Dropped(Cause.RELEASE_NOT_PINNED, pin, "has no effect", why, "keep one of the two")
+    elif follows_latest.value and inputs.string("ami_id").unset:
+        state = "is true" if follows_latest.given else "defaults to true from v21"
+        why = f"use_latest_ami_release_version {state}, so each new image rolls the nodes."
+        remedy = "set use_latest_ami_release_version = false"
+        yield Dropped(Cause.RELEASE_NOT_PINNED, pin, "does not pin the image", why, remedy)
+
+
+def _role_switch(inputs: GroupInputs) -> Iterator[Dropped]:
+    creates = inputs.boolean("create_iam_role").value
+    role = inputs.node("iam_role_arn").string()
+    policies = inputs.node("iam_role_additional_policies").anything()
+    if creates is True and role.surely_asked:
+        why = "The module creates its own role unless create_iam_role is false on the group."
+        remedy = (
+            "set create_iam_role = false on the group; the module's own flag is for the cluster"
+        )
+        yield Dropped(Cause.ROLE_SWITCH, role, "has no effect", why, remedy)
+    elif creates is False and policies.surely_asked:
+        why = "With create_iam_role = false the module attaches nothing to the role."
+        remedy = "attach the policies where the role is declared"
+        yield Dropped(Cause.ROLE_SWITCH, policies, "has no effect", why, remedy)
+
+
+def _second_security_group(inputs: GroupInputs) -> Setting[bool]:
+    attaches = inputs.boolean("attach_cluster_primary_security_group")
+    if not attaches.value:
+        return UNSET
+    creates = inputs.call.argument("create_node_security_group").boolean().otherwise(True)
+    tags = inputs.call.argument("node_security_group_tags")
+    is_retagged = tags.partial or any(
+        key.startswith("kubernetes.io/cluster/") for key in tags.names()
+    )
+    return attaches if creates.value and not is_retagged else UNSET
+
+
+def _names(inputs: GroupInputs) -> Iterator[GeneratedName]:
+    name, role = inputs.name(), inputs.node("iam_role_name").string()
+    is_managed = inputs.kind == "managed"
+    if not name.place.sites:
+        name = name._replace(place=inputs.group.place.at_key())
+    prefixes = inputs.boolean("use_name_prefix").value
+    if name.value and is_managed and prefixes is not None:
+        what, limit = ("node group name prefix", 37) if prefixes else ("node group name", 63)
+        remedy = "shorten the name" + ", or set use_name_prefix = false" * prefixes
+        yield GeneratedName(name, what, name.value + "-" * prefixes, limit, remedy)
+    creates = inputs.boolean(
+        "create_iam_role" if is_managed else "create_iam_instance_profile"
+    ).value
+    prefixes = inputs.boolean("iam_role_use_name_prefix").value
+    generated = name.value and name.value + ("-eks-node-group" if is_managed else "-node-group")
+    if creates and prefixes is not None and not role.unknown and (text := role.value or generated):
+        what, limit = ("IAM role name prefix", 38) if prefixes else ("IAM role name", 64)
+        remedy = "set a shorter iam_role_name" + ", or iam_role_use_name_prefix = false" * prefixes
+        yield GeneratedName(
+            role if role.value else name, what, text + "-" * prefixes, limit, remedy
+        )

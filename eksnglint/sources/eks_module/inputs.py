@@ -1,0 +1,77 @@
+"""One group's inputs, resolved as the module resolves them: group, then defaults, then built-in."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from eksnglint.data import modules
+from eksnglint.model.group import Kind
+from eksnglint.model.setting import Setting
+from eksnglint.sources.eks_module.release import Release
+from eksnglint.terraform.scope import Scope
+from eksnglint.values.node import Node
+
+# Arguments that v21 renamed, by their newer name.
+_BEFORE_V21 = {
+    "name": "cluster_name",
+    "kubernetes_version": "cluster_version",
+    "addons": "cluster_addons",
+    "compute_config": "cluster_compute_config",
+}
+
+
+class ModuleCall:
+    def __init__(
+        self, address: str, arguments: Node, release: Release, submodule: Kind | None, scope: Scope
+    ) -> None:
+        self.address, self.arguments, self.scope = address, arguments, scope
+        self.release, self.submodule = release, submodule
+
+    @property
+    def version_key(self) -> str:
+        return "kubernetes_version" if self.release.major >= 21 else "cluster_version"
+
+    def argument(self, name: str) -> Node:
+        """By its v21 name."""
+        return self.arguments.get(name if self.release.major >= 21 else _BEFORE_V21.get(name, name))
+
+
+class GroupInputs:
+    def __init__(
+        self, call: ModuleCall, kind: Kind, key: str | None, group: Node, defaults: Node | None
+    ) -> None:
+        self.call, self.kind, self.key, self.group, self.defaults = call, kind, key, group, defaults
+        self.version = call.release.version
+        self.table_name = f"{kind}-submodule" if call.submodule else kind
+        self.table = modules.inputs(self.version, self.table_name)
+        self._nodes: dict[str, Node] = {}
+
+    def node(self, name: str) -> Node:
+        if name not in self._nodes:
+            known = self.table.get(name)
+            node = self.group.get(name) if known else Node(None, name, self.group.place)
+            if node.absent and known and not known.group_only and self.defaults:
+                inherited = self.defaults.get(name)
+                node = node if inherited.absent else inherited
+            self._nodes[name] = node
+        return self._nodes[name]
+
+    def is_inherited(self, node: Node) -> bool:
+        return self.defaults is not None and node.place.parent is self.defaults.place
+
+    def _with_default(self, name: str, setting: Setting[Any]) -> Setting[Any]:
+        # Before v21 an explicit null is passed on, and hides the built-in value.
+        takes_default = name in self.table and (self.node(name).absent or self.version[0] >= 21)
+        return setting.otherwise(self.table[name].default) if takes_default else setting
+
+    def string(self, name: str) -> Setting[str]:
+        return self._with_default(name, self.node(name).string())
+
+    def integer(self, name: str) -> Setting[int]:
+        return self._with_default(name, self.node(name).integer())
+
+    def boolean(self, name: str) -> Setting[bool]:
+        return self._with_default(name, self.node(name).boolean())
+
+    def name(self) -> Setting[str]:
+        return self.node("name").string().otherwise(self.key)

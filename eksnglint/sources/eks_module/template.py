@@ -1,0 +1,164 @@
+"""Which launch template a group gets from v18 on, and what is lost when none is built for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eksnglint.model.change import AddEntries, Proposal
+from eksnglint.model.group import Cause, Dropped, Template, UserData
+from eksnglint.model.setting import Setting
+from eksnglint.sources import launch_template
+from eksnglint.sources.eks_module.inputs import GroupInputs
+from eksnglint.sources.launch_template import Attached
+from eksnglint.sources.volume_editors import TERRAFORM, AdviceOnly, MappingEditor
+from eksnglint.values.node import Node
+
+_TEMPLATE_INPUTS = ("block_device_mappings", "vpc_security_group_ids", "metadata_options",
+    "key_name", "ami_id", "instance_type", "launch_template_tags", "network_interfaces",
+    "attach_cluster_primary_security_group", "cluster_primary_security_group_id", "placement",
+    "cpu_options", "credit_specification", "enclave_options", "enable_efa_support",
+    "capacity_reservation_specification", "instance_market_options", "private_dns_name_options",
+    "pre_bootstrap_user_data", "post_bootstrap_user_data", "bootstrap_extra_args",
+    "cloudinit_pre_nodeadm", "cloudinit_post_nodeadm", "user_data_template_path")  # fmt: skip
+_LOSES = "which loses the node security group, encryption, IMDS settings and user data"
+
+
+def _name(inputs: GroupInputs) -> Setting[str]:
+    """v18 attaches a template by name. Called from the root module, that is the group's key."""
+    node = inputs.node("launch_template_name")
+    return node.string().otherwise("" if inputs.call.submodule else inputs.key or "*")
+
+
+def kind_of(inputs: GroupInputs) -> str:
+    creates = inputs.boolean("create_launch_template").value
+    uses: bool | None = True
+    if inputs.kind == "managed" and inputs.version[0] >= 19:
+        uses = inputs.boolean("use_custom_launch_template").value
+    elif inputs.kind == "managed":
+        name = _name(inputs)
+        is_named = True if name.surely_asked else None if name.unknown else bool(name.value)
+        uses = (
+            is_named
+            if creates is False or inputs.version < (18, 2, 5)
+            else creates or is_named or None
+        )
+    if uses is False:
+        return "none"
+    if uses is None:
+        return "unknown"
+    return "undecided" if creates is None else "generated" if creates else "outside"
+
+
+def attach(inputs: GroupInputs, kind: str, user_data: UserData) -> Attached:
+    place = inputs.group.place
+    if kind == "none":
+        editor = AdviceOnly(
+            "EKS's own launch template cannot encrypt: let the module build one, and map {device} "
+            "in block_device_mappings with the size and encrypted = true"
+        )
+        return Attached(Template("none", editor=editor), Node(None, "ami_id", place))
+    if kind == "generated":
+        attached = Attached(_generated(inputs, user_data), inputs.node("ami_id"))
+    elif kind == "outside":
+        attached = launch_template.referred_to(_reference(inputs), place)
+    else:
+        attached = launch_template.unseen(place, kind_known=kind == "undecided")
+    version = inputs.node("launch_template_version").string()
+    return attached._replace(template=attached.template._replace(version=version))
+
+
+def _reference(inputs: GroupInputs) -> Node:
+    return inputs.node("launch_template_id" if inputs.version[0] >= 19 else "launch_template_name")
+
+
+def _generated(inputs: GroupInputs, user_data: UserData) -> Template:
+    major = inputs.version[0]
+    mappings = inputs.node("block_device_mappings")
+    devices = tuple(
+        launch_template.block_device(
+            mapping, mapping.block("ebs") if major == 18 else mapping.get("ebs")
+        )
+        for mapping in mappings.children()
+    )
+    metadata = inputs.node("metadata_options")
+    hop_limit = metadata.get("http_put_response_hop_limit").integer()
+    tokens = metadata.get("http_tokens").string()
+    # Before v21, options that are given replace the built-in ones whole.
+    if major >= 21 or metadata.absent:
+        hop_limit, tokens = (
+            hop_limit.otherwise(1 if major >= 21 else 2),
+            tokens.otherwise("required"),
+        )
+    return Template(
+        "generated",
+        devices,
+        devices_known=not mappings.partial,
+        hop_limit=hop_limit,
+        tokens=tokens,
+        user_data=user_data,
+        image_id=inputs.node("ami_id").string(),
+        instance_type=inputs.string("instance_type"),
+        editor=MappingEditor(TERRAFORM, inputs.group, mappings, devices),
+    )
+
+
+def dropped_inputs(inputs: GroupInputs, kind: str) -> Iterator[Dropped]:
+    disk_size = inputs.node("disk_size").integer()
+    if kind not in ("none", "unknown") and disk_size.asked:
+        own = "its own launch template" if kind == "generated" else "a launch template"
+        why = f"The module attaches {own}, and then drops disk_size."
+        yield Dropped(Cause.DISK_SIZE_UNDER_TEMPLATE, disk_size, "has no effect", why, "")
+    if kind in ("none", "outside"):
+        yield from _without_a_template(inputs, kind)
+    yield from _broken_reference(inputs, kind)
+
+
+def _without_a_template(inputs: GroupInputs, kind: str) -> Iterator[Dropped]:
+    is_v19 = inputs.version[0] >= 19
+    switch = "use_custom_launch_template" if kind == "none" and is_v19 else "create_launch_template"
+    why = f"With {switch} = false the module builds no launch template to carry it."
+    remedy = "set it in the launch template that the group refers to"
+    if kind == "none":
+        off = f"{switch} = false" + ("" if is_v19 else ' and launch_template_name = ""')
+        remedy = f"remove {off}, and give any disk_size as volume_size in block_device_mappings"
+    for name in _TEMPLATE_INPUTS:
+        setting = inputs.node(name).anything()
+        # Beside an outside template, ami_id is how a managed group stops sending its version.
+        is_a_signal = name == "ami_id" and kind == "outside" and inputs.kind == "managed"
+        is_blank = setting.value is False or (setting.given and not str(setting.value).strip())
+        if setting.asked and not is_a_signal and not is_blank:
+            yield Dropped(Cause.NO_TEMPLATE_BUILT, setting, "has no effect", why, remedy)
+
+
+def _broken_reference(inputs: GroupInputs, kind: str) -> Iterator[Dropped]:
+    creates, reference = inputs.boolean("create_launch_template"), _reference(inputs).string()
+    is_v19 = inputs.version[0] >= 19
+    if is_v19 and reference.surely_asked and kind == "generated":
+        why = (
+            "The module builds and attaches its own template unless "
+            "create_launch_template is false."
+        )
+        remedy = (
+            "add create_launch_template = false, which loses every template setting on this group"
+        )
+        change = AddEntries(inputs.group.place, {creates.name: False})
+        proposal = None if creates.given else Proposal(remedy, (change,), automatic=False)
+        yield Dropped(
+            Cause.TEMPLATE_REFERENCE, reference, "is never attached", why, remedy, proposal
+        )
+    elif is_v19 and reference.surely_asked and kind == "none":
+        why = "With use_custom_launch_template = false, no template is attached at all."
+        remedy = "set create_launch_template = false in place of use_custom_launch_template = false"
+        yield Dropped(Cause.TEMPLATE_REFERENCE, reference, "is never attached", why, remedy)
+    elif kind == "outside" and (reference.unset if is_v19 else not _name(inputs).place.sites):
+        if is_v19:
+            why = "The group still asks for a template, and launch_template_id is empty."
+            other = "use_custom_launch_template = false"
+        else:
+            why = f'The group asks for a template named "{inputs.key}", which nothing creates.'
+            other = 'launch_template_name = ""'
+        remedy = f"remove it, or set {reference.name}"
+        if inputs.kind == "managed":
+            remedy += f"; for no template at all set {other}, {_LOSES}"
+        effect = "is false with no template to attach, so the apply fails"
+        yield Dropped(Cause.TEMPLATE_REFERENCE, creates, effect, why, remedy)

@@ -1,0 +1,231 @@
+"""The user data that the module renders from v18 on, and the inputs that it leaves out."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from eksnglint.model.group import OS_NAMES, Cause, Dropped, UserData
+from eksnglint.model.setting import Place
+from eksnglint.model.text import HOLE, Text
+from eksnglint.sources.eks_module.inputs import GroupInputs
+from eksnglint.sources.images import os_of_type
+from eksnglint.terraform.functions import FUNCTIONS
+from eksnglint.terraform.scope import Invocation
+from eksnglint.values.convert import to_text
+from eksnglint.values.mime import multipart
+from eksnglint.values.node import Node
+from eksnglint.values.value import InvalidValue, Value, mapping, string, unknown
+
+PRE, POST, ARGS = "pre_bootstrap_user_data", "post_bootstrap_user_data", "bootstrap_extra_args"
+PRE_NODEADM, POST_NODEADM = "cloudinit_pre_nodeadm", "cloudinit_post_nodeadm"
+_ALL = (PRE, POST, ARGS, PRE_NODEADM, POST_NODEADM)
+
+# The inputs that each format prints, with bootstrap off and on.
+_PRINTED = {
+    "al2": ((PRE,), (PRE, POST, ARGS)),
+    "al2023": ((PRE_NODEADM,), (PRE_NODEADM, POST_NODEADM)),
+    "bottlerocket": ((ARGS,), (ARGS,)),
+    "windows": ((PRE,), (PRE, POST, ARGS)),
+}
+# The first release whose own table maps these AMI types to a format. Before it, `platform` decides.
+_MAPPED_SINCE = {
+    r"AL2023_x86_64_(NVIDIA|NEURON)": (20, 25, 0),
+    r"BOTTLEROCKET_\w+_64_FIPS": (20, 32, 0),
+    r"AL2023_ARM_64_NVIDIA": (20, 37, 0),
+    r"WINDOWS_\w+_2025_\w+|\w+_NVIDIA_FIPS": (21, 0, 0),
+}
+_INSTEAD = {
+    "al2": f"put scripts in {PRE}; kubelet arguments need ami_id with enable_bootstrap_user_data",
+    "al2023": f"pass it in {PRE_NODEADM}: a script as text/x-shellscript, "
+    "kubelet settings as a NodeConfig of type application/node.eks.aws",
+    "bottlerocket": f"Bottlerocket runs no scripts: write TOML settings in {ARGS}, "
+    "with a bootstrap container for anything else",
+    "windows": "set enable_bootstrap_user_data = true, with ami_id",
+}
+
+
+class Rendered(NamedTuple):
+    user_data: UserData = UserData()
+    dropped: tuple[Dropped, ...] = ()
+
+
+def platform_os(inputs: GroupInputs) -> str | None:
+    platform = inputs.string("platform")
+    name = platform.value or "linux"
+    return None if platform.unknown else "al2" if name == "linux" else name
+
+
+def _format(inputs: GroupInputs) -> str | None:
+    if inputs.version < (20, 9, 0):
+        return platform_os(inputs)
+    ami_type = inputs.string("ami_type")
+    name = ami_type.value or ""
+    is_mapped = all(
+        inputs.version >= since for p, since in _MAPPED_SINCE.items() if re.fullmatch(p, name)
+    )
+    if ami_type.unknown or inputs.version[0] >= 21 or (os_of_type(name) and is_mapped):
+        return os_of_type(name)
+    return platform_os(inputs)
+
+
+def render(inputs: GroupInputs, os: str | None) -> Rendered:
+    """`os` is what the node runs, which the module's choice of format may not match."""
+    format = _format(inputs)
+    bootstraps = inputs.kind == "self-managed" or inputs.boolean("enable_bootstrap_user_data").value
+    path = inputs.node("user_data_template_path")
+    has_template = path.string().asked
+    is_decided = format in _PRINTED or (
+        has_template and inputs.string("ami_type").value == "CUSTOM"
+    )
+    if bootstraps is None or not is_decided or (path.unknown and not has_template):
+        is_blank = bootstraps is False and path.unset and all(inputs.node(n).unset for n in _ALL)
+        return Rendered(UserData(Text("" if is_blank else HOLE)))
+    printed = _PRINTED[format][bootstraps] if format in _PRINTED else ()
+    if format == "windows" and not bootstraps and inputs.version[0] < 20:
+        printed = ()
+    texts = {name: inputs.node(name).text() for name in (PRE, POST, ARGS)}
+    origins: list[tuple[Place, Text]] = [
+        (inputs.node(n).place, t) for n, t in texts.items() if t.chars
+    ]
+    if has_template:
+        text = _from_template(inputs, path, texts, bootstraps)
+        origins.append((path.place, text))
+    else:
+        text = _built_in(
+            inputs,
+            format,
+            {n: t if n in printed else Text("") for n, t in texts.items()},
+            bootstraps,
+        )
+        origins = [origin for origin in origins if origin[0].name in printed]
+    if format == "al2023":
+        text = _with_nodeadm_parts(inputs, text, bootstraps, origins)
+    switch = inputs.node("enable_bootstrap_user_data")
+    origins += [(switch.place, Text(""))] if bootstraps and not switch.absent else []
+    user_data = UserData(
+        text,
+        tuple(origins),
+        format_advice=_format_advice(inputs, format, os, bootstraps and not has_template),
+        # A custom template is the author's own way to join.
+        launcher_joins=has_template and "NodeConfig" not in text.chars,
+        join_advice=(
+            "set enable_bootstrap_user_data = true, or drop ami_id and pin with ami_release_version"
+        ),
+    )
+    lost = [] if has_template else [name for name in _ALL if name not in printed]
+    return Rendered(
+        user_data, tuple(filter(None, (_lost(inputs, n, str(format), os) for n in lost)))
+    )
+
+
+def _cluster(inputs: GroupInputs) -> dict[str, Text]:
+    names = ("cluster_name", "cluster_endpoint", "cluster_auth_base64", "cluster_service_cidr")
+    if not inputs.call.submodule:
+        return dict.fromkeys(names, Text(HOLE))
+    details = {name: Text(inputs.node(name).text().chars) for name in names}
+    if not details["cluster_service_cidr"].chars:
+        details["cluster_service_cidr"] = Text(
+            inputs.node("cluster_service_ipv4_cidr").text().chars
+        )
+    return details
+
+
+def _built_in(
+    inputs: GroupInputs, format: str | None, texts: dict[str, Text], bootstraps: bool
+) -> Text:
+    if not bootstraps:
+        if format == "al2" and texts[PRE].chars:
+            return multipart([("text/x-shellscript", texts[PRE])], "//")
+        return Text.join([texts[PRE], texts[ARGS]])
+    name, endpoint, authority, cidr = (text.chars for text in _cluster(inputs).values())
+    if format == "bottlerocket":
+        header = f'[settings.kubernetes]\ncluster-name = "{name}"\napi-server = "{endpoint}"\n'
+        header += f'cluster-certificate = "{authority}"\n'
+        has_dns = inputs.version >= (20, 8, 3)
+        return Text.join([header, f'cluster-dns-ip = ["{HOLE}"]\n' * has_dns, texts[ARGS]])
+    if format == "al2023":
+        return Text(
+            "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  "
+            f"cluster:\n    name: {name}\n"
+            f"    apiServerEndpoint: {endpoint}\n    certificateAuthority: "
+            f"{authority}\n    cidr: {cidr}\n"
+        )
+    if format == "windows":
+        call = f"\n& Start-EKSBootstrap.ps1 -EKSClusterName {name} "
+        return Text.join(
+            ["<powershell>\n", texts[PRE], call, texts[ARGS], "\n", texts[POST], "</powershell>\n"]
+        )
+    call = f"\n/etc/eks/bootstrap.sh {name} "
+    rest = f" --b64-cluster-ca '{authority}' --apiserver-endpoint '{endpoint}'\n"
+    return Text.join(["#!/bin/bash\nset -e\n", texts[PRE], call, texts[ARGS], rest, texts[POST]])
+
+
+def _from_template(
+    inputs: GroupInputs, path: Node, texts: dict[str, Text], bootstraps: bool
+) -> Text:
+    given = {name: string(text) for name, text in (texts | _cluster(inputs)).items()}
+    given["enable_bootstrap_user_data"] = Value(bootstraps)
+    variables = mapping(given, [(None, unknown("the module works it out"))])
+    call = Invocation([string(path.text()), variables], path.place.span, inputs.call.scope)
+    try:
+        return to_text(FUNCTIONS["templatefile"](call))
+    except InvalidValue:
+        return Text(HOLE)
+
+
+def _with_nodeadm_parts(
+    inputs: GroupInputs, own: Text, bootstraps: bool, origins: list[tuple[Place, Text]]
+) -> Text:
+    def parts_of(name: str) -> list[tuple[str | None, Text]]:
+        node = inputs.node(name)
+        parts = []
+        for part in node.children():
+            origins.append((part.get("content").place, text := part.get("content").text()))
+            parts.append((part.get("content_type").string().otherwise("text/plain").value, text))
+        return [*parts, *([(None, Text(HOLE))] if node.partial else [])]
+
+    parts = parts_of(PRE_NODEADM)
+    if bootstraps:
+        parts += [("application/node.eks.aws", own), *parts_of(POST_NODEADM)]
+    return multipart(parts, "MIMEBOUNDARY") if parts else own
+
+
+def _selector(inputs: GroupInputs, os: str) -> str:
+    if inputs.version >= (20, 9, 0) and inputs.node("ami_type").unset:
+        return f"set ami_type to the {OS_NAMES[os]} type of the image"
+    if inputs.version[0] >= 21 or (inputs.version >= (20, 9, 0) and inputs.kind == "self-managed"):
+        return f"make ami_type a {OS_NAMES[os]} type"
+    if os == "al2023" and inputs.version < (20, 8, 4):
+        return f"upgrade the module to 20.9 or later, and use {PRE_NODEADM}"
+    return f'set platform = "{os}"'
+
+
+def _format_advice(
+    inputs: GroupInputs, format: str | None, os: str | None, bootstraps: bool
+) -> str:
+    if os in _PRINTED and format not in (os, None):
+        return _selector(inputs, str(os))
+    if format in ("bottlerocket", "windows") and format != os:
+        return f"set ami_type to a {OS_NAMES[str(format)]} type: platform does not pick the image"
+    if bootstraps and inputs.kind == "managed" and inputs.node("ami_id").unset:
+        return "remove enable_bootstrap_user_data, which is only for a group with its own ami_id"
+    return ""
+
+
+def _lost(inputs: GroupInputs, name: str, format: str, os: str | None) -> Dropped | None:
+    node = inputs.node(name)
+    setting = node.anything()
+    says_nothing = not re.sub(r"(?m)^\s*#.*", "", node.text().chars).strip()
+    if not setting.asked or says_nothing:
+        return None
+    needs_bootstrap = name in _PRINTED[format][1]
+    why = f"The module renders {OS_NAMES[format]} user data here, which "
+    why += (
+        "prints it only with enable_bootstrap_user_data." if needs_bootstrap else "never prints it."
+    )
+    remedy = _INSTEAD[format]
+    if os in _PRINTED and os != format:
+        prints_it = name in _PRINTED[str(os)][0]
+        remedy = _selector(inputs, str(os)) if prints_it else _INSTEAD[str(os)]
+    return Dropped(Cause.NOT_RENDERED, setting, "never reaches the node", why, remedy)

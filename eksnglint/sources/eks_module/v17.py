@@ -1,0 +1,231 @@
+"""v17's `node_groups` and `worker_groups`, which describe one root volume with plain keys."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from eksnglint.model.group import Cause, Dropped, Image, NodeGroup, Template, UserData
+from eksnglint.model.quantity import parse_minor_version
+from eksnglint.model.setting import UNSET, Setting, as_list, fixed, unresolved
+from eksnglint.model.storage import BlockDevice
+from eksnglint.model.text import HOLE, Text
+from eksnglint.sources import eks_api, images, launch_template
+from eksnglint.sources.eks_module.inputs import GroupInputs
+from eksnglint.sources.launch_template import Attached
+from eksnglint.sources.volume_editors import AdviceOnly, KeyEditor
+from eksnglint.sources.volumes import OS_DEVICE, data_device, effective_volumes
+from eksnglint.userdata.reader import read as read_user_data
+from eksnglint.values.mime import multipart
+from eksnglint.values.node import Node
+
+# The key of `workers_group_defaults` that a managed group's key falls back to.
+_WORKER_KEY = {
+    "desired_capacity": "asg_desired_capacity",
+    "min_capacity": "asg_min_size",
+    "max_capacity": "asg_max_size",
+    "disk_size": "root_volume_size",
+    "disk_type": "root_volume_type",
+    "disk_encrypted": "root_encrypted",
+}
+_SHARED_KEYS = ("key_name", "kubelet_extra_args", "pre_userdata", "launch_template_id",
+    "metadata_http_tokens", "metadata_http_put_response_hop_limit")  # fmt: skip
+_TEMPLATE_INPUTS = ("disk_encrypted", "disk_type", "disk_iops", "disk_throughput",
+    "disk_kms_key_id", "ami_id", "additional_security_group_ids", "metadata_http_tokens",
+    "metadata_http_put_response_hop_limit")  # fmt: skip
+_OTHER_DEVICE = (
+    "module v17 maps /dev/xvda only: pass your own template in launch_template_id, "
+    "or upgrade and use block_device_mappings"
+)
+
+
+def _lookup(inputs: GroupInputs, name: str) -> Node:
+    node = inputs.node(name)
+    if inputs.kind == "managed" and node.absent and (name in _WORKER_KEY or name in _SHARED_KEYS):
+        shared = inputs.call.arguments.get("workers_group_defaults", _WORKER_KEY.get(name, name))
+        return node if shared.absent else shared
+    return node
+
+
+def _root_template(
+    inputs: GroupInputs, keys: tuple[str, ...], device: str, user_data: UserData
+) -> Template:
+    size_key, type_key, encrypted_key = keys
+    size = _lookup(inputs, size_key).integer().otherwise(100)
+    encrypted = _lookup(inputs, encrypted_key).boolean().otherwise(False)
+    volume_type = _lookup(inputs, type_key).string().otherwise("gp2")
+    place = inputs.group.place
+    name = Setting(device, size.state if size.given else UNSET.state, size.place)
+    devices = [BlockDevice(size.place, place, name, size, volume_type, encrypted)]
+    extra = inputs.node("additional_ebs_volumes")
+    for volume in extra.children():
+        devices.append(
+            BlockDevice(
+                volume.place,
+                volume.place,
+                volume.get("block_device_name").string(),
+                volume.get("volume_size").integer().otherwise(size.value),
+                volume.get("volume_type").string().otherwise(volume_type.value),
+                encrypted if volume.get("encrypted").absent else volume.get("encrypted").boolean(),
+            )
+        )
+    return Template(
+        "generated",
+        tuple(devices),
+        devices_known=not extra.partial,
+        hop_limit=_lookup(inputs, "metadata_http_put_response_hop_limit").integer(),
+        tokens=_lookup(inputs, "metadata_http_tokens").string().otherwise("optional"),
+        user_data=user_data,
+        image_id=inputs.node("ami_id").string(),
+        editor=KeyEditor(device, inputs.group, size, encrypted, " = ", _OTHER_DEVICE),
+    )
+
+
+def _script(inputs: GroupInputs, joins: bool) -> UserData:
+    names = ("pre_userdata", "bootstrap_extra_args", "kubelet_extra_args", "additional_userdata")
+    nodes = [_lookup(inputs, name) for name in names]
+    pre, arguments, kubelet, post = (node.text() for node in nodes)
+    call: list[Text | str] = [
+        "\n/etc/eks/bootstrap.sh cluster ",
+        arguments,
+        ' --kubelet-extra-args "',
+        kubelet,
+        '"\n',
+    ]
+    text = Text.join(["#!/bin/bash -e\n", pre, *(call if joins else []), post])
+    return UserData(text, tuple((node.place, node.text()) for node in nodes if not node.unset))
+
+
+def _managed_template(inputs: GroupInputs) -> Attached:
+    reference, place = _lookup(inputs, "launch_template_id"), inputs.group.place
+    creates = inputs.node("create_launch_template").boolean().otherwise(False)
+    if reference.string().surely_asked:
+        template, image_id = launch_template.referred_to(reference, place)
+        return Attached(
+            template._replace(version=inputs.node("launch_template_version").string()), image_id
+        )
+    if reference.unknown or creates.unknown:
+        return launch_template.unseen(place, kind_known=bool(creates.value))
+    if not creates.value:
+        advice = "set create_launch_template = true and disk_encrypted = true (Amazon Linux only)"
+        return Attached(Template("none", editor=AdviceOnly(advice)), Node(None, "ami_id", place))
+    # Without an image of its own, the module patches EKS's call of bootstrap.sh to the same effect.
+    joins = not inputs.node("ami_id").unset or not _lookup(inputs, "kubelet_extra_args").unset
+    script = _script(inputs, joins)
+    inputs_or_switch = script.inputs or ((creates.place, Text("")),)
+    user_data = UserData(
+        multipart([("text/x-shellscript", script.text)], "//"), inputs_or_switch, _OTHER_DEVICE
+    )
+    template = _root_template(
+        inputs, ("disk_size", "disk_type", "disk_encrypted"), OS_DEVICE, user_data
+    )
+    return Attached(template, inputs.node("ami_id"))
+
+
+def _lost(inputs: GroupInputs, template: Template) -> Iterator[Dropped]:
+    is_outside = _lookup(inputs, "launch_template_id").string().surely_asked
+    disk_size = inputs.node("disk_size").integer()
+    if is_outside and disk_size.asked:
+        why = "With launch_template_id, the module drops disk_size."
+        yield Dropped(Cause.DISK_SIZE_UNDER_TEMPLATE, disk_size, "has no effect", why, "")
+    if template.kind != "none" and not is_outside:
+        return
+    why = "Module v17 passes it on only in the template that create_launch_template = true builds."
+    remedy = (
+        "set it in the template you refer to" if is_outside else "set create_launch_template = true"
+    )
+    for name in (*_TEMPLATE_INPUTS, "pre_userdata", "kubelet_extra_args"):
+        setting = inputs.node(name).anything()
+        if setting.asked and setting.value is not False:
+            cause = Cause.NO_TEMPLATE_BUILT if name in _TEMPLATE_INPUTS else Cause.NOT_RENDERED
+            yield Dropped(cause, setting, "has no effect", why, remedy)
+
+
+def _managed(inputs: GroupInputs, version: tuple[int, int] | None) -> dict[str, Any]:
+    template, image_id = _managed_template(inputs)
+    ami_type, place = inputs.node("ami_type").string(), inputs.group.place
+    disk_size = _lookup(inputs, "disk_size").integer().otherwise(100)
+    if template.kind != "none":
+        disk_size = unresolved(place) if template.kind == "unknown" else UNSET
+    single = (
+        inputs.call.arguments.get("workers_group_defaults", "instance_type")
+        .string()
+        .otherwise("m4.large")
+    )
+    types = inputs.node("instance_types").strings()
+    if inputs.node("instance_types").absent:
+        types = fixed((single.value,), place, types.name) if single.value else unresolved(place)
+    if inputs.node("set_instance_types_on_lt").boolean().value:
+        first = Setting(types.value[0] if types.value else None, types.state, types.place)
+        template, types = template._replace(instance_type=first), UNSET
+    shared_labels = inputs.defaults.get("k8s_labels") if inputs.defaults else Node(None, "", place)
+    return {
+        "image": images.managed_image(ami_type, None, image_id, version),
+        "template": template,
+        "ami_type": ami_type,
+        "version": inputs.node("version").string(),
+        "release_version": inputs.node("ami_release_version").string(),
+        "disk_size": disk_size,
+        "capacity_type": inputs.node("capacity_type").string(),
+        "instance_types": types,
+        "labels": eks_api.labels(shared_labels) + eks_api.labels(inputs.group.get("k8s_labels")),
+        "taints": eks_api.taints(inputs.node("taints")),
+        "ssh_key": _lookup(inputs, "key_name").string() if template.kind == "none" else UNSET,
+        "ssh_sources": inputs.node("source_security_group_ids").anything(),
+    }
+
+
+def _worker(inputs: GroupInputs) -> dict[str, Any]:
+    arguments = inputs.call.arguments
+    platform = (
+        inputs.node("platform").string().otherwise(arguments.get("default_platform").string().value)
+    )
+    os = None if platform.unknown else "windows" if platform.value == "windows" else "al2"
+    image = Image(os)
+    if inputs.node("ami_id").string().asked or not arguments.get("worker_ami_name_filter").unset:
+        image = images.custom_image(inputs.node("ami_id"), None)
+    is_stock_script = os == "al2" and inputs.node("userdata_template_file").unset
+    user_data = _script(inputs, joins=True) if is_stock_script else UserData(Text(HOLE))
+    device = inputs.node("root_block_device_name").string().value
+    device = device or ("/dev/sda1" if data_device(image.os) == "/dev/sda1" else OS_DEVICE)
+    keys = ("root_volume_size", "root_volume_type", "root_encrypted")
+    single = inputs.node("instance_type").string().otherwise("m4.large")
+    overrides = inputs.node("override_instance_types")
+    price = inputs.node("spot_price").string()
+    return {
+        "image": image,
+        "template": _root_template(inputs, keys, device, user_data),
+        "instance_types": as_list(single) if overrides.unset else overrides.strings(),
+        "spot": price if price.surely_asked else UNSET,
+    }
+
+
+def read(inputs: GroupInputs, unread: list[Dropped]) -> NodeGroup:
+    call, place, is_managed = inputs.call, inputs.group.place, inputs.kind == "managed"
+    own = inputs.node("version")
+    version = parse_minor_version(
+        (call.argument("kubernetes_version") if own.unset else own).string().value
+    )
+    fields = _managed(inputs, version) if is_managed else _worker(inputs)
+    image, template = fields["image"], fields["template"]
+    sizes = ("min_capacity", "max_capacity", "desired_capacity")
+    least, most, desired = (
+        _lookup(inputs, k if is_managed else _WORKER_KEY[k]).integer() for k in sizes
+    )
+    return NodeGroup(
+        address=call.address,
+        key=inputs.key,
+        key_unknown=inputs.key is None,
+        kind=inputs.kind,
+        origin=f"module {call.release.label}",
+        place=place,
+        call=call.arguments.place,
+        volumes=effective_volumes(image, template, place, fields.get("disk_size", UNSET)),
+        boot=read_user_data(template.user_data, image.os, place),
+        kubernetes_version=version,
+        min_size=least.otherwise(1),
+        max_size=most.otherwise(3),
+        desired_size=desired.otherwise(1),
+        dropped=(*unread, *(_lost(inputs, template) if is_managed else ())),
+        **fields,
+    )

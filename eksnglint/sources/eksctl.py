@@ -1,0 +1,185 @@
+"""eksctl's `ClusterConfig`."""
+
+from __future__ import annotations
+
+from eksnglint.model.boot import Taint
+from eksnglint.model.estate import Cluster, Estate
+from eksnglint.model.group import (
+    AutoscalerTags,
+    Image,
+    NodeGroup,
+    Template,
+    UserData,
+)
+from eksnglint.model.quantity import parse_minor_version
+from eksnglint.model.setting import UNSET, Setting, State, as_list, fixed
+from eksnglint.model.storage import BlockDevice
+from eksnglint.model.text import HOLE, Text
+from eksnglint.sources import eks_api, launch_template
+from eksnglint.sources.eksctl_keys import refused_keys
+from eksnglint.sources.manifest import Manifest
+from eksnglint.sources.volume_editors import KeyEditor
+from eksnglint.sources.volumes import OS_DEVICE, data_device, effective_volumes
+from eksnglint.userdata.reader import read as read_user_data
+from eksnglint.values.mime import multipart
+from eksnglint.values.node import Node
+from eksnglint.values.value import Map
+
+_FAMILIES = {
+    "amazonlinux2023": "al2023",
+    "amazonlinux2": "al2",
+    "bottlerocket": "bottlerocket",
+    "windows": "windows",
+    "ubuntu": "ubuntu",
+}
+
+
+def read(config: Manifest, estate: Estate) -> None:
+    version = parse_minor_version(config.node.get("metadata", "version").string().value)
+    groups = [
+        _group(config, node, is_managed, version)
+        for key, is_managed in (("managedNodeGroups", True), ("nodeGroups", False))
+        for node in config.node.get(key).children()
+        if isinstance(node.data, Map)
+    ]
+    estate.groups += groups
+    estate.clusters.append(Cluster(config.address, config.node.place, tuple(groups), version))
+
+
+def _image(node: Node) -> Image:
+    family, ami = node.get("amiFamily").string(), node.get("ami").string()
+    name = (family.value or "").lower()
+    os = next((os for prefix, os in _FAMILIES.items() if name.startswith(prefix)), None)
+    is_custom = None if ami.unknown else (ami.value or "").startswith("ami-")
+    # The default family depends on eksctl's own version.
+    return Image("amazon-linux" if family.unset else os, family, is_custom, chosen_by_instance=True)
+
+
+def _devices(node: Node, os: str | None) -> tuple[list[BlockDevice], KeyEditor]:
+    def device(volume: Node, name: Setting[str]) -> BlockDevice:
+        is_provisioned = volume.get("volumeType").string().value in ("io1", "io2")
+        return BlockDevice(
+            volume.place,
+            volume.place,
+            name,
+            volume.get("volumeSize").integer().otherwise(80),
+            volume.get("volumeType").string().otherwise("gp3"),
+            volume.get("volumeEncrypted").boolean(),
+            volume.get("volumeIOPS").integer().otherwise(100 if is_provisioned else None),
+            volume.get("volumeThroughput").integer(),
+            volume.get("snapshotID").string(),
+        )
+
+    named = node.get("volumeName").string()
+    main = device(node, named.otherwise(data_device(os)))
+    devices = [
+        main,
+        *(
+            device(v, v.get("volumeName").string())
+            for v in node.get("additionalVolumes").children()
+        ),
+    ]
+    if os == "bottlerocket" and named.unset and main.encrypted.value:
+        disk = fixed(OS_DEVICE, node.place)
+        devices.append(BlockDevice(node.place, node.place, disk, UNSET, UNSET, main.encrypted))
+    otherwise = "remove volumeName: eksctl then applies the volume settings to the data volume"
+    return devices, KeyEditor(main.device.value, node, main.size, main.encrypted, ": ", otherwise)
+
+
+def _user_data(node: Node, image: Image) -> UserData:
+    override = node.get("overrideBootstrapCommand")
+    scripts = (
+        []
+        if image.os == "bottlerocket"
+        else [*node.get("preBootstrapCommands").children(), override]
+    )
+    origins = tuple((script.place, script.text()) for script in scripts if not script.unset)
+    parts = [(None, text) for _, text in origins]
+    parts += [(None, Text(HOLE))] if node.get("preBootstrapCommands").partial else []
+    return UserData(
+        multipart(parts, "eksctl") if parts else Text(""),
+        origins,
+        join_advice="add an overrideBootstrapCommand that calls /etc/eks/bootstrap.sh",
+        launcher_joins=image.os not in ("al2", "ubuntu") or not override.unset or not image.custom,
+    )
+
+
+def _taints(node: Node) -> tuple[Taint, ...]:
+    if not isinstance(node.data, Map):
+        return eks_api.taints(node, through_eks_api=False)
+    # The older form is `key: value:Effect`.
+    return tuple(
+        Taint(one.name, Setting(text.rpartition(":")[2], State.GIVEN, one.place))
+        for one in node.children()
+        if (text := one.string().value)
+    )
+
+
+def _group(
+    config: Manifest, node: Node, is_managed: bool, version: tuple[int, int] | None
+) -> NodeGroup:
+    image, outside = _image(node), node.get("launchTemplate")
+    devices, editor = _devices(node, image.os)
+    template = Template(
+        "generated",
+        tuple(devices),
+        image.os is not None,
+        user_data=_user_data(node, image),
+        editor=editor,
+    )
+    if image.custom:
+        template = template._replace(image_id=node.get("ami").string())
+    if is_managed and not outside.absent:
+        template = launch_template.unseen(outside.place).template
+        image = image._replace(custom=None)
+    mixed = node.get("instancesDistribution")
+    listed = (node if is_managed else mixed).get("instanceTypes")
+    share = mixed.get("onDemandPercentageAboveBaseCapacity").integer()
+    is_spot = node.get("spot").boolean()
+    ssh = node.get("ssh")
+    # With private networking, eksctl opens the port to the VPC only.
+    is_open = (
+        ssh.get("allow").boolean().value
+        and node.get("privateNetworking").boolean().otherwise(False).value is False
+    )
+    kubelet = None if is_managed else node.get("kubeletExtraConfig")
+    settings = node.get("bottlerocket", "settings") if image.os == "bottlerocket" else None
+    boot = read_user_data(template.user_data, image.os, node.place, kubelet, settings)
+    if (max_pods := node.get("maxPodsPerNode").integer()).given:
+        boot = boot._replace(kubelet=boot.kubelet._replace(max_pods=max_pods))
+    name = node.get("name").text().shown() or node.name
+    is_tagged = (
+        is_managed
+        or node.get("tags").partial
+        or node.get("propagateASGTags").boolean().otherwise(False).value is not False
+    )
+    return NodeGroup(
+        address=config.address,
+        key=name,
+        kind="managed" if is_managed else "self-managed",
+        origin="eksctl",
+        place=node.place,
+        call=node.place,
+        image=image,
+        template=template,
+        volumes=effective_volumes(image, template, node.place),
+        boot=boot,
+        kubernetes_version=version,
+        release_version=UNSET if image.custom else node.get("releaseVersion").string(),
+        min_size=node.get("minSize").integer(),
+        max_size=node.get("maxSize").integer(),
+        desired_size=node.get("desiredCapacity").integer(),
+        capacity_type=fixed("SPOT", node.place) if is_spot.value else UNSET,
+        instance_types=as_list(node.get("instanceType").string())
+        if listed.absent
+        else listed.strings(),
+        labels=eks_api.labels(node.get("labels")),
+        taints=_taints(node.get("taints")),
+        ssh_key=ssh.get("allow").boolean() if is_open else UNSET,
+        ssh_sources=ssh.get("sourceSecurityGroupIds").anything(),
+        spot=share if share.value is not None and share.value < 100 and not is_managed else UNSET,
+        autoscaler_tags=None
+        if is_tagged
+        else AutoscalerTags(frozenset(node.get("tags").names()), {}, "set propagateASGTags: true"),
+        dropped=tuple(refused_keys(node, image, is_managed)),
+    )

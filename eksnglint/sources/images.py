@@ -1,0 +1,83 @@
+"""Which operating system an image is, as far as the configuration tells."""
+
+from __future__ import annotations
+
+import re
+
+from eksnglint.data.amis import ami_type
+from eksnglint.model.group import Image
+from eksnglint.model.setting import UNSET, Setting
+from eksnglint.terraform.blocks import Declared
+from eksnglint.values.node import Node
+
+# How AWS and Canonical name their images and the SSM parameters that point at them.
+_NAMES = {
+    "bottlerocket": re.compile(r"^bottlerocket-aws-k8s|/aws/service/bottlerocket/"),
+    "al2023": re.compile(r"^amazon-eks-node-al2023|/aws/service/eks/.*/amazon-linux-2023/"),
+    "al2": re.compile(
+        r"^amazon-eks-(?:gpu-|arm64-)?node-(?:1\.|\W?\uf8f0-v)|/aws/service/eks/.*/amazon-linux-2[/-]"
+    ),
+    "windows": re.compile(r"^Windows_Server-|/aws/service/ami-windows-latest/"),
+    "ubuntu": re.compile(r"^ubuntu-eks|/aws/service/canonical/ubuntu/eks"),
+}
+
+
+def os_named_by(name: str) -> str | None:
+    return next((os for os, pattern in _NAMES.items() if pattern.search(name)), None)
+
+
+def os_of_type(name: str | None) -> str | None:
+    """By prefix, so that a type newer than our table is still placed."""
+    if name and (known := ami_type(name)):
+        return known.os
+    family = (name or "").partition("_")[0].lower()
+    return family if family in _NAMES else None
+
+
+def default_os(kubernetes_version: tuple[int, int] | None) -> str:
+    """What EKS gives a managed group with no AMI type. A group keeps it through upgrades."""
+    if kubernetes_version and kubernetes_version < (1, 30):
+        return "al2"
+    return "al2023" if kubernetes_version and kubernetes_version >= (1, 33) else "amazon-linux"
+
+
+def custom_image(image_id: Node, claimed_os: str | None) -> Image:
+    """An image given by id. A lookup that produced the id outranks what the group claims."""
+    lookup = image_id.value.owner if image_id.value else None
+    names: list[str] = []
+    floats = False
+    if isinstance(lookup, Declared) and lookup.block.type == "data":
+        query = Node(lookup.arguments, lookup.address, None)
+        names = [query.get(key).text().chars.lstrip("^") for key in ("name", "name_regex")]
+        for search in query.get("filter").children():
+            if search.get("name").string().value == "name":
+                names += [value.text().chars for value in search.get("values").children()]
+        is_pinned = lookup.type == "aws_ami" and any(
+            re.search(r"v\d{8}|v\d+\.\d+\.\d", n) for n in names
+        )
+        floats = bool(query.get("most_recent").boolean().value) and not is_pinned
+        floats = floats or bool(re.search("/(recommended|latest|current)/", names[0]))
+    if image_id.text().chars.startswith("resolve:ssm:"):
+        names.append(image_id.text().chars)
+    systems = {os for name in names if (os := os_named_by(name))}
+    found = systems.pop() if len(systems) == 1 else None
+    floating = image_id.anything() if floats else UNSET
+    return Image(found or claimed_os, custom=True, is_stock=bool(found), floating=floating)
+
+
+def managed_image(
+    sent_type: Setting[str],
+    claimed_os: str | None,
+    image_id: Node | None,
+    version: tuple[int, int] | None,
+) -> Image:
+    """`image_id` is None when the launch template cannot be seen."""
+    typed_os = os_of_type(sent_type.value)
+    if image_id is not None and image_id.string().surely_asked:
+        return custom_image(image_id, typed_os or claimed_os)._replace(type=sent_type)
+    if typed_os:
+        return Image(typed_os, sent_type)
+    if image_id is None or image_id.unknown or sent_type.unknown or sent_type.value:
+        is_custom = True if sent_type.value == "CUSTOM" else None
+        return Image(claimed_os, sent_type, custom=is_custom)
+    return Image(default_os(version), sent_type)

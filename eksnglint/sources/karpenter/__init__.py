@@ -1,0 +1,1 @@
+"""Karpenter's node classes, joined to the node pools that use them."""

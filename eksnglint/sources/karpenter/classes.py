@@ -1,0 +1,216 @@
+"""`EC2NodeClass`, and the storage of the alpha kinds before it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+
+from eksnglint.model.estate import Estate
+from eksnglint.model.group import Dropped, Image, NodeGroup, Template, UserData
+from eksnglint.model.kubernetes import NodeClassImage, NodePool
+from eksnglint.model.quantity import GIB, parse_bytes
+from eksnglint.model.setting import UNSET, Presence, Setting, State, unresolved
+from eksnglint.model.span import Notice
+from eksnglint.model.storage import BlockDevice
+from eksnglint.sources.images import os_named_by
+from eksnglint.sources.karpenter import pools
+from eksnglint.sources.karpenter.overrides import overridden_settings
+from eksnglint.sources.manifest import Manifest
+from eksnglint.sources.volume_editors import KARPENTER, MappingEditor
+from eksnglint.sources.volumes import effective_volumes
+from eksnglint.userdata.reader import read as read_user_data
+from eksnglint.values.node import Node
+
+_FAMILIES = ("al2023", "al2", "bottlerocket", "windows", "ubuntu")
+# What Karpenter maps, encrypted, when blockDeviceMappings is empty.
+_DEFAULT_SIZES = {"bottlerocket": {"/dev/xvda": 4, "/dev/xvdb": 20}}
+
+Joined = tuple[Manifest, NodePool]
+
+
+def read(manifests: Sequence[Manifest], estate: Estate) -> None:
+    ours = [one for one in manifests if one.api_version.startswith("karpenter.")]
+    classes = [one for one in ours if one.kind == "EC2NodeClass"]
+    all_pools = [(one, pools.read(one)) for one in ours if pools.is_pool(one)]
+    estate.node_pools += [pool for _, pool in all_pools]
+    by_name: dict[str | None, list[Manifest]] = {}
+    for node_class in classes:
+        by_name.setdefault(node_class.name, []).append(node_class)
+    users: dict[int, list[Joined]] = {}
+    for manifest, pool in all_pools:
+        for node_class in _closest(manifest, by_name.get(pool.node_class or "", [])):
+            users.setdefault(id(node_class), []).append((manifest, pool))
+    for node_class in classes:
+        estate.node_class_images.append(_class_image(node_class))
+        estate.groups += _groups(node_class, users.get(id(node_class), []), estate)
+    for alpha in (one for one in ours if one.kind in ("AWSNodeTemplate", "Provisioner")):
+        message = (
+            f"{alpha.kind} is an alpha kind, so only its storage is checked; "
+            "upgrade to EC2NodeClass and NodePool"
+        )
+        estate.unchecked.append(Notice.at(alpha.node.get("kind").place.span, message))
+        spec = alpha.spec if alpha.kind == "AWSNodeTemplate" else alpha.spec.get("provider")
+        if not spec.absent and spec.get("launchTemplate").absent:
+            estate.groups.append(_group(alpha, spec, [], None, None, estate))
+
+
+def _closest(pool: Manifest, named: list[Manifest]) -> list[Manifest]:
+    """The class that a pool means: the one in its file, else its folder, else the only one."""
+    for near in (
+        [c for c in named if c.file == pool.file],
+        [c for c in named if c.folder == pool.folder],
+        named,
+    ):
+        if near:
+            return near if len(near) == 1 else []
+    return []
+
+
+def _groups(node_class: Manifest, users: list[Joined], estate: Estate) -> Iterator[NodeGroup]:
+    spec = node_class.spec
+    # In v1beta1 each pool has kubelet settings of its own.
+    apart = [
+        (manifest, pool)
+        for manifest, pool in users
+        if manifest.api_version.endswith("v1beta1")
+        and pools.template_of(manifest).get("kubelet").names()
+    ]
+    for manifest, pool in apart:
+        key = manifest.name if len(users) > 1 else None
+        yield _group(
+            node_class, spec, [pool], pools.template_of(manifest).get("kubelet"), key, estate
+        )
+    rest = [pool for _, pool in users if not any(pool is other for _, other in apart)]
+    if rest or not apart:
+        yield _group(node_class, spec, rest, spec.get("kubelet"), None, estate)
+
+
+def _alias(spec: Node) -> Node:
+    aliases = [term.get("alias") for term in spec.get("amiSelectorTerms").children()]
+    return next((alias for alias in aliases if not alias.absent), spec.get("alias"))
+
+
+def _class_image(node_class: Manifest) -> NodeClassImage:
+    spec = node_class.spec
+    names = [term.get("name").string() for term in spec.get("amiSelectorTerms").children()]
+    alias = _alias(spec)
+    patterns = tuple((name, os_named_by(name.value)) for name in names if name.value)
+    family = spec.get("amiFamily").string()
+    alias_family = alias.text().chars.partition("@")[0].lower()
+    is_named = alias_family.startswith(_FAMILIES) and "@" in alias.text().chars
+    known_alias = Setting(alias_family, State.GIVEN, alias.place) if is_named else UNSET
+    return NodeClassImage(node_class.address, node_class.node.place, family, known_alias, patterns)
+
+
+def _image(spec: Node, is_alpha: bool) -> Image:
+    alias, family = _alias(spec), spec.get("amiFamily")
+    chosen = alias if family.absent or (family.unknown and not alias.absent) else family
+    name = chosen.text().chars.lower().partition("@")[0] or ("al2" if is_alpha else "")
+    os = next((os for os in _FAMILIES if os in (name, name.rstrip("0123456789"))), None)
+    is_custom = (
+        alias.absent and not spec.get("amiSelector" if is_alpha else "amiSelectorTerms").unset
+    )
+    floats = alias.text().chars.endswith("@latest")
+    return Image(
+        os,
+        Setting(chosen.text().shown(), State.GIVEN, chosen.place)
+        if os and not chosen.absent
+        else UNSET,
+        custom=is_custom or name == "custom",
+        chosen_by_instance=True,
+        floating=alias.string() if floats else UNSET,
+    )
+
+
+def _size(node: Node) -> Setting[int]:
+    written = node.string()
+    amount = parse_bytes(written.value or "") if str(written.value)[-1:] in "iGT" else None
+    if written.given and amount is None:
+        return Setting(None, State.UNKNOWN, node.place, Presence.MAYBE)
+    return Setting(
+        math.ceil(amount / GIB) if amount else None, written.state, node.place, written.presence
+    )
+
+
+def _device(mapping: Node) -> BlockDevice:
+    ebs = mapping.get("ebs")
+    return BlockDevice(
+        mapping.place,
+        ebs.place,
+        device=mapping.get("deviceName").string(),
+        size=_size(ebs.get("volumeSize")),
+        type=ebs.get("volumeType").string(),
+        encrypted=ebs.get("encrypted").boolean(),
+        iops=ebs.get("iops").integer(),
+        throughput=ebs.get("throughput").integer(),
+        snapshot=ebs.get("snapshotID").string(),
+        kms_key=ebs.get("kmsKeyID").string(),
+        holds_kubelet=bool(mapping.get("rootVolume").boolean().value),
+    )
+
+
+def _group(
+    manifest: Manifest,
+    spec: Node,
+    users: list[NodePool],
+    kubelet: Node | None,
+    key: str | None,
+    estate: Estate,
+) -> NodeGroup:
+    place, is_alpha = manifest.node.place, kubelet is None
+    image = _image(spec, is_alpha)
+    mappings, script = spec.get("blockDeviceMappings"), spec.get("" if is_alpha else "userData")
+    devices = tuple(map(_device, mappings.children()))
+    metadata = spec.get("metadataOptions")
+    user_data = UserData(script.text(), ((script.place, script.text()),), launcher_joins=True)
+    template = Template(
+        "generated",
+        devices,
+        devices_known=not mappings.partial,
+        hop_limit=metadata.get("httpPutResponseHopLimit").integer(),
+        tokens=metadata.get("httpTokens").string(),
+        user_data=user_data,
+        editor=MappingEditor(KARPENTER, spec, mappings, devices),
+    )
+    # On AL2023 Karpenter's settings are merged key by key. Elsewhere they replace the defaults.
+    boot = read_user_data(
+        user_data, image.os, place, kubelet, None, image.os in ("al2", "bottlerocket")
+    )
+    dropped = [] if is_alpha else list(_outdated(manifest))
+    if image.os == "bottlerocket" and kubelet:
+        boot, overridden = overridden_settings(boot, kubelet)
+        dropped += overridden
+    types: Setting[tuple[str, ...]] = unresolved(place)
+    if users and all(pool.instance_types is not None for pool in users):
+        names = sorted({name for pool in users for name in pool.instance_types or ()})
+        types = Setting(tuple(names), State.GIVEN, place)
+    defaults = _DEFAULT_SIZES.get(image.os or "") if mappings.unset else None
+    return NodeGroup(
+        address=manifest.address,
+        key=key,
+        kind="karpenter",
+        origin=f"Karpenter {manifest.api_version.rpartition('/')[2]}",
+        place=place,
+        call=place,
+        image=image,
+        template=template,
+        volumes=effective_volumes(image, template, place, UNSET, defaults, mappings.unset),
+        boot=boot,
+        kubernetes_version=estate.kubernetes_version,
+        instance_types=types,
+        instance_store_policy=spec.get("instanceStorePolicy").string(),
+        dropped=tuple(dropped),
+    )
+
+
+def _outdated(node_class: Manifest) -> Iterator[Dropped]:
+    spec = node_class.spec
+    if not node_class.api_version.endswith("/v1") or not spec.names():
+        return
+    if spec.get("amiSelectorTerms").absent:
+        yield pools.outdated(
+            spec, "needs amiSelectorTerms in v1", "add a term such as alias: al2023@<release>"
+        )
+    if spec.get("amiFamily").string().value == "Ubuntu":
+        remedy = "use amiFamily: AL2 with the Ubuntu image's id, and map /dev/sda1"
+        yield pools.outdated(spec.get("amiFamily"), "cannot be Ubuntu in v1", remedy)

@@ -1,0 +1,111 @@
+"""`aws_launch_template`, and block device mappings in Terraform's spelling."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from eksnglint.model.group import Template, UserData
+from eksnglint.model.setting import Place, Setting, unresolved
+from eksnglint.model.storage import BlockDevice
+from eksnglint.model.text import HOLE, Text
+from eksnglint.sources.volume_editors import TERRAFORM, AdviceOnly, BlockEditor
+from eksnglint.terraform.blocks import Declared
+from eksnglint.terraform.functions.encoding import decode_base64
+from eksnglint.values.convert import to_text
+from eksnglint.values.node import Node
+from eksnglint.values.value import InvalidValue, Map
+
+
+class Attached(NamedTuple):
+    template: Template
+    image_id: Node | None  # None when the template cannot be seen.
+
+
+def block_device(mapping: Node, ebs: Node) -> BlockDevice:
+    return BlockDevice(
+        mapping.place,
+        ebs.place,
+        device=mapping.get("device_name").string(),
+        size=ebs.get("volume_size").integer(),
+        type=ebs.get("volume_type").string(),
+        encrypted=ebs.get("encrypted").boolean(),
+        iops=ebs.get("iops").integer(),
+        throughput=ebs.get("throughput").integer(),
+        snapshot=ebs.get("snapshot_id").string(),
+        kms_key=ebs.get("kms_key_id").string(),
+    )
+
+
+def unseen(place: Place, kind_known: bool = True) -> Attached:
+    """A template that is declared elsewhere, or whose use is itself unknown."""
+    template = Template(
+        "outside" if kind_known else "unknown",
+        devices_known=False,
+        hop_limit=unresolved(place),
+        tokens=unresolved(place),
+        user_data=UserData(Text(HOLE)),
+        image_id=unresolved(place),
+        instance_type=unresolved(place),
+        editor=AdviceOnly("map {device} in the launch template that the group refers to"),
+    )
+    return Attached(template, None)
+
+
+def referred_to(reference: Node, group: Place) -> Attached:
+    """The template that an id or name comes from, if this configuration declares it."""
+    owner = reference.value.owner if reference.value else None
+    is_template = isinstance(owner, Declared) and owner.type == "aws_launch_template"
+    if owner and is_template and owner.block.type == "resource":
+        return read_resource(owner, group)
+    return unseen(reference.place)
+
+
+def read_resource(declared: Declared, group: Place) -> Attached:
+    resource = Node(declared.arguments, declared.address, group)
+    mappings = resource.get("block_device_mappings")
+    members = [mappings] if isinstance(mappings.data, Map) else mappings.children()
+    devices = tuple(block_device(mapping, mapping.block("ebs")) for mapping in members)
+    metadata = resource.block("metadata_options")
+    prohibited = [
+        *(resource.block("iam_instance_profile").get(key).string() for key in ("arn", "name")),
+        *(nic.get("subnet_id").string() for nic in resource.get("network_interfaces").children()),
+        resource.get("instance_initiated_shutdown_behavior").string(),
+        _only(resource.block("hibernation_options").get("configured").boolean(), True),
+        _only(resource.block("instance_market_options").get("market_type").string(), "spot"),
+    ]
+    template = Template(
+        "outside",
+        devices,
+        devices_known=not mappings.partial,
+        hop_limit=metadata.get("http_put_response_hop_limit").integer(),
+        tokens=metadata.get("http_tokens").string(),
+        user_data=_user_data(resource.get("user_data")),
+        image_id=resource.get("image_id").string(),
+        instance_type=resource.get("instance_type").string(),
+        prohibited=tuple(setting for setting in prohibited if setting and setting.surely_asked),
+        editor=BlockEditor(TERRAFORM, resource, mappings, devices),
+    )
+    return Attached(template, resource.get("image_id"))
+
+
+def _only(
+    setting: Setting[bool] | Setting[str], value: object
+) -> Setting[bool] | Setting[str] | None:
+    return setting if setting.value == value else None
+
+
+def _user_data(node: Node) -> UserData:
+    try:
+        text = (
+            to_text(decode_base64(node.value, node.place.span))
+            if node.value and not node.unset
+            else Text("")
+        )
+    except InvalidValue:
+        text = Text(HOLE)
+    return UserData(
+        text,
+        ((node.place, text),),
+        join_advice="add the step that joins the cluster to the template's user_data, "
+        "or drop image_id and pin with release_version",
+    )

@@ -1,0 +1,62 @@
+"""A Kubernetes-style object, wherever it was written."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from eksnglint.model.kubernetes import Requirement
+from eksnglint.model.setting import Place
+from eksnglint.values.node import Node
+from eksnglint.values.value import Map, Value
+
+
+class Manifest(NamedTuple):
+    node: Node
+    kind: str
+    api_version: str
+    name: str | None
+    address: str
+
+    @property
+    def spec(self) -> Node:
+        return self.node.get("spec")
+
+    @property
+    def file(self) -> str:
+        return self.node.place.span.source.path
+
+    @property
+    def folder(self) -> str:
+        """For one inside Terraform, the folder of its resource."""
+        return os.path.dirname((self.node.place.parent or self.node.place).span.source.path)
+
+
+def manifests_in(document: Value, resource: Place | None = None) -> Iterator[Manifest]:
+    if not isinstance(document.data, Map):
+        return
+    node = Node(document, "", resource)
+    kind, api_version = node.get("kind").string().value, node.get("apiVersion").text().chars
+    if kind == "List":
+        for item in node.get("items").children():
+            yield from manifests_in(item.value, resource) if item.value else ()
+    elif kind:
+        metadata = node.get("metadata")
+        parts = [kind, *(metadata.get(key).text().shown() for key in ("namespace", "name"))]
+        address = resource.name if resource else "/".join(filter(None, parts))
+        # Names are compared as written, so that two uses of one placeholder still match.
+        name = metadata.get("name").text().chars or None
+        yield Manifest(Node(document, kind, resource), kind, api_version, name, address)
+
+
+def requirements(terms: Node) -> tuple[Requirement, ...]:
+    return tuple(
+        Requirement(
+            term.place,
+            term.get("key").string(),
+            term.get("operator").string().value,
+            term.get("values").strings(),
+        )
+        for term in terms.children()
+    )

@@ -1,0 +1,115 @@
+"""The `aws_eks_node_group` resource."""
+
+from __future__ import annotations
+
+import re
+
+from eksnglint.model.estate import Cluster, Estate
+from eksnglint.model.group import GeneratedName, NodeGroup, Template
+from eksnglint.model.quantity import parse_minor_version
+from eksnglint.model.setting import UNSET
+from eksnglint.sources import eks_api, images, launch_template
+from eksnglint.sources.launch_template import Attached
+from eksnglint.sources.volume_editors import AdviceOnly
+from eksnglint.sources.volumes import effective_volumes
+from eksnglint.terraform.blocks import Declared
+from eksnglint.terraform.module import Module
+from eksnglint.userdata.reader import read as read_user_data
+from eksnglint.values.node import Node
+
+_NO_TEMPLATE = AdviceOnly(
+    "attach an aws_launch_template that maps {device} with encrypted = true, "
+    "and move disk_size and remote_access into it"
+)
+
+
+def read(module: Module, estate: Estate) -> None:
+    by_cluster: dict[Declared, list[NodeGroup]] = {}
+    for declared in module.resources("aws_eks_node_group"):
+        resource = module.node(declared)
+        cluster = _cluster_of(resource)
+        estate.groups.append(group := _group(declared, resource, cluster, module))
+        if cluster:
+            by_cluster.setdefault(cluster, []).append(group)
+    for cluster, groups in by_cluster.items():
+        node = module.node(cluster)
+        version = parse_minor_version(node.get("version").string().value)
+        estate.clusters.append(Cluster(cluster.address, node.place, tuple(groups), version))
+
+
+def _cluster_of(resource: Node) -> Declared | None:
+    name = resource.get("cluster_name").value
+    owner = name.owner if name else None
+    return owner if isinstance(owner, Declared) and owner.type == "aws_eks_cluster" else None
+
+
+def _attached(declared: Declared, resource: Node, module: Module) -> Attached:
+    reference = resource.block("launch_template")
+    if reference.absent:
+        return Attached(Template("none", editor=_NO_TEMPLATE), reference)
+    if reference.unknown:
+        return launch_template.unseen(reference.place, kind_known=False)
+    name = reference.get("name")
+    attached = launch_template.referred_to(
+        name if reference.get("id").unset else reference.get("id"), resource.place
+    )
+    if attached.image_id is None and name.string().value:
+        for candidate in module.resources("aws_launch_template"):
+            if module.node(candidate).get("name").string().value == name.string().value:
+                attached = launch_template.read_resource(candidate, resource.place)
+    lifecycle = [block for block in declared.block.body.blocks if block.type == "lifecycle"]
+    ignores_drift = any(
+        re.search(r"launch_template|=\s*all\b", b.site.entry.text) for b in lifecycle
+    )
+    version = UNSET if ignores_drift else reference.get("version").string()
+    return attached._replace(template=attached.template._replace(version=version))
+
+
+def _group(
+    declared: Declared, resource: Node, cluster: Declared | None, module: Module
+) -> NodeGroup:
+    template, image_id = _attached(declared, resource, module)
+    version = resource.get("version")
+    # With no version of its own, a group starts on the cluster's.
+    effective = module.node(cluster).get("version") if cluster and version.unset else version
+    kubernetes_version = parse_minor_version(effective.string().value)
+    ami_type, disk_size = resource.get("ami_type").string(), resource.get("disk_size").integer()
+    image = images.managed_image(ami_type, None, image_id, kubernetes_version)
+    scaling, access = resource.block("scaling_config"), resource.block("remote_access")
+    limits = {"node_group_name": 63, "node_group_name_prefix": 37}
+    names = [(resource.get(key).string(), limit) for key, limit in limits.items()]
+    return NodeGroup(
+        address=declared.address,
+        key=None,
+        kind="managed",
+        origin="aws_eks_node_group",
+        place=resource.place,
+        call=resource.place,
+        image=image,
+        template=template,
+        volumes=effective_volumes(image, template, resource.place, disk_size),
+        boot=read_user_data(template.user_data, image.os, resource.place),
+        kubernetes_version=kubernetes_version,
+        ami_type=ami_type,
+        version=version.string(),
+        release_version=resource.get("release_version").string(),
+        disk_size=disk_size,
+        min_size=scaling.get("min_size").integer(),
+        max_size=scaling.get("max_size").integer(),
+        desired_size=scaling.get("desired_size").integer(),
+        capacity_type=resource.get("capacity_type").string(),
+        instance_types=resource.get("instance_types").strings(),
+        labels=eks_api.labels(resource.get("labels")),
+        taints=eks_api.taints(resource.get("taint")),
+        ssh_key=access.get("ec2_ssh_key").string(),
+        ssh_sources=access.get("source_security_group_ids").anything(),
+        names=tuple(
+            GeneratedName(name, name.name, name.value, limit, "shorten it")
+            for name, limit in names
+            if name.value
+        ),
+        autoscaler_tags=eks_api.managed_tags(
+            resource.get("tags"),
+            "put the tag on the Auto Scaling group with aws_autoscaling_group_tag",
+        ),
+    )

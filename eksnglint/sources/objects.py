@@ -1,0 +1,29 @@
+"""Hands each Kubernetes-style object to its adapter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from eksnglint.model.estate import Estate
+from eksnglint.sources import autoscaler, eksctl, workloads
+from eksnglint.sources.karpenter import classes
+from eksnglint.sources.manifest import Manifest
+
+
+def read(manifests: Sequence[Manifest], nearby: Sequence[Manifest], estate: Estate) -> None:
+    for manifest in manifests:
+        if manifest.kind == "ClusterConfig" and manifest.api_version.startswith("eksctl.io/"):
+            eksctl.read(manifest, estate)
+        elif manifest.kind in workloads.WORKLOAD_KINDS and manifest.api_version.startswith("apps/"):
+            estate.workloads.append(workloads.workload(manifest))
+            estate.autoscalers += filter(None, [autoscaler.from_deployment(manifest)])
+    for found, budgets, scalers in (
+        (manifests, estate.budgets, estate.pod_autoscalers),
+        (nearby, estate.nearby_budgets, estate.nearby_pod_autoscalers),
+    ):
+        budgets += [workloads.budget(one) for one in found if one.kind == "PodDisruptionBudget"]
+        scalers += [
+            workloads.pod_autoscaler(one) for one in found if one.kind == "HorizontalPodAutoscaler"
+        ]
+    # After eksctl, whose clusters tell Karpenter's nodes their Kubernetes version.
+    classes.read(manifests, estate)

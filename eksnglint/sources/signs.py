@@ -1,0 +1,44 @@
+"""Mentions of things that we do not model, but that would make a finding wrong."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from eksnglint.model.estate import Sign
+
+_PATTERNS = {
+    Sign.OTHER_CNI: r"cilium|calico|tigera|weave-net|antrea|aws-vpc-cni"
+    r'|addon_name"?\s*[=:]\s*"vpc-cni',
+    Sign.SEPARATE_ADDONS: r'eks-blueprints-addons|addon_name"?\s*[=:]\s*(?!\s|"[\w-]+")',
+    Sign.OTHER_CAPACITY: r"karpenter|aws_eks_fargate_profile|fargate-profile"
+    r'|"aws_autoscaling_group"',
+    Sign.GPU_OPERATOR: r"gpu[-_]operator",
+    Sign.TERMINATION_HANDLER: r"termination[-_]handler|spot[-_]interrupt",
+    Sign.LOCAL_VOLUME_PROVISIONER: r"local[-_](?:static|volume|path)[-_]provisioner|topolvm|openebs"
+    r"|lvm[-_]localpv|nvme[-_]provisioner|no-provisioner|directpv|longhorn|rook-ceph",
+    Sign.AUTOSCALING_GROUP_TAGS: r"aws_autoscaling_group_tag\b",
+    Sign.OTHER_BUDGETS: r'resource\s+"?kubernetes_pod_disruption_budget',
+    Sign.OTHER_REPLICA_CONTROL: r"kind:\s*ScaledObject|kubernetes_horizontal_pod_autoscaler"
+    r"|^replicas:|^patches\w*:",
+    Sign.KARPENTER_BEFORE_1_1: r"karpenter[^{}]{0,400}version\s*[=:]\s*\W?v?(?:0\.\d+|1\.0)\.\d",
+}
+_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//\s).*")
+
+
+class Mentions:
+    """Searches one cluster's files, comments left out, only when a rule asks."""
+
+    def __init__(self, texts: Callable[[], Iterable[str]]) -> None:
+        self._text = cache(lambda: _COMMENT.sub("", "\n".join(texts())))
+        self._search = cache(lambda pattern, flags: bool(re.search(pattern, self._text(), flags)))
+
+    def shows(self, sign: Sign) -> bool:
+        return self._search(_PATTERNS[sign], re.I | re.M)
+
+    def reads_key(self, key: str) -> bool:
+        """Whether some expression takes this key out of a map."""
+        name = re.escape(key)
+        as_attribute = rf'(?<!\bvar)(?<!\blocal)\.{name}\b(?![.\w/-]*")'
+        return self._search(rf'{as_attribute}|\["{name}"\]|lookup\([^()"]*,\s*"{name}"', 0)

@@ -1,0 +1,114 @@
+"""Walks a root module and its local modules, handing each declaration to its adapter."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from eksnglint.model.estate import Estate
+from eksnglint.model.span import InputError, Notice
+from eksnglint.sources.eks_module import call as module_call
+from eksnglint.sources.eks_module import release
+from eksnglint.sources.eks_module.inputs import ModuleCall
+from eksnglint.sources.manifest import Manifest, manifests_in
+from eksnglint.sources.signs import Mentions
+from eksnglint.terraform.module import Module, is_local
+from eksnglint.terraform.scope import Evaluation, Scope
+from eksnglint.values.node import Node
+from eksnglint.values.value import Map
+from eksnglint.workspace import markers
+
+_AUTOSCALER = re.compile("autoscaler")
+_MANIFEST_BODIES = {"kubectl_manifest": "yaml_body", "kubernetes_manifest": "manifest"}
+# A manifest is worth evaluating if it names one of our kinds, or takes its text from elsewhere.
+_MAY_BE_OURS = re.compile(
+    rf"{markers.KINDS}|file\(|(?:yaml_body|manifest)\"?\s*[=:]\s*(?:\w+\()*[\"$\{{]*(?:each|local|var|data|module)\."
+    r"|kind\"?\s*[=:]\s*\"?(?:\$\{|var\.|each\.|local\.)"
+)
+
+
+class RootReader:
+    def __init__(
+        self,
+        evaluation: Evaluation,
+        estate: Estate,
+        is_relevant: Callable[[str], bool],
+        forks: Mapping[str, str | None],
+        mentions: Mentions,
+    ) -> None:
+        self._evaluation, self._estate = evaluation, estate
+        self._is_relevant, self._forks, self._mentions = is_relevant, forks, mentions
+        self.manifests: list[Manifest] = []
+
+    def recognise(self, source: str) -> release.ModuleSource | None:
+        return release.recognise(source, self._forks)
+
+    def read_module(self, module: Module) -> None:
+        def is_wanted(source: str) -> bool:
+            if self.recognise(source):
+                return True
+            return is_local(source) and self._is_relevant(module.folder_of(source))
+
+        for source, call in module.calls(is_wanted):
+            if recognised := self.recognise(source):
+                self.read_call(module.node(call), recognised, module.scope, terraform_refuses=True)
+            elif child := module.child(call):
+                self.read_module(child)
+        if module.configuration.names("resource", "aws_eks_node_group"):
+            from eksnglint.sources import node_group_resource
+
+            node_group_resource.read(module, self._estate)
+        for declared in module.resources("aws_ebs_encryption_by_default"):
+            if module.node(declared).get("enabled").boolean().value is not False:
+                self._estate.encrypts_by_default = True
+        for declared in module.resources("helm_release", _AUTOSCALER):
+            from eksnglint.sources.autoscaler import from_helm_release
+
+            self._estate.autoscalers += filter(None, [from_helm_release(module.node(declared))])
+        for type, argument in _MANIFEST_BODIES.items():
+            for declared in module.resources(type, _MAY_BE_OURS):
+                self._read_manifest(module.node(declared), argument)
+
+    def read_call(
+        self, arguments: Node, source: release.ModuleSource, scope: Scope, terraform_refuses: bool
+    ) -> None:
+        address, version = arguments.name, arguments.get("version").string()
+        key = ".".join(re.findall(r"module\.([\w-]+)", re.sub(r"\[.*?\]", "", address)))
+        constraint = source.pinned or version.value or ""
+        resolved = release.resolve(constraint, self._installed.get(key))
+        if resolved is None or (version.unknown and not source.pinned):
+            message = (
+                f"{address}: its version ({constraint or 'unknown'}) is not one from v17 on; "
+                "for a fork or branch, name its version under module-sources in .eksnglint.yaml"
+            )
+            self._estate.unchecked.append(Notice.at(arguments.place.span, message))
+            return
+        call = ModuleCall(address, arguments, resolved, source.submodule, scope)
+        module_call.read(call, self._estate, self._mentions.reads_key, terraform_refuses)
+
+    @cached_property
+    def _installed(self) -> dict[str, str | None]:
+        path = os.path.join(self._evaluation.folder, ".terraform", "modules", "modules.json")
+        with suppress(InputError, ValueError, KeyError, TypeError, RecursionError):
+            listed = json.loads(self._evaluation.files.read(path).text)["Modules"]
+            return {entry["Key"]: str(entry["Version"]) for entry in listed if "Version" in entry}
+        return {}
+
+    def _read_manifest(self, resource: Node, argument: str) -> None:
+        body = resource.get(argument)
+        if body.value is None:
+            return
+        value = body.value.encodes or body.value
+        if isinstance(value.data, Map):
+            self.manifests += manifests_in(value._replace(sites=body.value.sites), resource.place)
+        elif not body.wholly_unknown:
+            from eksnglint.sources.yaml_files import read_text
+
+            self.manifests += read_text(body.text(), body.place.span, resource.place, self._estate)
+        elif re.search("(?i)karpenter|node_?(class|pool)", resource.place.span.text):
+            message = f"{resource.name}: {argument} is unknown, as {body.reason}"
+            self._estate.unchecked.append(Notice.at(body.place.at_key().span, message))

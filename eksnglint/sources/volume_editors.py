@@ -1,0 +1,215 @@
+"""How each source spells a volume, for advice and fixes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from eksnglint.model.change import (
+    AddEntries,
+    AddItem,
+    Change,
+    Content,
+    RenameKey,
+    ReplaceEntry,
+    SetValue,
+)
+from eksnglint.model.setting import Place, Setting
+from eksnglint.model.storage import Advice, BlockDevice, VolumeWish
+from eksnglint.values.node import Node
+from eksnglint.values.value import Map, Seq
+
+
+class Spelling(NamedTuple):
+    device: str
+    size: str
+    type: str
+    kms_key: str
+    equals: str
+    unit: str = ""
+
+
+TERRAFORM = Spelling("device_name", "volume_size", "volume_type", "kms_key_id", " = ")
+KARPENTER = Spelling("deviceName", "volumeSize", "volumeType", "kmsKeyID", ": ", "Gi")
+
+
+def _said(fields: Mapping[str, Content], equals: str) -> str:
+    def shown(content: Content) -> str:
+        if isinstance(content, Setting):
+            return "<that value>" if content.value is None else shown(content.value)
+        if isinstance(content, str) and equals == " = ":
+            return f'"{content}"'
+        return str(content).lower() if isinstance(content, bool) else str(content)
+
+    return ", ".join(f"{key}{equals}{shown(content)}" for key, content in fields.items())
+
+
+def _copy(node: Node) -> Content:
+    if isinstance(node.data, Map):
+        return {
+            child.name: _copy(child) for child in map(node.get, node.names()) if not child.unset
+        }
+    return list(map(_copy, node.children())) if isinstance(node.data, Seq) else node.anything()
+
+
+def set_key(container: Place, current: Place, content: Content) -> Change:
+    return (
+        SetValue(current, content)
+        if current.sites
+        else AddEntries(container, {current.name: content})
+    )
+
+
+class MappingEditor(NamedTuple):
+    """For a collection of mappings, each with a device name and an `ebs` section."""
+
+    spelling: Spelling
+    owner: Node  # The group, launch template or node class.
+    mappings: Node
+    devices: Sequence[BlockDevice]
+
+    def provide(self, wish: VolumeWish, replacing: Place | None = None) -> Advice:
+        existing = next((one for one in self.devices if one.device.value == wish.device), None)
+        fields = self._ebs_fields(wish, is_new=existing is None)
+        said = _said(fields, self.spelling.equals)
+        text = f"in {self.mappings.name}, give {wish.device} {said} under ebs"
+        if self.mappings.partial:
+            return Advice(text)
+        if replacing and replacing.parent == self.owner.place != self.mappings.place.parent:
+            # A group's own mappings replace the inherited ones whole, so those are restated.
+            return Advice(text, (ReplaceEntry(replacing, self._restated(wish, existing, fields)),))
+        if existing is None and self.mappings.absent and replacing:
+            entries = {self.mappings.name: self._collection(wish.device, fields)}
+            return Advice(text, (ReplaceEntry(replacing, entries),))
+        changes = self._join(existing, fields) if existing else [self._add(wish.device, fields)]
+        return Advice(text, (*changes, *([ReplaceEntry(replacing, {})] if replacing else [])))
+
+    def move(self, mapping: BlockDevice, device: str, leaving: VolumeWish) -> Advice:
+        text = (
+            f"change this mapping to {_said({self.spelling.device: device}, self.spelling.equals)}"
+        )
+        changes: list[Change] = [SetValue(mapping.device.place, device)]
+        old, new = _short(leaving.device), _short(device)
+        names = self.mappings.names()
+        is_keyed_by_device = mapping.place.name in (old, "root", "os") and new not in names
+        if is_keyed_by_device and mapping.place.name in names:
+            changes.append(RenameKey(mapping.place, new))
+        if leaving.encrypted is not None:
+            key = mapping.place.name if is_keyed_by_device else None
+            changes.append(self._add(leaving.device, self._ebs_fields(leaving, is_new=True), key))
+            text += f", and keep {leaving.device} encrypted with a small mapping of its own"
+        return Advice(text, tuple(changes))
+
+    def _ebs_fields(self, wish: VolumeWish, is_new: bool) -> dict[str, Content]:
+        size, unit = wish.size, self.spelling.unit
+        if unit and isinstance(size, Setting):
+            size = size._replace(value=None if size.value is None else f"{size.value}{unit}")
+        elif unit and (size or is_new):  # Karpenter takes no mapping without a size.
+            size = f"{size or 20}{unit}"
+        fields = {
+            self.spelling.size: size,
+            self.spelling.type: "gp3" if is_new and size is not None else None,
+            "encrypted": True if is_new and wish.encrypted is None else wish.encrypted,
+            self.spelling.kms_key: wish.kms_key,
+        }
+        return {key: content for key, content in fields.items() if content is not None}
+
+    def _entry(self, device: str, fields: dict[str, Content]) -> Content:
+        return {self.spelling.device: device, "ebs": fields}
+
+    def _collection(self, device: str, fields: dict[str, Content]) -> Content:
+        entry = self._entry(device, fields)
+        return [entry] if self.spelling is KARPENTER else {_short(device): entry}
+
+    def _free_key(self, device: str) -> str:
+        key = _short(device)
+        while key in self.mappings.names():
+            key += "_volume"
+        return key
+
+    def _add(self, device: str, fields: dict[str, Content], key: str | None = None) -> Change:
+        entry = self._entry(device, fields)
+        if isinstance(self.mappings.data, Map):
+            return AddEntries(self.mappings.place, {key or self._free_key(device): entry})
+        if self.mappings.data is not None:
+            return AddItem(self.mappings.place, entry)
+        return set_key(self.owner.place, self.mappings.place, self._collection(device, fields))
+
+    def _join(self, existing: BlockDevice, fields: dict[str, Content]) -> list[Change]:
+        if existing.ebs.body is None:
+            return [self._new_ebs(existing, fields)]
+        written = {s.name: s.place for s in (existing.size, existing.encrypted) if s.place.sites}
+        changes: list[Change] = [SetValue(written[k], v) for k, v in fields.items() if k in written]
+        added = {key: content for key, content in fields.items() if key not in written}
+        return [*changes, *([AddEntries(existing.ebs, added)] if added else [])]
+
+    def _new_ebs(self, existing: BlockDevice, fields: dict[str, Content]) -> Change:
+        if existing.ebs.sites:  # Built by an expression: the edit cannot be placed.
+            return AddEntries(existing.ebs, fields)
+        return AddEntries(existing.place, {"ebs": fields})
+
+    def _restated(
+        self, wish: VolumeWish, existing: BlockDevice | None, fields: dict[str, Content]
+    ) -> dict[str, Content]:
+        copied = {child.name: _copy(child) for child in self.mappings.children()}
+        if existing and isinstance(ebs := copied[existing.place.name].setdefault("ebs", {}), dict):
+            ebs.update(fields)
+        else:
+            copied[self._free_key(wish.device)] = self._entry(wish.device, fields)
+        is_list = isinstance(self.mappings.data, Seq)
+        return {self.mappings.name: list(copied.values()) if is_list else copied}
+
+
+class BlockEditor(MappingEditor):
+    """For `aws_launch_template`, where each mapping is a block of the resource."""
+
+    def _add(self, device: str, fields: dict[str, Content], key: str | None = None) -> Change:
+        in_json = self.owner.place.body and self.owner.place.body.syntax == "json"
+        if in_json and not self.mappings.absent:
+            return AddItem(self.mappings.place, self._entry(device, fields))
+        return AddEntries(self.owner.place, {self.mappings.name: self._entry(device, fields)})
+
+    def provide(self, wish: VolumeWish, replacing: Place | None = None) -> Advice:
+        advice = super().provide(wish)
+        removal = (ReplaceEntry(replacing, {}),) if replacing and advice.changes else ()
+        return Advice(f"in {self.owner.name}, {advice.text[3:]}", advice.changes + removal)
+
+
+class KeyEditor(NamedTuple):
+    """For a source with plain keys that describe one fixed device."""
+
+    device: str | None
+    owner: Node
+    size: Setting[int]
+    encrypted: Setting[bool]
+    equals: str
+    otherwise: str  # What to do about any other device.
+
+    def provide(self, wish: VolumeWish, replacing: Place | None = None) -> Advice:
+        if wish.device != self.device:
+            return Advice(self.otherwise)
+        wanted = [(self.size.place, wish.size), (self.encrypted.place, wish.encrypted)]
+        fields = [(place, content) for place, content in wanted if content is not None]
+        changes = tuple(set_key(self.owner.place, place, content) for place, content in fields)
+        said = _said({place.name: content for place, content in fields}, self.equals)
+        return Advice(f"set {said}", changes)
+
+    def move(self, mapping: BlockDevice, device: str, leaving: VolumeWish) -> Advice:
+        return Advice(self.otherwise)
+
+
+class AdviceOnly(NamedTuple):
+    """For volumes that are decided somewhere we cannot edit. `text` may use `{device}`."""
+
+    text: str
+
+    def provide(self, wish: VolumeWish, replacing: Place | None = None) -> Advice:
+        return Advice(self.text.replace("{device}", wish.device))
+
+    def move(self, mapping: BlockDevice, device: str, leaving: VolumeWish) -> Advice:
+        return self.provide(VolumeWish(device))
+
+
+def _short(device: str) -> str:
+    return re.sub(r"\W", "_", device.removeprefix("/dev/"))

@@ -1,0 +1,75 @@
+"""The disks that a node ends up with: the image's own, with mappings laid over them by name."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from eksnglint.model.group import AMAZON_LINUX, Image, Template
+from eksnglint.model.setting import UNSET, Place, Setting, fixed, unresolved
+from eksnglint.model.storage import BlockDevice, Role, Volume
+
+OS_DEVICE = "/dev/xvda"
+
+
+def data_device(os: str | None) -> str | None:
+    """The device that holds images and pod storage."""
+    if os in AMAZON_LINUX:
+        return "/dev/xvda"
+    return {"bottlerocket": "/dev/xvdb", "windows": "/dev/sda1", "ubuntu": "/dev/sda1"}.get(
+        os or ""
+    )
+
+
+def image_sizes(image: Image) -> dict[str, int | None]:
+    """GiB by device. A custom image may have been built with any size."""
+    if (device := data_device(image.os)) is None:
+        return {}
+    sizes: dict[str, int | None] = {device: {"windows": 50, "ubuntu": None}.get(image.os or "", 20)}
+    if image.os == "bottlerocket":
+        is_nvidia = "NVIDIA" in (image.type.value or "")
+        sizes = {OS_DEVICE: 4 if is_nvidia else 2, device: 18 if is_nvidia else 20}
+    return sizes if image.is_stock or not image.custom else dict.fromkeys(sizes)
+
+
+def effective_volumes(
+    image: Image,
+    template: Template,
+    group: Place,
+    disk_size: Setting[int] = UNSET,
+    launcher_sizes: Mapping[str, int] | None = None,
+    launcher_encrypts: bool = False,
+) -> tuple[Volume, ...]:
+    """The last two are for a launcher that maps the devices itself when the user does not."""
+    data = data_device(image.os)
+    known = template.devices_known and not any(one.device.unknown for one in template.devices)
+    mapped = {one.device.value: one for one in template.devices if one.device.value}
+    sizes = image_sizes(image) | dict(launcher_sizes or {})
+    volumes = []
+    for device in dict.fromkeys([*sizes, *mapped]):
+        default = sizes.get(device)
+        size: Setting[int] = fixed(default, group) if default else unresolved(group)
+        encrypted: Setting[bool] = fixed(launcher_encrypts, group)
+        if mapping := mapped.get(device):
+            size, encrypted = _mapped_size(mapping, default), _mapped_encryption(mapping)
+        elif not known:
+            size, encrypted = unresolved(group), unresolved(group)
+        elif template.kind == "none" and device == data:
+            size = disk_size.otherwise(disk_size.value or (50 if image.os == "windows" else 20))
+            size = size if size.place.parent else fixed(size.value, group)
+        role: Role = "data" if device == data else "os" if device in sizes else "extra"
+        volumes.append(Volume(device, role, size, encrypted, mapping))
+    return tuple(volumes)
+
+
+def _mapped_size(mapping: BlockDevice, default: int | None) -> Setting[int]:
+    if mapping.size.value is not None or mapping.size.unknown:
+        return mapping.size
+    from_image = default and mapping.snapshot.unset
+    return mapping.size.otherwise(default) if from_image else unresolved(mapping.ebs)
+
+
+def _mapped_encryption(mapping: BlockDevice) -> Setting[bool]:
+    if mapping.encrypted.value is not None or mapping.encrypted.unknown:
+        return mapping.encrypted
+    # A volume made from an encrypted snapshot is encrypted whatever the mapping says.
+    return mapping.encrypted.otherwise(False) if mapping.snapshot.unset else unresolved(mapping.ebs)

@@ -1,0 +1,91 @@
+"""Workloads, PodDisruptionBudgets and HorizontalPodAutoscalers."""
+
+from __future__ import annotations
+
+from eksnglint.model.kubernetes import DisruptionBudget, PodAutoscaler, Requirement, Workload
+from eksnglint.model.setting import Setting, State
+from eksnglint.sources.autoscaler import autoscaler_container
+from eksnglint.sources.manifest import Manifest, requirements
+from eksnglint.values.node import Node
+
+WORKLOAD_KINDS = ("Deployment", "StatefulSet", "ReplicaSet")
+
+
+def _strings(node: Node) -> dict[str, str] | None:
+    values = {key: setting.value for key, setting in node.string_map().items()}
+    if node.partial or None in values.values():
+        return None
+    return {key: str(value) for key, value in values.items()}
+
+
+def _is_on_local_disk(volume: Node) -> bool:
+    medium = volume.get("emptyDir", "medium").string()
+    is_disk_backed = "emptyDir" in volume.names() and medium.unset
+    return is_disk_backed or "hostPath" in volume.names()
+
+
+def workload(manifest: Manifest) -> Workload:
+    pod = manifest.spec.get("template")
+    spec, annotations = pod.get("spec"), pod.get("metadata", "annotations")
+    selector = set(spec.get("nodeSelector").names()) - {"kubernetes.io/os", "kubernetes.io/arch"}
+    affinity = spec.get(
+        "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"
+    )
+    wanted = [key for key in annotations.names() if key.startswith("cluster-autoscaler.")]
+    known = {key: annotations.get(key).string().value for key in wanted}
+    return Workload(
+        manifest.address,
+        manifest.node.get("metadata", "name").place,
+        manifest.kind,
+        manifest.name,
+        manifest.node.get("metadata", "namespace").text().chars or None,
+        manifest.spec.get("replicas").integer().otherwise(1),
+        labels=_strings(pod.get("metadata", "labels")),
+        annotations=None
+        if annotations.partial or None in known.values()
+        else {k: str(v) for k, v in known.items()},
+        local_volumes=tuple(
+            v.get("name").string() for v in spec.get("volumes").children() if _is_on_local_disk(v)
+        ),
+        pinned=bool(selector) or spec.get("nodeSelector").partial or not affinity.absent,
+        is_autoscaler=autoscaler_container(manifest) is not None,
+    )
+
+
+def budget(manifest: Manifest) -> DisruptionBudget:
+    selector = manifest.spec.get("selector")
+    labels, expressions = selector.get("matchLabels"), selector.get("matchExpressions")
+    terms = list(requirements(expressions))
+    for label in labels.children():
+        value = label.string()
+        key = Setting(label.name, State.GIVEN, label.place)
+        terms.append(
+            Requirement(
+                label.place, key, "In", Setting((value.value or "",), value.state, label.place)
+            )
+        )
+    is_known = not (labels.partial or expressions.partial) and all(term.known for term in terms)
+    return DisruptionBudget(
+        manifest.address,
+        manifest.node.place,
+        manifest.node.get("metadata", "namespace").string(),
+        tuple(terms) if is_known and not selector.absent else None,
+        manifest.spec.get("minAvailable").string(),
+        manifest.spec.get("maxUnavailable").string(),
+    )
+
+
+def pod_autoscaler(manifest: Manifest) -> PodAutoscaler:
+    behavior = manifest.spec.get("behavior")
+    directions = [behavior.get(direction) for direction in ("scaleUp", "scaleDown")]
+    return PodAutoscaler(
+        manifest.address,
+        manifest.node.place,
+        manifest.node.get("apiVersion").string(),
+        manifest.spec.get("scaleTargetRef", "name").string().value,
+        manifest.spec.get("minReplicas").integer().otherwise(1),
+        behavior.place.at_key() if behavior.names() else None,
+        tuple(
+            one.get("tolerance").place.at_key() for one in directions if "tolerance" in one.names()
+        ),
+    )

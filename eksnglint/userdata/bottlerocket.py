@@ -1,0 +1,135 @@
+"""Bottlerocket settings: checked against its model, then read for the kubelet's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from eksnglint.data.bottlerocket import settings_model
+from eksnglint.data.kubelet import control_plane_advice
+from eksnglint.model.boot import InstanceStore, Label, MistypedSetting, Option, UnknownSetting
+from eksnglint.model.spelling import near_miss
+from eksnglint.model.text import HOLE, Text
+from eksnglint.userdata.collector import Collector
+from eksnglint.values.convert import to_plain
+from eksnglint.values.node import Node
+from eksnglint.values.value import Map, Seq
+
+Path = tuple[str, ...]
+
+KEY_OF_KUBELET_FIELD = {
+    "imageGCHighThresholdPercent": "image-gc-high-threshold-percent",
+    "imageGCLowThresholdPercent": "image-gc-low-threshold-percent",
+    "maxPods": "max-pods",
+    "evictionHard": "eviction-hard",
+    "evictionSoft": "eviction-soft",
+    "evictionSoftGracePeriod": "eviction-soft-grace-period",
+    "mergeDefaultEvictionSettings": "merge-default-eviction-settings",
+}
+# Kubelet spellings that are too far from Bottlerocket's to be found as a slip.
+_ALIASES = {
+    "image-gc-high-threshold": "image-gc-high-threshold-percent",
+    "image-gc-low-threshold": "image-gc-low-threshold-percent",
+    "clusterDNS": "cluster-dns-ip",
+    "cluster-dns": "cluster-dns-ip",
+    "labels": "node-labels",
+    "taints": "node-taints",
+    "register-with-taints": "node-taints",
+    "cpuCFSQuota": "cpu-cfs-quota-enforced",
+    "registryPullQPS": "registry-qps",
+    "eventRecordQPS": "event-qps",
+}
+_KINDS = {
+    bool: "boolean",
+    int: "integer",
+    float: "float",
+    Text: "string",
+    Seq: "array",
+    Map: "table",
+}
+
+
+def read_document(document: Node, doubtful: frozenset[Path], found: Collector) -> None:
+    for name in document.names():
+        if name != "settings":
+            node = document.get(name)
+            meant = near_miss(name, ["settings"])
+            home = meant or next(_homes(name, settings_model(), ("settings",)), None)
+            found.unknown_settings.append(
+                UnknownSetting(name, node.place, home or "settings", meant)
+            )
+    read_settings(document.get("settings"), doubtful, found)
+
+
+def read_settings(settings: Node, doubtful: frozenset[Path], found: Collector) -> None:
+    _validate(settings, settings_model(), ("settings",), doubtful, found)
+    kubernetes = settings.get("kubernetes")
+    found.kubernetes_settings = {key: kubernetes.get(key).anything() for key in kubernetes.names()}
+    found.may_join = (
+        not kubernetes.get("api-server").absent or not kubernetes.get("standalone-mode").absent
+    )
+    found.kubelet.add_config(lambda name: kubernetes.get(KEY_OF_KUBELET_FIELD[name]), True)
+    for label in kubernetes.get("node-labels").children():
+        found.kubelet.labels.append(Label(label.name, label.string().value, label.place))
+    for taint in kubernetes.get("node-taints").children():
+        for entry in taint.children() or [taint]:
+            found.kubelet.add_taints(entry.text(), taint.name, found.place)
+    _read_instance_store(settings, found)
+
+
+def _read_instance_store(settings: Node, found: Collector) -> None:
+    for command in settings.get("bootstrap-commands").children():
+        commands = command.get("commands")
+        words = str(to_plain(commands.value)) if commands.value else ""
+        if "ephemeral-storage" in words and command.get("mode").string().value != "off":
+            binds_all = "bind" in words and "--dirs" not in words
+            moves_pods = binds_all or "/var/lib/kubelet" in words
+            holds_images = binds_all or "/var/lib/containerd" in words
+            place = commands.place if moves_pods else found.store.built_in
+            found.store = InstanceStore(place, None, holds_images or found.store.holds_images, True)
+        elif HOLE in words:
+            found.store = found.store._replace(mentioned=True)
+    # Before bootstrap commands existed, a bootstrap container set up the disks.
+    if not settings.get("bootstrap-containers").absent:
+        found.store = found.store._replace(mentioned=True)
+
+
+def _validate(
+    node: Node, model: Any, path: Path, doubtful: frozenset[Path], found: Collector
+) -> None:
+    kind = _KINDS.get(type(node.data))
+    if kind is None:
+        return
+    accepted = ["table"] if isinstance(model, dict) else model.split("|")
+    if kind not in accepted and "any" not in accepted and path not in doubtful:
+        is_scalar = kind in ("boolean", "integer", "float") and "string" in accepted
+        quoted = node.text().chars if is_scalar else None
+        mistyped = MistypedSetting(".".join(path), node.place, " or ".join(accepted), kind, quoted)
+        found.mistyped_settings.append(mistyped)
+    for name in node.names() if isinstance(model, dict) else []:
+        child, inner = node.get(name), (*path, name)
+        if name in model or "*" in model:
+            _validate(child, model.get(name, model.get("*")), inner, doubtful, found)
+        elif control_plane_advice(name):
+            found.kubelet.options.append(Option(name, False, child.place))
+        elif (setting := _unknown(child, model, inner)).respelt or inner not in doubtful:
+            found.unknown_settings.append(setting)
+
+
+def _unknown(node: Node, model: dict[str, Any], path: Path) -> UnknownSetting:
+    name = path[-1]
+    alias = _ALIASES.get(name)
+    respelt = alias if alias in model else near_miss(name, model)
+    homes = list(_homes(name, settings_model(), ("settings",)))
+    elsewhere = homes[0] if len(homes) == 1 else None
+    nearest = ".".join((*path[:-1], respelt)) if respelt else elsewhere
+    return UnknownSetting(".".join(path), node.place, nearest, respelt)
+
+
+def _homes(name: str, model: dict[str, Any], path: Path) -> Iterator[str]:
+    """The tables in which a key of this name is a setting."""
+    for key, inner in model.items():
+        if key == name:
+            yield ".".join((*path, key))
+        elif isinstance(inner, dict) and key != "*":
+            yield from _homes(name, inner, (*path, key))

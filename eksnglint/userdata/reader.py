@@ -1,0 +1,124 @@
+"""Reads user data as the node will, whatever its format."""
+
+from __future__ import annotations
+
+import re
+
+from eksnglint.model.boot import Boot, Flaw, Format
+from eksnglint.model.group import AMAZON_LINUX, UserData
+from eksnglint.model.setting import Place
+from eksnglint.model.text import HOLE, Text
+from eksnglint.userdata import bottlerocket, shell
+from eksnglint.userdata.collector import Collector
+from eksnglint.values.node import Node
+
+_NODE_CONFIG = re.compile(r"""(?m)^(?:\{.*)?["']?kind["']?:\s*["']?NodeConfig\b""")
+_SIGNATURES: tuple[tuple[Format, re.Pattern[str]], ...] = (
+    ("mime", re.compile(r"(?i)\A\s*(?:MIME-Version|Content-Type):")),
+    ("shell", re.compile(r"\A\s*(?:#!|--[a-z])")),
+    ("powershell", re.compile(r"(?i)<powershell>")),
+    ("nodeconfig", _NODE_CONFIG),
+    ("toml", re.compile(r"""(?m)^[ \t]*(?:\[+ *["']?settings\b|settings\.)""")),
+    ("unknown", re.compile(rf"\A\s*{HOLE}")),
+    ("shell", re.compile(r"(?m)^[ \t]*(?:echo|export|set|yum|dnf|sudo|mkdir|/etc/eks/\S+) [^=]")),
+)
+
+
+def read(
+    user_data: UserData,
+    os: str | None,
+    group: Place,
+    kubelet_config: Node | None = None,
+    bottlerocket_settings: Node | None = None,
+    config_replaces_eviction: bool = False,
+) -> Boot:
+    """The last three are for sources that take settings as data, and merge them in last."""
+    found = Collector(user_data, group)
+    text = user_data.text
+    format = _sniff(text.chars)
+    if os == "bottlerocket" or (format == "toml" and os not in AMAZON_LINUX):
+        format = _read_toml(text, format, found)
+    elif format == "mime":
+        from eksnglint.userdata import archive
+
+        for content_type, content in archive.parts(text, found):
+            _read_part(content_type, content, os, found)
+    elif format == "nodeconfig":
+        _read_part("application/node.eks.aws", text, os, found)
+    elif format in ("shell", "other", "unknown"):
+        shell.read_script(text, found)
+    elif format == "powershell":
+        found.complete, found.may_join = False, "bootstrap" in text.chars.lower()
+    if bottlerocket_settings and not bottlerocket_settings.unset:
+        bottlerocket.read_settings(bottlerocket_settings, frozenset(), found)
+    if kubelet_config and not kubelet_config.unset:
+        from eksnglint.userdata.nodeadm import read_kubelet_config
+
+        read_kubelet_config(kubelet_config, found, config_replaces_eviction)
+    return _summary(format, os, group, found)
+
+
+def _sniff(chars: str) -> Format:
+    if not chars.strip():
+        return "none"
+    return next((format for format, pattern in _SIGNATURES if pattern.search(chars)), "other")
+
+
+def _read_toml(text: Text, format: Format, found: Collector) -> Format:
+    from eksnglint.userdata.toml_reader import TomlError, read_toml
+
+    if format == "none":
+        return format
+    try:
+        document = read_toml(text)
+    except TomlError as error:
+        found.complete = False
+        if format not in ("toml", "other", "unknown"):
+            return format
+        cause = (
+            f"[{error.reopens}] is already open in the generated header" if error.reopens else error
+        )
+        flaw = Flaw(found.place(error.span, "TOML"), f"the rendered TOML is invalid: {cause}")
+        found.syntax_errors.append(flaw)
+        return "toml"
+    found.complete = document.complete
+    root = Node(document.value, "TOML", found.input_of(text))
+    bottlerocket.read_document(root, document.doubtful, found)
+    return "toml"
+
+
+def _read_part(content_type: str | None, content: Text, os: str | None, found: Collector) -> None:
+    is_node_config = _NODE_CONFIG.search(content.chars)
+    if content_type == "application/node.eks.aws" or (content_type is None and is_node_config):
+        from eksnglint.userdata.nodeadm import read_node_configs
+
+        if os == "al2":  # It has no nodeadm, so the settings inside are not worth reading.
+            found.skipped_node_configs.append(found.place(content.locate(0, 1), "NodeConfig"))
+        else:
+            read_node_configs(content, found)
+    elif is_node_config and re.match(
+        r"(?:\s|---|#(?!!|cloud).*)*+\"?(apiVersion|kind)", content.chars
+    ):
+        line = content.locate(*is_node_config.span())
+        found.skipped_node_configs.append(found.place(line, "NodeConfig"))
+    else:
+        shell.read_script(content, found)
+
+
+def _summary(format: Format, os: str | None, group: Place, found: Collector) -> Boot:
+    return Boot(
+        format=format,
+        complete=found.complete,
+        kubelet=found.kubelet.effective(os, found.complete, group),
+        instance_store=found.store,
+        syntax_errors=tuple(found.syntax_errors),
+        skipped_node_configs=tuple(found.skipped_node_configs),
+        unknown_settings=tuple(found.unknown_settings),
+        mistyped_settings=tuple(found.mistyped_settings),
+        kubernetes_settings=found.kubernetes_settings,
+        node_config=found.node_config,
+        missing_cluster_details=tuple(found.missing_cluster_details),
+        bootstrap_call=found.bootstrap_call,
+        may_join=found.may_join,
+        max_pods_export=found.max_pods_export,
+    )

@@ -1,0 +1,149 @@
+"""TOML with holes, to values with positions. `tomllib` parses; this only finds where keys are."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from eksnglint.model.setting import Site
+from eksnglint.model.span import Span
+from eksnglint.model.text import HOLE, Text
+from eksnglint.values.value import Value, mapping, sequence, string, unknown
+
+_STRING = r'''"""(?:[^\\]|\\.)*?"{3,5}|\'\'\'.*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*\''''
+_TOKEN = re.compile(rf"{_STRING}|#[^\n]*|[\[\]{{}}=\n{HOLE}]", re.S)
+_KEY_PART = re.compile(rf"""{_STRING}|[^\s."'\[\]]+""")
+_GAP = unknown("part of the user data is known only at plan time")
+
+Path = tuple[str, ...]
+
+
+class TomlError(Exception):
+    def __init__(self, message: str, span: Span | None, reopens: str | None) -> None:
+        super().__init__(message)
+        self.span = span
+        self.reopens = reopens  # A table that text not written by the user has already opened.
+
+
+class Document(NamedTuple):
+    value: Value
+    complete: bool
+    # Keys that follow unresolved lines, which may have opened another table.
+    doubtful: frozenset[Path]
+
+
+class _Statement(NamedTuple):
+    start: int
+    end: int
+    equals: int | None
+    bare_hole: int | None  # The first hole outside a string.
+
+
+def _statements(chars: str) -> Iterator[_Statement]:
+    start = depth = 0
+    equals = hole = comment = None
+    for token in _TOKEN.finditer(chars + "\n"):
+        found, at = token[0], token.start()
+        if found in "[{" or found in "]}":
+            depth = max(depth + (1 if found in "[{" else -1), 0)
+        elif found == "=" and equals is None:
+            equals = at
+        elif found == HOLE and hole is None:
+            hole = at
+        elif found[0] == "#" and (not depth or equals is None):
+            comment = at
+        elif found == "\n" and (not depth or equals is None):
+            line = chars[start : at if comment is None else comment]
+            if line.strip():
+                indent = len(line) - len(line.lstrip())
+                yield _Statement(start + indent, start + len(line.rstrip()), equals, hole)
+            start, depth, equals, hole, comment = at + 1, 0, None, None, None
+
+
+def read_toml(text: Text) -> Document:
+    chars = text.chars
+    sites: dict[Path, Site] = {}
+    readable: list[str] = []  # The text with its holes made legal, line for line.
+    doubtful: set[Path] = set()
+    gaps: set[Path] = set()
+    table: Path | None = ()
+    done, after_gap, opened_unseen = 0, False, set()
+
+    def record(base: Path, statement: _Statement, key_end: int) -> Path:
+        entry = text.locate(statement.start, statement.end)
+        value_text = chars[key_end + 1 : statement.end].lstrip()
+        value = text.locate(statement.end - len(value_text), statement.end) or entry
+        for part in _KEY_PART.finditer(chars, statement.start, key_end):
+            base = (*base, part[0].strip("\"'"))
+            key = text.locate(*part.span())
+            if entry and value and base not in sites:
+                sites[base] = Site(
+                    entry, key, value, "toml" if key and key.text == part[0] else "computed"
+                )
+        return base
+
+    for statement in _statements(chars):
+        start, end, equals, hole = statement
+        readable.append(chars[done:start])
+        done, written = end, chars[start:end]
+        is_header = written[0] == "["
+        key_has_hole = HOLE in chars[start : end if is_header or equals is None else equals]
+        if key_has_hole or (table is None and not is_header):
+            # A hole where a key belongs. Under an unknown table, nothing can be placed.
+            written = "\n" * written.count("\n")
+            if is_header or (equals is None and not table):
+                table = None
+            gaps.add(table if table and equals is not None else ())
+            after_gap = after_gap or equals is None
+        elif is_header:
+            table, after_gap = record((), statement, end), False
+            if text.locate(start, end) is None:
+                opened_unseen.add(table)
+        elif equals is not None:
+            path = record(table or (), statement, equals)
+            doubtful |= {path[: len(table or ()) + 1]} if after_gap else set()
+            if hole is not None:
+                written = f'{chars[start:equals]}= "{HOLE}"' + "\n" * written.count("\n")
+        readable.append(written)
+    try:
+        data = tomllib.loads("".join([*readable, chars[done:]]))
+    except (ValueError, RecursionError) as error:
+        raise _located(error, text, opened_unseen) from None
+    return Document(_value(data, (), sites, gaps), not gaps, frozenset(doubtful))
+
+
+def _located(error: Exception, text: Text, opened_unseen: set[Path]) -> TomlError:
+    message, _, position = str(error).partition(" (at ")
+    lines = list(re.finditer(r"[^\n]*\n|[^\n]+", text.chars))
+    number = re.match(r"line (\d+)", position)
+    line = lines[min(int(number[1]), len(lines)) - 1 if number else -1]
+    start = line.end() - len(line[0].lstrip())
+    reopened = [".".join(table) for table in opened_unseen if f"declare {table} twice" in message]
+    span = text.locate(start, start + len(line[0].strip()))
+    return TomlError(message, span, reopened[0] if reopened else None)
+
+
+def _value(data: Any, path: Path, sites: dict[Path, Site], gaps: set[Path]) -> Value:
+    site = sites.get(path)
+    if isinstance(data, dict):
+        items = {key: _value(item, (*path, key), sites, gaps) for key, item in data.items()}
+        value = mapping(items, [(None, _GAP)] if path in gaps or () in gaps else [])
+    elif isinstance(data, list):
+        value = sequence(_value(item, path, sites, set()) for item in data)
+    elif data == HOLE:
+        value = _GAP
+    elif isinstance(data, bool | int | float):
+        value = Value(data)
+    else:
+        value = string(_string_text(str(data), site))
+    return value.via(site) if site else value
+
+
+def _string_text(chars: str, site: Site | None) -> Text:
+    at = site.value.text.find(chars) if site else -1
+    if site and at >= 0:
+        start = site.value.start + at
+        return Text.of(Span(site.value.source, start, start + len(chars)))
+    return Text.computed(chars, site.value if site else None)
