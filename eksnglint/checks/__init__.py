@@ -1,0 +1,19 @@
+"""The rules: short generators over the model. Importing a topic registers its rules."""
+
+from eksnglint.checks import (  # noqa: F401
+    disk_pressure,
+    dropped_inputs,
+    images,
+    instance_store,
+    joining,
+    karpenter,
+    kubelet,
+    launch,
+    scale_down,
+    scale_up,
+    storage,
+    user_data,
+)
+from eksnglint.checks.registry import CHECKS
+
+__all__ = ["CHECKS"]

@@ -1,0 +1,146 @@
+"""Image clean-up and eviction thresholds."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from eksnglint.checks.registry import Fault, Faults, group_rule
+from eksnglint.model.boot import Kubelet
+from eksnglint.model.disk_pressure import data_gib, eviction_start, on_instance_store
+from eksnglint.model.estate import Estate
+from eksnglint.model.group import NodeGroup
+from eksnglint.model.setting import Setting
+
+_HEADROOM_POINTS = 10
+
+
+def _spell(group: NodeGroup, example: Setting[Any], high: int, low: int) -> str:
+    """Both thresholds, in the form that the author already uses."""
+    is_signal = example.name.endswith(".available") and not example.name.startswith("--")
+    name = example.place.parent.name if is_signal and example.place.parent else example.name
+    if name.startswith("--"):
+        return f"--image-gc-high-threshold={high} --image-gc-low-threshold={low}"
+    if "-" in name:
+        high_value, low_value = (f'"{n}"' if group.kind == "karpenter" else n for n in (high, low))
+        return (
+            f"image-gc-high-threshold-percent = {high_value} and "
+            f"image-gc-low-threshold-percent = {low_value}"
+        )
+    return f"imageGCHighThresholdPercent: {high} and imageGCLowThresholdPercent: {low}"
+
+
+def _in_gib(group: NodeGroup, percent: float) -> str:
+    size = None if on_instance_store(group) else data_gib(group)
+    return f" ({round(size * percent / 100, 1):g} GiB of {size})" if size else ""
+
+
+def _out_of_range(kubelet: Kubelet) -> list[Setting[int]]:
+    return [s for s in (kubelet.gc_high, kubelet.gc_low) if s.value and not 0 <= s.value <= 100]
+
+
+def _is_inverted(kubelet: Kubelet) -> bool:
+    high, low = kubelet.gc_high.value, kubelet.gc_low.value
+    return high is not None and low is not None and low >= high
+
+
+@group_rule("image-gc-thresholds")
+def image_gc_thresholds(group: NodeGroup, estate: Estate) -> Faults:
+    kubelet = group.boot.kubelet
+    high, low = kubelet.gc_high, kubelet.gc_low
+    why = "The kubelet refuses to start, so the node never joins."
+    for setting in _out_of_range(kubelet):
+        message = f"{setting.name} is {setting.value}, which is not a percentage"
+        yield Fault(setting.place, message, why, f"set {_spell(group, setting, 75, 65)}")
+    if _is_inverted(kubelet) and not _out_of_range(kubelet):
+        culprit = low if low.given else high
+        low_text, high_text = (
+            f"{s.value}" if s.given else f"{s.value} by default" for s in (low, high)
+        )
+        message = (
+            f"image clean-up's low threshold ({low_text}) is not below its high one ({high_text})"
+        )
+        wanted = max(high.value or 0, _HEADROOM_POINTS)
+        fix = _spell(group, culprit, wanted, wanted - _HEADROOM_POINTS)
+        yield Fault(
+            culprit.place,
+            message,
+            why,
+            f"set {fix}, to clean up from {wanted}% full{_in_gib(group, wanted)}",
+        )
+
+
+@group_rule("image-gc-eviction-gap")
+def image_gc_eviction_gap(group: NodeGroup, estate: Estate) -> Faults:
+    kubelet, eviction = group.boot.kubelet, eviction_start(group)
+    high = kubelet.gc_high
+    if eviction is None or high.value is None or high.value >= 100 or _is_inverted(kubelet):
+        return
+    start = eviction.used_percent
+    # Stock settings may already touch, which is not this author's doing.
+    if high.value >= start if high.given else high.value > start and eviction.setting.given:
+        culprit = high if high.given else eviction.setting
+        message = (
+            f"pods are evicted at {start:.3g}% full{_in_gib(group, start)}, "
+            f"but image clean-up starts only at {high.value}%{_in_gib(group, high.value)}"
+        )
+        why = "A burst of image pulls brings DiskPressure before anything is cleaned up."
+        wanted = max(int(start) - _HEADROOM_POINTS, _HEADROOM_POINTS)
+        fix = _spell(group, culprit, wanted, wanted - _HEADROOM_POINTS)
+        headroom = f"{_HEADROOM_POINTS}% of headroom{_in_gib(group, _HEADROOM_POINTS)}"
+        related = (
+            ((eviction.setting.place, "eviction threshold"),) if eviction.setting.given else ()
+        )
+        yield Fault(culprit.place, message, why, f"set {fix}, for {headroom}", related=related)
+
+
+@group_rule("eviction-defaults-dropped")
+def eviction_defaults_dropped(group: NodeGroup, estate: Estate) -> Faults:
+    kubelet = group.boot.kubelet
+    place, listed = kubelet.eviction_replaced, kubelet.eviction_hard
+    if place is None or not kubelet.eviction_known or not listed:
+        return
+    missing = {} if "memory.available" in listed else {"memory.available": "100Mi"}
+    if not any(name.startswith(("nodefs.", "imagefs.", "containerfs.")) for name in listed):
+        missing |= {"nodefs.available": "10%", "nodefs.inodesFree": "5%"}
+    if missing:
+        lost = " or ".join(
+            dict.fromkeys("memory" if "memory" in name else "disk" for name in missing)
+        )
+        form = (
+            "{}<{}"
+            if place.name.startswith("--")
+            else '"{}" = "{}"'
+            if "-" in place.name
+            else "{}: {}"
+        )
+        additions = ", ".join(form.format(*signal) for signal in missing.items())
+        kept = (
+            f", which keeps 10% free{_in_gib(group, 10)}" if "nodefs.available" in missing else ""
+        )
+        message = (
+            f"{place.name} replaces the default signals, so running out of {lost} evicts nothing"
+        )
+        yield Fault(
+            place,
+            message,
+            "A signal that is not listed has a threshold of zero.",
+            f"add {additions}{kept}",
+        )
+
+
+@group_rule("eviction-soft-without-grace")
+def eviction_soft_without_grace(group: NodeGroup, estate: Estate) -> Faults:
+    kubelet = group.boot.kubelet
+    for signal, setting in kubelet.eviction_soft.items():
+        if kubelet.soft_grace is not None and signal not in kubelet.soft_grace:
+            parent = setting.place.parent.name if setting.place.parent else ""
+            if setting.name.startswith("--"):
+                fix = f"--eviction-soft-grace-period={signal}=1m30s"
+            elif parent == "eviction-soft":
+                fix = f'"{signal}" = "1m30s" under [settings.kubernetes.eviction-soft-grace-period]'
+            else:
+                fix = f"{signal}: 1m30s under evictionSoftGracePeriod"
+            message = f"the soft eviction signal {signal} has no grace period"
+            yield Fault(
+                setting.place, message, "The kubelet refuses to start without one.", f"add {fix}"
+            )

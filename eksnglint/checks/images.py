@@ -1,0 +1,155 @@
+"""Whether the image suits the instances and the Kubernetes version."""
+
+from __future__ import annotations
+
+import re
+
+from eksnglint.checks.registry import Fault, Faults, dotted, group_rule, stated
+from eksnglint.data import amis
+from eksnglint.data.instances import InstanceType, instance_type
+from eksnglint.model.estate import Estate, Sign
+from eksnglint.model.group import NodeGroup
+from eksnglint.model.quantity import parse_minor_version
+from eksnglint.model.setting import Place
+
+
+def _stock_type(group: NodeGroup) -> amis.AmiType | None:
+    """The AMI type of a group whose image is picked by type alone."""
+    image = group.image
+    if image.custom is not False or image.chosen_by_instance or image.type.unknown:
+        return None
+    # Whichever Amazon Linux EKS picks by default, it is the plain x86 one.
+    return amis.ami_type(image.type.value or "AL2023_x86_64_STANDARD")
+
+
+def _types_place(group: NodeGroup) -> Place:
+    return (
+        group.instance_types if group.instance_types.value else group.template.instance_type
+    ).place
+
+
+def _sibling(ami: amis.AmiType, arch: str, accelerator: str) -> str:
+    wanted = (ami.os, arch, accelerator, ami.fips)
+    found = [
+        t.name for t in amis.all_ami_types() if (t.os, t.arch, t.accelerator, t.fips) == wanted
+    ]
+    return found[0] if found else f"a type for {arch} {accelerator}".strip()
+
+
+def _named(group: NodeGroup) -> str:
+    return group.image.type.value or "the default AMI type"
+
+
+@group_rule("ami-architecture-mismatch")
+def ami_architecture_mismatch(group: NodeGroup, estate: Estate) -> Faults:
+    if (ami := _stock_type(group)) is None:
+        return
+    why = "The apply fails, after the cluster is built."
+    known: list[InstanceType] = [*filter(None, map(instance_type, group.allowed_types))]
+    if wrong := [one for one in known if one.arch != ami.arch]:
+        message = f"{wrong[0].name} is {wrong[0].arch}, but {_named(group)} is for {ami.arch}"
+        remedy = f'set ami_type = "{_sibling(ami, wrong[0].arch, ami.accelerator)}"'
+        is_mixed = len(wrong) < len(known)
+        related = ((group.image.type.place, "the AMI type"),) if group.image.type.given else ()
+        yield Fault(
+            _types_place(group),
+            message,
+            why,
+            "split the group by CPU" if is_mixed else remedy,
+            related=related,
+        )
+    is_default = (
+        group.instance_types.unset
+        and group.template.instance_type.unset
+        and not group.allowed_types
+    )
+    if (
+        ami.arch == "arm64"
+        and is_default
+        and group.kind == "managed"
+        and group.capacity_type.value != "CAPACITY_BLOCK"
+    ):
+        message = f"{ami.name} is for arm64, but the default instance type, t3.medium, is x86_64"
+        yield Fault(group.image.type.place, message, why, "set instance_types to Graviton types")
+
+
+@group_rule("gpu-without-accelerated-ami")
+def gpu_without_accelerated_ami(group: NodeGroup, estate: Estate) -> Faults:
+    ami = _stock_type(group)
+    if ami is None or ami.accelerator or ami.os == "windows" or not group.allowed_types:
+        return
+    types = [instance_type(name) for name in group.allowed_types]
+    all_fit = all(one and one.gpu_maker == "nvidia" and one.arch == ami.arch for one in types)
+    if all_fit and not estate.shows(Sign.GPU_OPERATOR):
+        message = (
+            f"{group.allowed_types[0]} has an NVIDIA GPU, but {_named(group)} has no driver for it"
+        )
+        remedy = f'set ami_type = "{_sibling(ami, ami.arch, "nvidia")}"'
+        yield Fault(
+            _types_place(group), message, "The GPU is paid for and never advertised.", remedy
+        )
+
+
+@group_rule("ami-unsupported-version")
+def ami_unsupported_version(group: NodeGroup, estate: Estate) -> Faults:
+    image, version = group.image, group.kubernetes_version
+    last = amis.last_kubernetes_version(image.os or "")
+    if last and version and version > last and image.custom is False and image.type.value:
+        default = "" if image.type.given else ", the default here,"
+        message = (
+            f"AL2{default} has no image for Kubernetes {dotted(version)}; "
+            f"its last is {dotted(last)}"
+        )
+        yield Fault(
+            image.type.place,
+            message,
+            "The apply fails.",
+            "move to AL2023 or Bottlerocket, and port the user data",
+        )
+
+
+@group_rule("ami-release-version-mismatch")
+def ami_release_version_mismatch(group: NodeGroup, estate: Estate) -> Faults:
+    release, version = group.release_version, group.kubernetes_version
+    # Bottlerocket's releases end in a commit hash, and number the OS instead.
+    is_dated = (
+        re.fullmatch(r"\d+\.\d+\.\d+-20\d{6}", release.value or "") and group.os != "bottlerocket"
+    )
+    built_for = parse_minor_version(release.value) if is_dated else None
+    if built_for and version and built_for != version:
+        message = (
+            f"release {release.value} is for Kubernetes {dotted(built_for)}, but "
+            f"the group is on {dotted(version)}"
+        )
+        fault = Fault(
+            release.place, message, "EKS refuses the pair.", f"use a {dotted(version)} release"
+        )
+        # With no version of its own, an existing group may rightly lag behind its cluster.
+        yield fault._replace(severity="warning") if group.version.unset else fault
+
+
+@group_rule("custom-ami-conflict")
+def custom_ami_conflict(group: NodeGroup, estate: Estate) -> Faults:
+    image_id = group.template.image_id
+    if group.kind != "managed" or not image_id.surely_asked:
+        return
+    for setting in (group.ami_type, group.version, group.release_version):
+        if (setting.surely_asked or setting.value) and setting.value != "CUSTOM":
+            message = (
+                f"{stated(setting)} is sent beside a launch template that sets {image_id.name}"
+            )
+            why = "EKS refuses an AMI type, version or release with a custom image."
+            related = ((image_id.place, "the image"),)
+            if remedy := group.image.conflict_advice:
+                yield Fault(group.place.at_key(), message, why, remedy, related=related)
+            else:
+                yield Fault(setting.place, message, why, f"remove {setting.name}", related=related)
+
+
+@group_rule("floating-ami")
+def floating_ami(group: NodeGroup, estate: Estate) -> Faults:
+    if (floating := group.image.floating).place.sites:
+        why = "Each new image rolls the nodes, with no review."
+        yield Fault(
+            floating.place, f"{floating.name} follows the newest image", why, "pin a release"
+        )

@@ -1,0 +1,110 @@
+"""Whether new nodes join the cluster and become usable."""
+
+from __future__ import annotations
+
+from eksnglint.checks.registry import Fault, Faults, estate_rule, group_rule
+from eksnglint.checks.user_data import wrong_format
+from eksnglint.model.estate import Estate, Sign
+from eksnglint.model.group import NodeGroup
+
+_HARD_EFFECTS = ("NO_SCHEDULE", "NO_EXECUTE", "NoSchedule", "NoExecute")
+# CoreDNS tolerates these, or an agent lifts them once the node is up.
+_PASSING_TAINTS = (
+    "CriticalAddonsOnly",
+    "node-role.kubernetes.io/",
+    "node.cilium.io/",
+    "agent-not-ready",
+)
+
+
+def _must_join_itself(group: NodeGroup) -> bool:
+    """Nothing adds a joining step, and all of the user data could be read."""
+    is_alone = group.image.custom or group.kind == "self-managed"
+    is_read = (
+        group.boot.complete and not wrong_format(group) and not group.boot.skipped_node_configs
+    )
+    return bool(is_alone) and is_read and not group.template.user_data.launcher_joins
+
+
+@group_rule("custom-ami-no-bootstrap")
+def custom_ami_no_bootstrap(group: NodeGroup, estate: Estate) -> Faults:
+    boot, image_id = group.boot, group.template.image_id
+    if (
+        not _must_join_itself(group)
+        or boot.may_join
+        or boot.node_config
+        or not image_id.surely_asked
+    ):
+        return
+    why = (
+        "With a custom image EKS adds no bootstrap step, so the node "
+        "joins only if the image does it."
+    )
+    message = f"{image_id.name} is set, but nothing in the user data joins the cluster"
+    # A stock image is known not to join by itself.
+    fault = Fault(image_id.place, message, why, group.template.user_data.join_advice)
+    yield fault._replace(severity="error") if group.image.is_stock else fault
+
+
+@group_rule("nodeconfig-incomplete")
+def nodeconfig_incomplete(group: NodeGroup, estate: Estate) -> Faults:
+    boot = group.boot
+    if _must_join_itself(group) and boot.node_config and boot.missing_cluster_details:
+        missing = ", ".join(boot.missing_cluster_details)
+        why = "Nothing else supplies them here, so nodeadm stops and the node never joins."
+        remedy = "give name, apiServerEndpoint, certificateAuthority and cidr under spec.cluster"
+        if not boot.node_config.sites:
+            remedy = "pass the cluster's name, endpoint, certificate and service CIDR to the module"
+        elif group.kind == "managed":
+            remedy += f"; or {group.template.user_data.join_advice}"
+        yield Fault(boot.node_config, f"the NodeConfig lacks the cluster's {missing}", why, remedy)
+
+
+@estate_rule("cni-not-before-compute")
+def cni_not_before_compute(estate: Estate) -> Faults:
+    for cluster in estate.clusters:
+        cni = cluster.late_cni
+        waiting = [g for g in cluster.groups if g.kind == "managed" and g.desired_size.value]
+        if cni is None or not waiting or estate.shows(Sign.OTHER_CNI):
+            continue
+        if not cni.is_listed and estate.shows(Sign.SEPARATE_ADDONS):
+            continue
+        state = "is installed only after the nodes" if cni.is_listed else "is not among the add-ons"
+        message = f"vpc-cni {state}, so on creation the nodes never become Ready"
+        why = (
+            "The cluster starts with no network plugin, and the apply waits for "
+            "the group until it times out."
+        )
+        for group in waiting:
+            fault = Fault(cni.place, message, why, cni.remedy, cni.proposal, subject=group)
+            yield fault if cni.is_listed else fault._replace(severity="warning")
+
+
+@estate_rule("all-node-groups-tainted")
+def all_node_groups_tainted(estate: Estate) -> Faults:
+    for cluster in estate.clusters:
+        if not cluster.dns_depends_on_groups or len(cluster.groups) < len(estate.groups):
+            continue
+        repelling = [
+            next(
+                (
+                    taint
+                    for taint in (*group.taints, *group.boot.kubelet.taints)
+                    if taint.effect.value in _HARD_EFFECTS
+                    and taint.key
+                    and not any(part in taint.key for part in _PASSING_TAINTS)
+                ),
+                None,
+            )
+            for group in cluster.groups
+        ]
+        if repelling[0] and all(repelling) and not estate.shows(Sign.OTHER_CAPACITY):
+            message = "every node group has a taint that CoreDNS does not tolerate"
+            why = "CoreDNS stays Pending, so the cluster has no DNS and its add-on times out."
+            remedy = (
+                "leave one group untainted, or give coredns tolerations in configuration_values"
+            )
+            place = repelling[0].effect.place.parent or cluster.place
+            yield from (
+                Fault(place, message, why, remedy, subject=group) for group in cluster.groups
+            )

@@ -1,0 +1,140 @@
+"""Flags, labels and taints that the kubelet is started with."""
+
+from __future__ import annotations
+
+import re
+
+from eksnglint.checks.registry import Fault, Faults, dotted, estate_rule, group_rule
+from eksnglint.data import kubelet as facts
+from eksnglint.model.boot import Taint
+from eksnglint.model.change import Change, Proposal, ReplaceText, SetValue
+from eksnglint.model.estate import Estate
+from eksnglint.model.group import NodeGroup
+from eksnglint.model.span import Span
+from eksnglint.model.text import HOLE, SHOWN_HOLE
+
+_NEVER_JOINS = "The kubelet exits on it, so the node never joins."
+_API_EFFECTS = {
+    "NoSchedule": "NO_SCHEDULE",
+    "NoExecute": "NO_EXECUTE",
+    "PreferNoSchedule": "PREFER_NO_SCHEDULE",
+}
+_CAPACITY_KEY = re.compile(r"(?i)life-?cycle|capacity|purchase|market|spot")
+_CAPACITY_VALUE = re.compile(r"(?i)(ec2)?spot|on[-_]?demand|normal")
+
+
+@group_rule("restricted-node-label")
+def restricted_node_label(group: NodeGroup, estate: Estate) -> Faults:
+    for label in (*group.labels, *group.boot.kubelet.labels):
+        domain = label.key.partition("/")[0]
+        # Only under these domains does an unresolved name leave the verdict open.
+        is_open = HOLE in domain or (HOLE in label.key and not domain.startswith("node-role."))
+        if not is_open and not facts.may_self_label(label.key):
+            message = f"a node may not give itself the label {label.key.replace(HOLE, SHOWN_HOLE)}"
+            yield Fault(
+                label.place,
+                message,
+                _NEVER_JOINS,
+                "use node.kubernetes.io/role, or a domain of your own",
+            )
+
+
+@group_rule("redundant-capacity-label")
+def redundant_capacity_label(group: NodeGroup, estate: Estate) -> Faults:
+    for label in group.boot.kubelet.labels if group.kind == "managed" else ():
+        value = label.value or ""
+        says_so = _CAPACITY_VALUE.fullmatch(value) or (
+            value == "true" and "spot" in label.key.lower()
+        )
+        if (
+            says_so
+            and _CAPACITY_KEY.search(label.key)
+            and not label.key.startswith("eks.amazonaws.com/")
+        ):
+            message = f"{label.key} repeats what EKS already says in eks.amazonaws.com/capacityType"
+            why = "Nothing breaks, but the label ties the group to custom user data."
+            yield Fault(
+                label.place, message, why, "select on EKS's label, or move this one to labels"
+            )
+
+
+@group_rule("kubelet-flag-removed")
+def kubelet_flag_removed(group: NodeGroup, estate: Estate) -> Faults:
+    version = group.kubernetes_version
+    for option in group.boot.kubelet.options:
+        removed = facts.removed_in(option.name) if option.is_flag else None
+        if removed and version and version >= removed:
+            message = (
+                f"--{option.name} is gone from kubelet {dotted(removed)} on, and "
+                f"this group runs {dotted(version)}"
+            )
+            yield Fault(option.place, message, _NEVER_JOINS, "delete the flag")
+
+
+@group_rule("control-plane-flag-on-node")
+def control_plane_flag_on_node(group: NodeGroup, estate: Estate) -> Faults:
+    for option in group.boot.kubelet.options:
+        if advice := facts.control_plane_advice(option.name):
+            is_fatal = option.is_flag or (group.os == "bottlerocket" and group.kind != "karpenter")
+            why = "The node refuses it, and never joins." if is_fatal else "The kubelet ignores it."
+            message = f"{option.place.name} is an option of the control plane, not of the kubelet"
+            yield Fault(option.place, message, why, f"delete it. {advice}")
+
+
+@group_rule("max-pods-override-lost")
+def max_pods_override_lost(group: NodeGroup, estate: Estate) -> Faults:
+    export, is_stock = group.boot.max_pods_export, group.image.custom is False
+    if export and is_stock and group.kind == "managed" and group.os in ("al2", "amazon-linux"):
+        why = "EKS calls bootstrap.sh afterwards, with arguments of its own."
+        remedy = (
+            "on AL2023, set maxPods in a NodeConfig; on AL2, pin the image "
+            "and call bootstrap.sh yourself"
+        )
+        yield Fault(export, "setting this variable does not change the pod limit", why, remedy)
+
+
+def _misspelt(taint: Taint, subject: NodeGroup | str) -> Faults:
+    effect = taint.effect.value or ""
+    meant = next(
+        (name for name in _API_EFFECTS if name.lower() == re.sub("[-_]", "", effect).lower()), None
+    )
+    right = meant and (_API_EFFECTS[meant] if taint.through_eks_api else meant)
+    if not right or right == effect:
+        return
+    place = taint.effect.place
+    change: Change = SetValue(place, right)
+    # The effect may be the tail of a longer string, such as `key=value:NoSchedule`.
+    if place.sites and (at := (typed := place.sites[0].value).text.rfind(effect)) >= 0:
+        start = typed.start + at
+        change = ReplaceText(Span(typed.source, start, start + len(effect)), right)
+    layer = "the EKS API" if taint.through_eks_api else "Kubernetes"
+    why = "The plan fails on it." if taint.through_eks_api else "It is refused, so no node joins."
+    # A value that is named elsewhere first may also serve a toleration, which spells it otherwise.
+    is_private = len(place.sites) == 1 or all(
+        site.key and site.key.text.strip('"') == place.name for site in place.sites
+    )
+    proposal = Proposal(f"write {right}", (change,), replaces_nodes=False, automatic=is_private)
+    yield Fault(
+        place,
+        f"{layer} spells this taint effect {right}, not {effect}",
+        why,
+        f"write {right}",
+        proposal,
+        subject=subject,
+    )
+
+
+@estate_rule("taint-effect-spelling")
+def taint_effect_spelling(estate: Estate) -> Faults:
+    for group in estate.groups:
+        for taint in group.taints:
+            yield from _misspelt(taint, group)
+        for taint in group.boot.kubelet.taints:
+            for fault in _misspelt(taint, group):
+                # Mending it changes the user data.
+                yield fault._replace(
+                    proposal=fault.proposal and fault.proposal._replace(replaces_nodes=True)
+                )
+    for pool in estate.node_pools:
+        for taint in pool.taints:
+            yield from _misspelt(taint, pool.address)

@@ -1,0 +1,108 @@
+"""What EKS refuses or mishandles when it creates a group."""
+
+from __future__ import annotations
+
+from eksnglint.checks.registry import Fault, Faults, group_rule, stated
+from eksnglint.model.estate import Estate
+from eksnglint.model.group import NodeGroup
+
+_REFUSED = "AWS refuses it, so the apply fails."
+
+
+@group_rule("scaling-bounds")
+def scaling_bounds(group: NodeGroup, estate: Estate) -> Faults:
+    least, most, desired = group.min_size, group.max_size, group.desired_size
+    remedy = f"set all three, with {least.name} <= {desired.name} <= {most.name}"
+    for low, high in ((least, most), (least, desired), (desired, most)):
+        if low.value is not None and high.value is not None and low.value > high.value:
+            culprit, other = (low, high) if low.given else (high, low)
+            related = ((other.place, f"{other.name} is set here"),) if other.given else ()
+            yield Fault(
+                culprit.place,
+                f"{stated(low)} is above {stated(high)}",
+                _REFUSED,
+                remedy,
+                related=related,
+            )
+            return
+    if group.kind == "managed" and most.value == 0:
+        yield Fault(
+            most.place, f"{most.name} must be at least 1 on a managed group", _REFUSED, remedy
+        )
+
+
+@group_rule("launch-template-conflict")
+def launch_template_conflict(group: NodeGroup, estate: Estate) -> Faults:
+    template = group.template
+    if group.kind != "managed" or not template.attached:
+        return
+    if group.disk_size.surely_asked:
+        device = group.data_volume.device if group.data_volume else "the data volume"
+        remedy = f"remove it, and give {device} that volume_size in the template"
+        yield Fault(
+            group.disk_size.place,
+            f"{stated(group.disk_size)} cannot be set beside a launch template",
+            _REFUSED,
+            remedy,
+        )
+    access = group.ssh_key.place.parent
+    if group.ssh_key.surely_asked and access and access.name == "remote_access":
+        message = "remote_access cannot be set beside a launch template"
+        yield Fault(access, message, _REFUSED, "remove it, and use key_name with a security group")
+    if group.instance_types.surely_asked and template.instance_type.surely_asked:
+        related = ((template.instance_type.place, "also set here"),)
+        message = "the instance type is set on both the group and its launch template"
+        yield Fault(
+            group.instance_types.place, message, _REFUSED, "keep one of the two", related=related
+        )
+    for setting in template.prohibited:
+        block = setting.place.parent
+        name = (
+            f"{block.name}.{setting.name}" if block and block.name.isidentifier() else setting.name
+        )
+        yield Fault(
+            setting.place,
+            f"a managed group's launch template cannot set {name}",
+            _REFUSED,
+            "remove it",
+        )
+
+
+@group_rule("launch-template-latest-drift")
+def launch_template_latest_drift(group: NodeGroup, estate: Estate) -> Faults:
+    version = group.template.version
+    if group.kind == "managed" and version.value in ("$Latest", "$Default"):
+        why = "EKS stores the number that it stands for, so the two never match."
+        attribute = "latest_version" if version.value == "$Latest" else "default_version"
+        message = f"{stated(version)} shows as a change in every plan"
+        yield Fault(version.place, message, why, f"refer to the template's {attribute}")
+
+
+@group_rule("name-too-long")
+def name_too_long(group: NodeGroup, estate: Estate) -> Faults:
+    for name in group.names:
+        if len(name.text) > name.limit:
+            message = (
+                f'the {name.what} "{name.text}" has {len(name.text)} '
+                f"characters; the limit is {name.limit}"
+            )
+            yield Fault(name.setting.place, message, "The plan fails on it.", name.remedy)
+
+
+@group_rule("duplicate-cluster-security-group")
+def duplicate_cluster_security_group(group: NodeGroup, estate: Estate) -> Faults:
+    if (attaches := group.second_cluster_security_group).value:
+        message = "nodes get two security groups that carry the cluster's tag"
+        why = "The load balancer controller expects one, and then registers no targets."
+        remedy = f"remove {attaches.name}, or set create_node_security_group = false"
+        yield Fault(attaches.place, message, why, remedy)
+
+
+@group_rule("ssh-open-to-world")
+def ssh_open_to_world(group: NodeGroup, estate: Estate) -> Faults:
+    key, sources = group.ssh_key, group.ssh_sources
+    # Beside a template, remote_access is refused outright, which another rule reports.
+    is_sent = group.template.kind == "none" or key.value is True
+    if key.surely_asked and sources.unset and is_sent:
+        message = f"SSH is allowed with no {sources.name}, which opens port 22 to every address"
+        yield Fault(key.place, message, help=f"set {sources.name}, or use Session Manager")

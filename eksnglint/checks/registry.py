@@ -1,0 +1,65 @@
+"""What a rule yields, and the two ways to register one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from eksnglint.model.change import Proposal
+from eksnglint.model.estate import Estate
+from eksnglint.model.finding import Severity
+from eksnglint.model.group import NodeGroup
+from eksnglint.model.setting import Place, Setting
+
+
+class Fault(NamedTuple):
+    place: Place
+    message: str
+    why: str = ""
+    help: str = ""
+    proposal: Proposal | None = None
+    severity: Severity | None = None  # None for the rule's own.
+    related: tuple[tuple[Place, str], ...] = ()
+    # The group that it hits, or the address of whatever else it is about.
+    subject: NodeGroup | str = ""
+
+
+Faults = Iterator[Fault]
+EstateCheck = Callable[[Estate], Faults]
+GroupCheck = Callable[[NodeGroup, Estate], Faults]
+
+CHECKS: dict[str, list[EstateCheck]] = {}
+
+
+def estate_rule(name: str) -> Callable[[EstateCheck], EstateCheck]:
+    def register(check: EstateCheck) -> EstateCheck:
+        CHECKS.setdefault(name, []).append(check)
+        return check
+
+    return register
+
+
+def group_rule(name: str) -> Callable[[GroupCheck], GroupCheck]:
+    def register(check: GroupCheck) -> GroupCheck:
+        @estate_rule(name)
+        def each_group(estate: Estate) -> Faults:
+            for group in estate.groups:
+                for fault in check(group, estate):
+                    yield fault._replace(subject=group)
+
+        return check
+
+    return register
+
+
+def stated(setting: Setting[Any]) -> str:
+    """A setting as a message names it."""
+    if setting.value is None:
+        return setting.name
+    if not setting.given:
+        return f"the default {setting.name} of {setting.value}"
+    return f"{setting.name} = {setting.value}"
+
+
+def dotted(version: tuple[int, int]) -> str:
+    return f"{version[0]}.{version[1]}"

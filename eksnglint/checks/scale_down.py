@@ -1,0 +1,186 @@
+"""What keeps a node from being removed, replaced or started."""
+
+from __future__ import annotations
+
+import math
+
+from eksnglint.checks.registry import Fault, Faults, dotted, estate_rule
+from eksnglint.model.estate import Estate, Sign
+from eksnglint.model.kubernetes import DisruptionBudget, Workload
+from eksnglint.model.quantity import parse_percent
+
+_SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
+_SYSTEM_PODS_TIME_OUT = (1, 33)
+_TOLERANCE_SINCE = (1, 35)
+
+
+def _has_budget(workload: Workload, estate: Estate) -> bool | None:
+    verdicts = {budget.selects(workload) for budget in (*estate.budgets, *estate.nearby_budgets)}
+    if True in verdicts:
+        return True
+    return None if None in verdicts or estate.shows(Sign.OTHER_BUDGETS) else False
+
+
+def _undecided(estate: Estate) -> list[Workload]:
+    """Running workloads whose authors have not said whether, or where, their pods may move."""
+    return [
+        workload
+        for workload in estate.workloads
+        if workload.annotations is not None
+        and _SAFE_TO_EVICT not in workload.annotations
+        and workload.replicas.value != 0
+        and workload.labels != {}
+        and not workload.is_autoscaler
+    ]
+
+
+@estate_rule("system-pod-blocks-scale-down")
+def system_pod_blocks_scale_down(estate: Estate) -> Faults:
+    blocked = [
+        a
+        for a in estate.autoscalers
+        if a.skips_system_pods and a.version and a.version < _SYSTEM_PODS_TIME_OUT
+    ]
+    for workload in (
+        _undecided(estate) if blocked and len(blocked) == len(estate.autoscalers) else ()
+    ):
+        if (
+            workload.namespace == "kube-system"
+            and not workload.pinned
+            and _has_budget(workload, estate) is False
+        ):
+            message = (
+                f"{workload.name} runs in kube-system with no PodDisruptionBudget, so "
+                "its nodes are never scaled down"
+            )
+            why = "Before 1.33, Cluster Autoscaler evicts no such pod."
+            remedy = "add a PodDisruptionBudget with maxUnavailable: 1"
+            if workload.replicas.value == 1:
+                remedy += (
+                    "; with one replica, each eviction interrupts it until the new pod is ready"
+                )
+            related = ((blocked[0].place, "the autoscaler"),)
+            yield Fault(
+                workload.place, message, why, remedy, related=related, subject=workload.address
+            )
+
+
+@estate_rule("local-storage-blocks-scale-down")
+def local_storage_blocks_scale_down(estate: Estate) -> Faults:
+    if not estate.autoscalers or not all(one.skips_local_storage for one in estate.autoscalers):
+        return
+    for workload in _undecided(estate):
+        listed = (workload.annotations or {}).get(f"{_SAFE_TO_EVICT}-local-volumes", "").split(",")
+        names = [volume.value for volume in workload.local_volumes if volume.value]
+        blocking = [
+            volume
+            for volume in workload.local_volumes
+            if volume.value and volume.value not in listed
+        ]
+        # Without a budget, the autoscaler's rule for system pods decides first.
+        is_system = (
+            workload.namespace == "kube-system"
+            and estate.autoscalers[0].skips_system_pods is not False
+        )
+        if blocking and not (is_system and not _has_budget(workload, estate)):
+            message = (
+                f"the local volume {blocking[0].value} keeps Cluster Autoscaler "
+                "from removing this pod's node"
+            )
+            remedy = (
+                "if its data can be lost, annotate the pod with "
+                f'{_SAFE_TO_EVICT}-local-volumes: "{",".join(names)}"'
+            )
+            yield Fault(blocking[0].place, message, help=remedy, subject=workload.address)
+
+
+def _least_pods(selected: list[Workload], estate: Estate) -> int | None:
+    total = 0
+    for workload in selected:
+        scalers = [
+            one.min_replicas
+            for one in (*estate.pod_autoscalers, *estate.nearby_pod_autoscalers)
+            if one.target in (workload.name, None)
+        ]
+        counts = [setting.value for setting in scalers or [workload.replicas]]
+        if None in counts:
+            return None
+        total += max(count or 0 for count in counts)
+    return total
+
+
+def _demands_all(budget: DisruptionBudget, selected: list[Workload], estate: Estate) -> bool:
+    least = budget.min_available.value or ""
+    if budget.max_unavailable.value in ("0", "0%") or least == "100%":
+        return any(workload.replicas.value != 0 for workload in selected)
+    pods = _least_pods(selected, estate)
+    # Two objects of one name are variants of one workload, not two sets of pods.
+    if (
+        not pods
+        or len({w.name for w in selected}) < len(selected)
+        or estate.shows(Sign.OTHER_REPLICA_CONTROL)
+    ):
+        return False
+    percent = parse_percent(least)
+    needed = (
+        math.ceil(pods * percent / 100)
+        if percent
+        else int(least)
+        if least.isdecimal() and len(least) < 10
+        else 0
+    )
+    return needed >= pods
+
+
+@estate_rule("pdb-blocks-drain")
+def pdb_blocks_drain(estate: Estate) -> Faults:
+    for budget in (
+        estate.budgets if estate.tree_declares_nodes or estate.autoscalers or estate.groups else ()
+    ):
+        verdicts = [(workload, budget.selects(workload)) for workload in estate.workloads]
+        selected = [workload for workload, verdict in verdicts if verdict]
+        if (
+            selected
+            and all(v is not None for _, v in verdicts)
+            and _demands_all(budget, selected, estate)
+        ):
+            setting = budget.min_available if budget.min_available.given else budget.max_unavailable
+            message = (
+                f"{setting.name}: {setting.value} allows no pod of {selected[0].name} to be evicted"
+            )
+            why = "Its nodes cannot be drained, so scale-down and node group updates stall."
+            related = ((selected[0].replicas.place, "the workload"),)
+            yield Fault(
+                setting.place,
+                message,
+                why,
+                "use maxUnavailable: 1, or run more replicas",
+                related=related,
+                subject=budget.address,
+            )
+
+
+@estate_rule("hpa-behavior-unsupported")
+def hpa_behavior_unsupported(estate: Estate) -> Faults:
+    version = estate.kubernetes_version
+    for scaler in estate.pod_autoscalers:
+        api = scaler.api_version.value
+        if scaler.behavior and api in ("autoscaling/v1", "autoscaling/v2beta1"):
+            why = "The object is refused, or the field is dropped."
+            yield Fault(
+                scaler.behavior,
+                f"{api} has no behavior field",
+                why,
+                "use autoscaling/v2",
+                subject=scaler.address,
+            )
+        elif version and version < _TOLERANCE_SINCE:
+            message = (
+                f"tolerance needs Kubernetes {dotted(_TOLERANCE_SINCE)}, and this "
+                f"cluster runs {dotted(version)}"
+            )
+            remedy = "remove it until the cluster is upgraded"
+            yield from (
+                Fault(place, message, "The field is dropped.", remedy, subject=scaler.address)
+                for place in scaler.tolerances
+            )

@@ -1,0 +1,90 @@
+"""Groups that Cluster Autoscaler misjudges, and Spot nodes that nothing drains."""
+
+from __future__ import annotations
+
+from eksnglint.checks.registry import Fault, Faults, group_rule
+from eksnglint.data.instances import instance_type
+from eksnglint.model.estate import Estate, Sign
+from eksnglint.model.group import NodeGroup
+from eksnglint.model.text import HOLE
+
+_TAG = "k8s.io/cluster-autoscaler/node-template/"
+# Families of one shape differ a little in memory; neighbouring shapes differ by a factor of two.
+_SAME_MEMORY = 1.4
+
+
+@group_rule("scale-from-zero-tags")
+def scale_from_zero_tags(group: NodeGroup, estate: Estate) -> Faults:
+    tags = group.autoscaler_tags
+    if not estate.autoscalers or group.min_size.value != 0 or tags is None or tags.seen is None:
+        return
+    kubelet, is_managed = group.boot.kubelet, group.kind == "managed"
+    own = {f"{_TAG}label/{label.key}" for label in group.labels} | {
+        f"{_TAG}taint/{t.key}" for t in group.taints
+    }
+    hidden = {f"{_TAG}label/{label.key}" for label in kubelet.labels} | {
+        f"{_TAG}taint/{t.key}" for t in kubelet.taints
+    }
+    # The autoscaler reads a managed group's labels, taints and resource tags from the EKS API.
+    needed = hidden if is_managed else hidden | own
+    missing = sorted(tag for tag in needed - tags.seen if HOLE not in tag)
+    stranded = [
+        tag for tag in tags.unseen if tag not in own and not tag.startswith(f"{_TAG}resources/")
+    ]
+    if not (missing or stranded) or estate.shows(Sign.AUTOSCALING_GROUP_TAGS):
+        return
+    why = "At zero nodes, the autoscaler knows a group's labels and taints only from those tags."
+    for tag in stranded:
+        yield Fault(
+            tags.unseen[tag],
+            f"the tag {tag} never reaches the Auto Scaling group",
+            why,
+            tags.remedy,
+        )
+    if missing and not stranded and not any(tag.startswith(_TAG) for tag in tags.seen):
+        message = (
+            f"this group can scale to zero, but its Auto Scaling group has no tag {missing[0]}"
+        )
+        yield Fault(group.min_size.place, message, why, tags.remedy)
+
+
+@group_rule("mixed-instance-sizes")
+def mixed_instance_sizes(group: NodeGroup, estate: Estate) -> Faults:
+    least, most = group.min_size.value, group.max_size.value
+    if not estate.autoscalers or least is None or most is None or least == most:
+        return
+    types = sorted(
+        filter(None, map(instance_type, group.allowed_types)), key=lambda t: (t.vcpu, t.memory_mib)
+    )
+    if types and (
+        types[0].vcpu != types[-1].vcpu or types[-1].memory_mib > _SAME_MEMORY * types[0].memory_mib
+    ):
+        small, large = (
+            f"{t.name} ({t.vcpu} vCPU, {t.memory_mib / 1024:g} GiB)" for t in (types[0], types[-1])
+        )
+        why = (
+            "Cluster Autoscaler assumes one shape for a group, so it "
+            "adds too few nodes or too many."
+        )
+        yield Fault(
+            group.instance_types.place,
+            f"one group mixes {small} and {large}",
+            why,
+            "give each shape a group",
+        )
+
+
+@group_rule("spot-without-interruption-handling")
+def spot_without_interruption_handling(group: NodeGroup, estate: Estate) -> Faults:
+    if (
+        group.kind == "self-managed"
+        and group.spot.asked
+        and not estate.shows(Sign.TERMINATION_HANDLER)
+    ):
+        message = "this self-managed group runs Spot, and no termination handler is in sight"
+        why = "Pods on a reclaimed node wait five minutes before they are rescheduled."
+        remedy = (
+            "use a managed group, install aws-node-termination-handler, "
+            "or shorten tolerationSeconds"
+        )
+        yield Fault(group.spot.place, message, why, remedy)

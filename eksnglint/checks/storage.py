@@ -1,0 +1,229 @@
+"""Volumes: their size, their device, their encryption and their EBS parameters."""
+
+from __future__ import annotations
+
+from eksnglint.checks.registry import Fault, Faults, group_rule, stated
+from eksnglint.data.ebs import volume_type
+from eksnglint.model.change import Proposal, ReplaceEntry
+from eksnglint.model.disk_pressure import data_gib
+from eksnglint.model.estate import Estate
+from eksnglint.model.group import AMAZON_LINUX, OS_NAMES, Cause, NodeGroup
+from eksnglint.model.setting import Setting
+from eksnglint.model.storage import Advice, BlockDevice, Volume, VolumeWish
+
+_OS_VOLUME_LIMIT_GIB = 10
+_OS_VOLUME_GIB = 4  # Enough for every Bottlerocket variant.
+_BASELINE_IOPS = 3000  # gp3 gives this at any size.
+
+
+def _proposal(
+    description: str, advice: Advice, gib: int | None, automatic: bool = True
+) -> Proposal | None:
+    return Proposal(description, advice.changes, True, automatic, gib) if advice.changes else None
+
+
+def _resize(group: NodeGroup, size: Setting[int]) -> tuple[str, Proposal | None]:
+    """How to get the size that a dropped key asks for."""
+    volume, editor = group.data_volume, group.template.editor
+    if volume is None or editor is None:
+        return "map the data volume: /dev/xvdb on Bottlerocket, /dev/xvda on Amazon Linux", None
+    advice = editor.provide(VolumeWish(volume.device, size), replacing=size.place)
+    # Two sizes were written, or the new one would shrink the disk: only the author can choose.
+    is_clear = volume.mapping is None or volume.mapping.size.unset
+    is_clear = is_clear and (size.value is None or size.value >= (volume.size.value or 0))
+    return advice.text, _proposal("size the data volume instead", advice, size.value, is_clear)
+
+
+@group_rule("disk-size-ignored")
+def disk_size_ignored(group: NodeGroup, estate: Estate) -> Faults:
+    for dropped in (one for one in group.dropped if one.cause is Cause.DISK_SIZE_UNDER_TEMPLATE):
+        size, actual, volume = dropped.setting, data_gib(group), group.data_volume
+        same_words = volume and [s.value.text for s in volume.size.place.sites] == [
+            s.value.text for s in size.place.sites
+        ]
+        if (actual is not None and size.value == actual) or same_words:
+            removal = Proposal(f"remove {size.name}", (ReplaceEntry(size.place, {}),), False)
+            message = f"{stated(size)} has no effect, though the data volume has that size anyway"
+            yield Fault(size.place, message, dropped.why, removal.description, removal, "note")
+            continue
+        outcome = f"; nodes get a {actual} GiB data volume" if actual else ""
+        # With either size unknown, the mapping may well give what was asked.
+        may_agree = (
+            volume
+            and volume.mapping
+            and (volume.size.unknown or (size.unknown and volume.size.given))
+        )
+        fault = Fault(
+            size.place, f"{stated(size)} has no effect{outcome}", dropped.why, *_resize(group, size)
+        )
+        yield fault._replace(severity="note") if may_agree else fault
+
+
+@group_rule("bottlerocket-wrong-volume")
+def bottlerocket_wrong_volume(group: NodeGroup, estate: Estate) -> Faults:
+    system = next((volume for volume in group.volumes if volume.role == "os"), None)
+    data, editor = group.data_volume, group.template.editor
+    if not (system and system.mapping and data and editor and system.size.given):
+        return
+    size, actual = system.size.value or 0, data.size.value
+    is_open = not group.template.devices_known or (data.mapping and data.size.unknown)
+    if (
+        size <= _OS_VOLUME_LIMIT_GIB
+        or is_open
+        or any(d.device.unknown for d in group.template.devices)
+    ):
+        return
+    if data.size.given and (actual or 0) >= size:
+        return
+    place = system.mapping.device.place
+    gets = f"{actual} GiB" if actual else "only the image's default"
+    message = (
+        f"{size} GiB goes to Bottlerocket's OS volume, {system.device}; "
+        f"containers get {gets} on {data.device}"
+    )
+    why = (
+        f"Bottlerocket keeps images and pod storage on {data.device}; its "
+        f"OS needs {_OS_VOLUME_GIB} GiB."
+    )
+    shrink = editor.provide(VolumeWish(system.device, _OS_VOLUME_GIB))
+    if actual and size <= actual:
+        yield Fault(
+            place,
+            message,
+            why,
+            f"{shrink.text}, and size {data.device} for containers",
+            None,
+            "note",
+        )
+        return
+    advice = _move_size(group, system.mapping, system, data, shrink)
+    # Provisioned IOPS or a snapshot would not fit a small OS volume.
+    is_plain = system.mapping.snapshot.unset and (
+        data.mapping is None or (system.mapping.iops.value or 0) <= _BASELINE_IOPS
+    )
+    yield Fault(
+        place,
+        message,
+        why,
+        advice.text,
+        _proposal(f"put the size on {data.device}", advice, size, is_plain),
+    )
+
+
+def _move_size(
+    group: NodeGroup, mapping: BlockDevice, system: Volume, data: Volume, shrink: Advice
+) -> Advice:
+    editor = group.template.editor
+    assert editor
+    if data.mapping:
+        grow = editor.provide(VolumeWish(data.device, system.size))
+        return Advice(
+            f"{grow.text}, and {system.device} {_OS_VOLUME_GIB} GiB", grow.changes + shrink.changes
+        )
+    encrypted = (
+        None if mapping.encrypted.unset or mapping.encrypted.value is False else mapping.encrypted
+    )
+    key = None if mapping.kms_key.unset else mapping.kms_key
+    return editor.move(
+        mapping, data.device, VolumeWish(system.device, _OS_VOLUME_GIB, encrypted, key)
+    )
+
+
+@group_rule("unencrypted-data-volume")
+def unencrypted_data_volume(group: NodeGroup, estate: Estate) -> Faults:
+    volume, template = group.data_volume, group.template
+    maps_nothing = template.devices_known and not template.devices and group.kind != "karpenter"
+    if estate.encrypts_by_default or not (
+        volume.encrypted.value is False if volume else maps_nothing
+    ):
+        return
+    account = (
+        "If the account encrypts by default, declare aws_ebs_encryption_by_default in this root, "
+        "or set ebs-encryption-by-default: true in .eksnglint.yaml"
+    )
+    advice = Advice("map the data volume with encrypted = true")
+    if volume and template.editor:
+        advice = template.editor.provide(VolumeWish(volume.device, encrypted=True))
+    place, message = group.call, "this configuration does not encrypt the nodes' data volume"
+    why = "No volume is mapped, and the image's own are not encrypted."
+    if volume and not maps_nothing:
+        message = f"this configuration does not encrypt {volume.device}, which holds container data"
+        place = (
+            volume.encrypted.place
+            if volume.mapping
+            else template.devices[0].place.parent or group.place
+        )
+        why = "Its mapping does not ask for encryption." if volume.mapping else "It is not mapped."
+        if group.kind == "karpenter":
+            why += " Any blockDeviceMappings replaces Karpenter's encrypted defaults."
+    proposal = _proposal("encrypt the data volume", advice, volume.size.value if volume else None)
+    yield Fault(place, message, why, f"{advice.text}. {account}", proposal)
+
+
+@group_rule("ebs-parameter-mismatch")
+def ebs_parameter_mismatch(group: NodeGroup, estate: Estate) -> Faults:
+    for device in group.template.devices:
+        if (limits := volume_type(device.type.value or "")) is None:
+            continue
+        if limits.iops_required and device.iops.value is None and not device.iops.unknown:
+            yield Fault(
+                device.type.place,
+                f"{limits.name} volumes need {device.iops.name}",
+                help="set it, or use gp3",
+            )
+        bounds = (limits.iops, limits.throughput, limits.size_gib)
+        for setting, allowed in zip(
+            (device.iops, device.throughput, device.size), bounds, strict=True
+        ):
+            if not setting.given or not setting.value:
+                continue
+            if allowed is None:
+                message = (
+                    f"{setting.name} is not allowed on {limits.name} volumes, so the launch fails"
+                )
+                yield Fault(setting.place, message, help=f"use gp3, or remove {setting.name}")
+            elif not allowed[0] <= setting.value <= allowed[1]:
+                message = (
+                    f"{stated(setting)} is outside {allowed[0]} to {allowed[1]}, "
+                    f"the range of {limits.name}"
+                )
+                # AWS raises its limits from time to time.
+                yield Fault(
+                    setting.place, message, help="choose a value in that range", severity="warning"
+                )
+        iops, size, ratio = device.iops.value or 0, device.size.value, limits.max_iops_per_gib
+        is_in_range = (
+            limits.iops
+            and iops <= limits.iops[1]
+            and (iops > _BASELINE_IOPS or limits.iops_required)
+        )
+        if size and ratio and is_in_range and iops > size * ratio:
+            message = f"{stated(device.iops)} is over {ratio} per GiB, the limit of {limits.name}"
+            yield Fault(
+                device.iops.place, message, help=f"use at most {size * ratio}, or a larger volume"
+            )
+
+
+@group_rule("root-device-name-mismatch")
+def root_device_name_mismatch(group: NodeGroup, estate: Estate) -> Faults:
+    devices = group.template.devices
+    sized = [device for device in devices if device.size.asked]
+    data, is_opaque = (
+        group.data_volume,
+        group.image.custom is not False and not group.image.is_stock,
+    )
+    if len(sized) != 1 or data is None or data.mapping or not group.template.devices_known:
+        return
+    name = sized[0].device.value or ""
+    mounts = any(word in group.template.user_data.text.chars for word in ("mount", "mkfs", "-Disk"))
+    is_root_name = name in ("/dev/xvda", "/dev/sda1", "/dev/sda") and group.os != "bottlerocket"
+    lacks_prefix = name in ("xvda", "sda1", data.device.removeprefix("/dev/"))
+    is_read = group.boot.complete or group.boot.format == "powershell"
+    is_doubtful = is_opaque and group.os in AMAZON_LINUX
+    if (is_root_name or lacks_prefix) and not (is_doubtful or mounts) and is_read:
+        system = OS_NAMES.get(group.os or "", "the image")
+        message = (
+            f"{name} is not the device that {system} keeps its data on, "
+            "so it only adds a spare disk"
+        )
+        yield Fault(sized[0].device.place, message, help=f"use {data.device}")

@@ -1,0 +1,132 @@
+"""Whether the node can read its user data at all."""
+
+from __future__ import annotations
+
+from eksnglint.checks.registry import Fault, Faults, group_rule
+from eksnglint.model.change import Proposal, RenameKey, SetValue
+from eksnglint.model.estate import Estate
+from eksnglint.model.group import AMAZON_LINUX, OS_NAMES, NodeGroup
+
+_FORMATS = {
+    "toml": "Bottlerocket TOML",
+    "mime": "a MIME archive",
+    "shell": "a bare script",
+    "nodeconfig": "a bare NodeConfig",
+    "powershell": "PowerShell",
+    "other": "plain text",
+}
+
+
+def wrong_format(group: NodeGroup) -> tuple[str, str] | None:
+    """What is wrong with the user data as a whole, and the usual cure."""
+    format, system = group.boot.format, OS_NAMES.get(group.os or "")
+    if format not in _FORMATS:
+        return None
+    is_given = f"its user data is {_FORMATS[format]}"
+    if group.os == "bottlerocket" and format != "toml":
+        return (
+            f"the node runs Bottlerocket, which reads only TOML, but {is_given}",
+            "write TOML settings",
+        )
+    if group.os in AMAZON_LINUX and format in ("toml", "powershell"):
+        return f"the node runs {system}, but {is_given}", "use the image that it was written for"
+    merged_by_eks = group.kind == "managed" and group.image.custom is False
+    if group.os in AMAZON_LINUX and merged_by_eks and format != "mime":
+        message = (
+            f"EKS takes only MIME multipart user data for {system}, but this is {_FORMATS[format]}"
+        )
+        return message, "wrap it in a MIME multipart archive, as cloudinit_config does"
+    return None
+
+
+@group_rule("user-data-wrong-format")
+def user_data_wrong_format(group: NodeGroup, estate: Estate) -> Faults:
+    boot, user_data = group.boot, group.template.user_data
+    advice = user_data.format_advice
+    if wrong := wrong_format(group):
+        places = [place for place, _ in user_data.inputs]
+        switches = [place for place, text in user_data.inputs if not text.chars]
+        place = (switches or places or [group.place])[0].at_key()
+        yield Fault(
+            place, wrong[0], "The apply fails, or the node never joins.", advice or wrong[1]
+        )
+        return
+    if group.os == "al2023" and boot.bootstrap_call:
+        why = "There the script is a stub that exits with an error; nodeadm joins the node."
+        message = "the node runs AL2023, but its user data calls bootstrap.sh"
+        yield Fault(
+            boot.bootstrap_call, message, why, advice or "give the settings in a NodeConfig"
+        )
+    for place in boot.skipped_node_configs:
+        if group.os == "al2":
+            message, remedy = "the node runs AL2, which does not read a NodeConfig", "use AL2023"
+        else:
+            message = "this NodeConfig is skipped, as its MIME part has another content type"
+            remedy = "give the part the type application/node.eks.aws"
+        yield Fault(place, message, help=remedy)
+
+
+@group_rule("user-data-invalid")
+def user_data_invalid(group: NodeGroup, estate: Estate) -> Faults:
+    for flaw in () if wrong_format(group) else group.boot.syntax_errors:
+        reopens = "already open" in flaw.message
+        remedy = (
+            "drop this header, and put its keys before any other table"
+            if reopens
+            else "mend the syntax"
+        )
+        why = (
+            "The apply fails, or the node never joins. `eksnglint show "
+            "--format json` has the whole text."
+        )
+        yield Fault(
+            flaw.place, flaw.message, why, remedy, severity=None if flaw.confirmed else "warning"
+        )
+
+
+@group_rule("bottlerocket-unknown-setting")
+def bottlerocket_unknown_setting(group: NodeGroup, estate: Estate) -> Faults:
+    for setting in group.boot.unknown_settings:
+        is_dropped = group.kind == "karpenter" and setting.path.startswith("settings.kubernetes.")
+        why = (
+            "Karpenter drops it."
+            if is_dropped
+            else "Bottlerocket refuses it, so the node never joins."
+        )
+        fault = Fault(setting.place, f"{setting.path} is not a Bottlerocket setting", why)
+        if setting.respelt:
+            proposal = Proposal(
+                f"rename it to {setting.respelt}", (RenameKey(setting.place, setting.respelt),)
+            )
+            yield fault._replace(help=f"use {setting.nearest}", proposal=proposal)
+        elif setting.nearest:
+            is_outside = setting.nearest == "settings"
+            remedy = (
+                "every key belongs under [settings]"
+                if is_outside
+                else f"it belongs at {setting.nearest}"
+            )
+            yield fault._replace(help=remedy)
+        else:
+            remedy = "check the name; if it is newer than eksnglint's data, suppress this"
+            yield fault._replace(help=remedy, severity="warning")
+
+
+@group_rule("bottlerocket-setting-type")
+def bottlerocket_setting_type(group: NodeGroup, estate: Estate) -> Faults:
+    for setting in group.boot.mistyped_settings:
+        message = (
+            f"{setting.path} takes {setting.expected} values, but this is of type {setting.found}"
+        )
+        fault = Fault(setting.place, message, "Bottlerocket refuses it, so the node never joins.")
+        if not setting.confirmed:
+            fault = fault._replace(
+                why="Karpenter reads it as a string, and launches nothing.", severity="warning"
+            )
+        if setting.quoted is not None:
+            proposal = Proposal("quote the value", (SetValue(setting.place, setting.quoted),))
+            yield fault._replace(help="put the value in quotes", proposal=proposal)
+        elif setting.found == "table":
+            yield fault._replace(help="put a key that contains dots in quotes")
+        else:
+            yield fault._replace(help=f"write it as {setting.expected}")

@@ -1,0 +1,40 @@
+severity: warning
+summary: Nodes get two security groups that carry the cluster's tag.
+reason: >-
+  The load balancer controller expects exactly one, and otherwise registers no targets.
+remedy: >-
+  Attach the cluster's primary group or the module's node group, not both.
+exemptions: >-
+  A node security group whose cluster tag is overridden.
+references:
+  - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/2468
+  - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3122
+bad: |
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+    addons             = { vpc-cni = { before_compute = true } }
+
+    eks_managed_node_groups = {
+      main = {
+        attach_cluster_primary_security_group = true
+      }
+    }
+  }
+good: |
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version         = "1.32"
+    addons                     = { vpc-cni = { before_compute = true } }
+    create_node_security_group = false
+
+    eks_managed_node_groups = {
+      main = {
+        attach_cluster_primary_security_group = true
+      }
+    }
+  }

@@ -1,0 +1,24 @@
+severity: warning
+summary: The image follows the newest release.
+reason: >-
+  Each new image rolls the nodes, with no review. This is common and often deliberate, so the rule
+  is off unless selected.
+remedy: >-
+  Pin a release.
+references:
+  - https://github.com/bottlerocket-os/bottlerocket/issues/4262
+language: yaml
+bad: |
+  apiVersion: karpenter.k8s.aws/v1
+  kind: EC2NodeClass
+  metadata: {name: work}
+  spec:
+    amiSelectorTerms:
+      - alias: al2023@latest
+good: |
+  apiVersion: karpenter.k8s.aws/v1
+  kind: EC2NodeClass
+  metadata: {name: work}
+  spec:
+    amiSelectorTerms:
+      - alias: al2023@v20260101

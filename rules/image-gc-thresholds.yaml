@@ -1,0 +1,48 @@
+severity: error
+summary: Image clean-up's low threshold is not below its high one, or is not a percentage.
+reason: >-
+  The kubelet refuses to start. The defaults are 85 and 80, so a high threshold of 80 or less fails
+  on its own.
+remedy: >-
+  Set both, with the low one below the high one.
+exemptions: >-
+  User data with unresolved lines that may set the other threshold.
+references:
+  - https://github.com/kubernetes/kubernetes/pull/18073
+bad: |
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+    addons             = { vpc-cni = { before_compute = true } }
+
+    eks_managed_node_groups = {
+      main = {
+        ami_type             = "BOTTLEROCKET_x86_64"
+        bootstrap_extra_args = <<-TOML
+          [settings.kubernetes]
+          image-gc-high-threshold-percent = 70
+        TOML
+      }
+    }
+  }
+good: |
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+    addons             = { vpc-cni = { before_compute = true } }
+
+    eks_managed_node_groups = {
+      main = {
+        ami_type             = "BOTTLEROCKET_x86_64"
+        bootstrap_extra_args = <<-TOML
+          [settings.kubernetes]
+          image-gc-high-threshold-percent = 70
+          image-gc-low-threshold-percent = 60
+        TOML
+      }
+    }
+  }

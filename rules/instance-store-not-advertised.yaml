@@ -1,0 +1,31 @@
+severity: warning
+summary: User data moves pod storage to local NVMe, but Karpenter does not count it.
+reason: >-
+  Without instanceStorePolicy, Karpenter plans by the EBS volume. Pods stay Pending, or get more
+  nodes than they need.
+remedy: >-
+  Set instanceStorePolicy to RAID0, and remove your own set-up.
+exemptions: >-
+  Disks that are mounted elsewhere, for local volumes.
+references:
+  - https://github.com/aws/karpenter-provider-aws/issues/2723
+language: yaml
+bad: |
+  apiVersion: karpenter.k8s.aws/v1
+  kind: EC2NodeClass
+  metadata: {name: work}
+  spec:
+    amiSelectorTerms:
+      - alias: bottlerocket@1.50.0
+    userData: |
+      [settings.bootstrap-commands.disks]
+      commands = [["apiclient", "ephemeral-storage", "init"], ["apiclient", "ephemeral-storage", "bind"]]
+      mode = "always"
+good: |
+  apiVersion: karpenter.k8s.aws/v1
+  kind: EC2NodeClass
+  metadata: {name: work}
+  spec:
+    amiSelectorTerms:
+      - alias: bottlerocket@1.50.0
+    instanceStorePolicy: RAID0

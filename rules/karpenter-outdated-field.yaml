@@ -1,0 +1,37 @@
+severity: error
+summary: A v1 object uses v1beta1 syntax.
+reason: >-
+  The API server refuses the object, or prunes the field.
+remedy: >-
+  Use the v1 form, which the finding names.
+exemptions: >-
+  Objects that declare the older API.
+references:
+  - https://karpenter.sh/v1.0/upgrading/v1-migration/
+language: yaml
+bad: |
+  apiVersion: karpenter.sh/v1
+  kind: NodePool
+  metadata: {name: work}
+  spec:
+    template:
+      spec:
+        nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: work}
+        requirements:
+          - {key: karpenter.k8s.aws/instance-family, operator: In, values: [m6id]}
+    disruption:
+      consolidateAfter: 1m
+      consolidationPolicy: WhenUnderutilized
+good: |
+  apiVersion: karpenter.sh/v1
+  kind: NodePool
+  metadata: {name: work}
+  spec:
+    template:
+      spec:
+        nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: work}
+        requirements:
+          - {key: karpenter.k8s.aws/instance-family, operator: In, values: [m6id]}
+    disruption:
+      consolidateAfter: 1m
+      consolidationPolicy: WhenEmptyOrUnderutilized

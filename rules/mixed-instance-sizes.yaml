@@ -1,0 +1,46 @@
+severity: warning
+summary: An autoscaled group mixes instance types of different sizes.
+reason: >-
+  Cluster Autoscaler assumes one shape for a group, so it adds too few nodes or too many.
+remedy: >-
+  Give each shape a group of its own.
+exemptions: >-
+  Groups of fixed size; Karpenter; one shape across families.
+references:
+  - https://github.com/kubernetes/autoscaler/issues/3856
+bad: |
+  resource "helm_release" "autoscaler" {
+    chart = "cluster-autoscaler"
+  }
+
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+    addons             = { vpc-cni = { before_compute = true } }
+
+    eks_managed_node_groups = {
+      main = {
+        instance_types = ["m6i.large", "m6i.4xlarge"]
+      }
+    }
+  }
+good: |
+  resource "helm_release" "autoscaler" {
+    chart = "cluster-autoscaler"
+  }
+
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+    addons             = { vpc-cni = { before_compute = true } }
+
+    eks_managed_node_groups = {
+      main = {
+        instance_types = ["m6i.large", "m5.large"]
+      }
+    }
+  }

@@ -1,0 +1,51 @@
+severity: note
+summary: A group can scale to zero, and Cluster Autoscaler cannot see its labels or taints.
+reason: >-
+  With no node to look at, the autoscaler reads node-template tags on the Auto Scaling group. A
+  managed group's own tags do not reach it. Pods that select the group never wake it.
+remedy: >-
+  Tag the Auto Scaling group itself.
+exemptions: >-
+  A managed group's own labels, taints and resource tags, which the autoscaler reads from the EKS
+  API.
+references:
+  - https://github.com/aws/containers-roadmap/issues/724
+bad: |
+  resource "helm_release" "autoscaler" {
+    chart = "cluster-autoscaler"
+  }
+
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+
+    self_managed_node_groups = {
+      main = {
+        ami_type             = "AL2_x86_64"
+        min_size             = 0
+        bootstrap_extra_args = "--kubelet-extra-args --node-labels=pool=batch"
+      }
+    }
+  }
+good: |
+  resource "helm_release" "autoscaler" {
+    chart = "cluster-autoscaler"
+  }
+
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+
+    self_managed_node_groups = {
+      main = {
+        ami_type               = "AL2_x86_64"
+        min_size               = 0
+        bootstrap_extra_args   = "--kubelet-extra-args --node-labels=pool=batch"
+        autoscaling_group_tags = { "k8s.io/cluster-autoscaler/node-template/label/pool" = "batch" }
+      }
+    }
+  }

@@ -1,0 +1,41 @@
+severity: error
+summary: A key is not read by this module version, or by eksctl.
+reason: >-
+  Terraform drops an unknown key inside a group without a word, at any depth, even with v21's typed
+  objects; eksctl refuses the file. It is a note if the value is empty, if your own code reads the
+  key from a shared map, or if a release newer than eksnglint's data may read it.
+remedy: >-
+  Use the key that this version reads. The finding names it where one is near.
+exemptions: >-
+  Keys that some version allowed by the constraint reads; null values.
+references:
+  - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/2094
+  - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/1795
+bad: |
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+    addons             = { vpc-cni = { before_compute = true } }
+
+    eks_managed_node_groups = {
+      main = {
+        max_capacity = 8
+      }
+    }
+  }
+good: |
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+    addons             = { vpc-cni = { before_compute = true } }
+
+    eks_managed_node_groups = {
+      main = {
+        max_size = 8
+      }
+    }
+  }

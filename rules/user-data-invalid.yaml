@@ -1,0 +1,50 @@
+severity: error
+summary: The rendered TOML, NodeConfig or MIME archive does not parse.
+reason: >-
+  The whole text counts, with the module's own header. With bootstrap on, that header has already
+  opened [settings.kubernetes], and TOML allows a table to be opened once. A MIME archive with no
+  closing boundary is a warning.
+remedy: >-
+  Mend the syntax. Drop a repeated header, and put its keys first.
+exemptions: >-
+  Errors that an unresolved interpolation may cause.
+references:
+  - https://github.com/bottlerocket-os/bottlerocket/issues/2024
+  - https://github.com/bottlerocket-os/bottlerocket/issues/3671
+bad: |
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+    addons             = { vpc-cni = { before_compute = true } }
+
+    eks_managed_node_groups = {
+      main = {
+        ami_type                   = "BOTTLEROCKET_x86_64"
+        enable_bootstrap_user_data = true
+        bootstrap_extra_args       = <<-TOML
+          [settings.kubernetes]
+          pod-pids-limit = 4096
+        TOML
+      }
+    }
+  }
+good: |
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+    addons             = { vpc-cni = { before_compute = true } }
+
+    eks_managed_node_groups = {
+      main = {
+        ami_type                   = "BOTTLEROCKET_x86_64"
+        enable_bootstrap_user_data = true
+        bootstrap_extra_args       = <<-TOML
+          pod-pids-limit = 4096
+        TOML
+      }
+    }
+  }

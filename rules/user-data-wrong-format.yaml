@@ -1,0 +1,44 @@
+severity: error
+summary: The user data is in a format that the node cannot read.
+reason: >-
+  Bottlerocket reads only TOML. EKS takes only MIME multipart for a managed Amazon Linux group with
+  a stock image. On AL2023, bootstrap.sh is a stub that fails, and nodeadm reads only parts of type
+  application/node.eks.aws.
+remedy: >-
+  Use the system's format. Beside ami_id, set ami_type too, as it picks the format.
+exemptions: >-
+  A bare script with a custom image or under Karpenter; an unknown system.
+references:
+  - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/1875
+  - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3476
+bad: |
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+    addons             = { vpc-cni = { before_compute = true } }
+
+    eks_managed_node_groups = {
+      main = {
+        ami_type                   = "AL2_x86_64"
+        enable_bootstrap_user_data = true
+      }
+    }
+  }
+good: |
+  module "eks" {
+    source  = "terraform-aws-modules/eks/aws"
+    version = "~> 21.0"
+
+    kubernetes_version = "1.32"
+    addons             = { vpc-cni = { before_compute = true } }
+
+    eks_managed_node_groups = {
+      main = {
+        ami_type                   = "AL2_x86_64"
+        ami_id                     = "ami-0123456789abcdef0"
+        enable_bootstrap_user_data = true
+      }
+    }
+  }
