@@ -1,0 +1,8 @@
+"""A linter for EKS node-group configuration."""
+
+from eksnglint.api import check, show
+from eksnglint.model.finding import CheckResult, Finding, ShowResult
+from eksnglint.model.span import UsageError
+from eksnglint.version import __version__
+
+__all__ = ["CheckResult", "Finding", "ShowResult", "UsageError", "__version__", "check", "show"]

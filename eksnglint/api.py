@@ -1,0 +1,70 @@
+"""The library interface."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+
+from eksnglint.catalogue import require_known
+from eksnglint.config import Options
+from eksnglint.engine.run import Run
+from eksnglint.model.finding import CheckResult, ShowResult
+from eksnglint.model.span import UsageError
+
+PathName = str | os.PathLike[str]
+
+
+def make_options(
+    variables: Iterable[str | tuple[str, str]],
+    select: Iterable[str] | None,
+    ignore: Iterable[str],
+    config: PathName | None,
+    cache: bool,
+) -> Options:
+    """Validate what a caller asks for. `variables` holds file paths and (name, value) pairs."""
+    given = list(variables)
+    for entry in given:
+        if isinstance(entry, str) and not os.path.exists(entry):
+            raise UsageError(f"{entry}: no such variable file")
+    return Options(
+        tuple(os.path.abspath(entry) if isinstance(entry, str) else entry for entry in given),
+        None
+        if select is None
+        else tuple(n if n == "all" else require_known(n, "select") for n in select),
+        tuple(require_known(name, "ignore") for name in ignore),
+        os.fspath(config) if config else None,
+        cache,
+    )
+
+
+def _names(paths: PathName | Iterable[PathName]) -> list[str]:
+    return [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def check(
+    paths: PathName | Iterable[PathName] = ".",
+    *,
+    var_files: Iterable[PathName] = (),
+    variables: Mapping[str, str] | None = None,
+    select: Iterable[str] | None = None,
+    ignore: Iterable[str] = (),
+    config: PathName | None = None,
+    cache: bool = True,
+) -> CheckResult:
+    """Lint the paths. Unreadable input is in the result's `errors`; wrong arguments raise."""
+    given: list[str | tuple[str, str]] = [*_names(var_files), *(variables or {}).items()]
+    run = Run(_names(paths), make_options(given, select, ignore, config, cache))
+    return run.check(run.outcomes("check"))
+
+
+def show(
+    paths: PathName | Iterable[PathName] = ".",
+    *,
+    var_files: Iterable[PathName] = (),
+    variables: Mapping[str, str] | None = None,
+    config: PathName | None = None,
+    cache: bool = True,
+) -> ShowResult:
+    """What each node group under the paths gets."""
+    given: list[str | tuple[str, str]] = [*_names(var_files), *(variables or {}).items()]
+    return Run(_names(paths), make_options(given, None, (), config, cache)).show()

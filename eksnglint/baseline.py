@@ -1,0 +1,68 @@
+"""The file of findings that a team has accepted for now."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from eksnglint.model.finding import Finding, GroupName
+from eksnglint.model.span import InputError, UsageError
+from eksnglint.workspace.files import decode, read_bytes
+
+VERSION = 1
+
+
+class Entry(NamedTuple):
+    """It has no line and no message, so it outlives both."""
+
+    path: str  # Relative to the baseline file.
+    rule: str
+    address: str
+    key: str | None
+    field: str
+
+
+def _entries_of(finding: Finding, file: str) -> list[Entry]:
+    folder = os.path.dirname(os.path.realpath(file))
+    path = (
+        os.path.relpath(finding.path, folder).replace(os.sep, "/")
+        if finding.path[0] != "<"
+        else finding.path
+    )
+    return [
+        Entry(path, finding.rule, *group, finding.field)
+        for group in finding.groups or [GroupName("", None)]
+    ]
+
+
+class Baseline:
+    def __init__(self, file: str) -> None:
+        self._file = file
+        try:
+            content = json.loads(decode(file, read_bytes(file)).text)
+            if content["version"] != VERSION:
+                raise UsageError(
+                    f"{file}: this eksnglint reads baselines of version {VERSION} only"
+                )
+            self._entries = {
+                Entry(*(entry[name] for name in Entry._fields)) for entry in content["findings"]
+            }
+        except InputError as error:
+            raise UsageError(f"{file}: {error}") from None
+        except json.JSONDecodeError as error:
+            raise UsageError(f"{file}:{error.lineno}: invalid JSON: {error.msg}") from None
+        except (KeyError, TypeError, ValueError, RecursionError):
+            raise UsageError(f"{file}: this is not a file that --write-baseline wrote") from None
+
+    def __contains__(self, finding: Finding) -> bool:
+        return self._entries.issuperset(_entries_of(finding, self._file))
+
+
+def render(findings: Iterable[Finding], file: str) -> str:
+    """One entry a line, sorted, so that version control shows each change plainly."""
+    entries = {entry for finding in findings for entry in _entries_of(finding, file)}
+    ordered = sorted(entries, key=lambda entry: entry._replace(key=entry.key or ""))
+    lines = ",".join(f"\n  {json.dumps(entry._asdict())}" for entry in ordered)
+    return f'{{"version": {VERSION}, "findings": [{lines}\n]}}\n'

@@ -1,0 +1,1 @@
+"""Runs the stages in order over each job, and gathers the results."""

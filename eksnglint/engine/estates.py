@@ -1,0 +1,145 @@
+"""Reads one job into the model, once for each of its environments."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import cache
+
+from eksnglint.config import Config, Options
+from eksnglint.engine.guard import guarded
+from eksnglint.hcl.trees import TreeCache
+from eksnglint.model.estate import Estate
+from eksnglint.model.span import InputError, Notice
+from eksnglint.sources.gaps import gaps_of
+from eksnglint.sources.manifest import Manifest
+from eksnglint.sources.signs import Mentions
+from eksnglint.sources.terraform_root import RootReader
+from eksnglint.terraform import tfvars
+from eksnglint.terraform.configuration import Configuration
+from eksnglint.terraform.module import Module
+from eksnglint.terraform.scope import Evaluation
+from eksnglint.workspace import markers
+from eksnglint.workspace.files import Files
+from eksnglint.workspace.index import Index, peek
+from eksnglint.workspace.survey import Job
+
+Variables = tuple[str | tuple[str, str], ...]
+
+
+class JobReader:
+    def __init__(self, job: Job, config: Config, options: Options) -> None:
+        self._job, self._config, self._options = job, config, options
+        self.files = Files(job.boundary, options.overlay)
+        self._trees = TreeCache(on_disk=options.cache)
+        self._index = Index(job.boundary, config.module_sources)
+        self._load = cache(lambda folder: Configuration(folder, self.files, self._trees))
+        self._mentions = Mentions(self._texts)
+        self._skipped: list[Notice] = []
+
+    def estates(self, tries_other_files: bool) -> Iterator[tuple[str, Estate]]:
+        """Each with its environment's name, which is empty when there is only one."""
+        environments = self._environments(tries_other_files)
+        for name, variables in environments:
+            estate = Estate(
+                encrypts_by_default=self._config.ebs_encryption_by_default,
+                tree_declares_nodes=self._job.tree_declares_nodes,
+                shows=self._mentions.shows,
+                unchecked=list(self._skipped),
+            )
+            manifests: list[Manifest] = []
+            with guarded(self._job.folder, estate.errors):
+                self._read_terraform(variables, estate, manifests)
+            with guarded(self._job.folder, estate.errors):
+                self._read_objects(manifests, estate)
+            estate.unchecked += gaps_of(estate.groups)
+            is_plain = len(environments) == 1 and name == "default"
+            yield "" if is_plain else name, estate
+        self._trees.save()
+
+    def _environments(self, tries_other_files: bool) -> list[tuple[str, Variables]]:
+        job, given = self._job, self._options.variables
+        listed = [one for one in self._config.environments if one.root == job.folder]
+        if any(isinstance(entry, str) for entry in given) or not job.is_root:
+            return [("default", given)]
+        if listed:
+            return [(one.name, (*one.variable_files, *given)) for one in listed]
+        others = [
+            path for path in job.variable_files if tries_other_files and self._sets_a_variable(path)
+        ]
+        named = [
+            (os.path.relpath(path, job.folder).replace(os.sep, "/"), (path, *given))
+            for path in others
+        ]
+        return [("default", given), *named]
+
+    def _sets_a_variable(self, path: str) -> bool:
+        try:
+            written = tfvars.read_file(path, Evaluation(self._job.folder, self.files, self._trees))
+            return not written.keys().isdisjoint(self._load(self._job.folder).names("variable"))
+        except InputError as error:
+            # Nobody asked for this file, and it may be an example with blanks to fill in.
+            self._skipped.append(
+                error.notice._replace(message=f"not tried as an environment: {error}")
+            )
+            return False
+
+    def _read_terraform(
+        self, variables: Variables, estate: Estate, manifests: list[Manifest]
+    ) -> None:
+        evaluation = Evaluation(self._job.folder, self.files, self._trees)
+        evaluation.unchecked, evaluation.errors = estate.unchecked, estate.errors
+        reader = RootReader(
+            evaluation,
+            estate,
+            self._index.reaches_relevant,
+            self._config.module_sources,
+            self._mentions,
+        )
+        reader.manifests = manifests
+        if self._job.is_terragrunt:
+            from eksnglint.sources.terragrunt_unit import read_unit
+
+            read_unit(evaluation, reader, self._load, self._index)
+        elif self._job.is_root:
+            configuration = self._load(self._job.folder)
+            inputs = tfvars.root_inputs(configuration, evaluation, variables)
+            reader.read_module(Module(configuration, evaluation, inputs, self._load))
+
+    def _read_objects(self, manifests: list[Manifest], estate: Estate) -> None:
+        if not manifests and not self._job.yaml_files:
+            return
+        from eksnglint.sources import objects, yaml_files
+
+        # A file that Terraform renders has been read already, with its variables filled in.
+        rendered = {manifest.file for manifest in manifests}
+        paths = [path for path in self._job.yaml_files if os.path.realpath(path) not in rendered]
+        roles = {path: self._roles(path) for path in paths}
+        judges_workloads = bool(manifests or estate.autoscalers) or any(
+            found & {"autoscaler", "policy"} for found in roles.values()
+        )
+        for path in paths:
+            is_needed = judges_workloads or roles[path] != {"workload"}
+            manifests += yaml_files.read_file(path, self.files, estate, is_needed)
+        nearby = [
+            manifest
+            for path in (self._job.nearby_yaml if judges_workloads else ())
+            for manifest in yaml_files.read_file(path, Files(self._job.boundary), Estate(), True)
+        ]
+        objects.read(manifests, nearby, estate)
+
+    def _roles(self, path: str) -> frozenset[str]:
+        overlaid = self._options.overlay.get(path)
+        return markers.yaml_roles(
+            overlaid.decode(errors="replace") if overlaid else peek(path) or ""
+        )
+
+    def _texts(self) -> Iterator[str]:
+        folders = (
+            self._index.closure(self._job.folder)
+            if self._job.is_root or self._job.is_terragrunt
+            else []
+        )
+        yield from (self._index.folder(folder).text for folder in folders)
+        yield from (source.text for source in self.files.sources())
+        yield from (peek(path) or "" for path in (*self._job.yaml_files, *self._job.other_yaml))

@@ -1,0 +1,57 @@
+"""`--fix` and `--diff`: what becomes of the verified edits."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Container
+
+from eksnglint.engine.mend import Mender
+from eksnglint.engine.run import Run
+from eksnglint.fix.patch import unified
+from eksnglint.fix.rewrite import write_atomically
+from eksnglint.model.finding import CheckResult, Finding
+from eksnglint.model.span import InputError, Notice, display_path
+from eksnglint.workspace.files import read_bytes
+from eksnglint.workspace.tree import repository_of
+
+
+def fix_run(run: Run, baseline: Container[Finding], writes: bool) -> CheckResult:
+    """With `writes`, the findings are those that remain; without, those on disk."""
+    mender = Mender(run, baseline)
+    untouched = run.check(mender.outcomes, baseline)
+    secrets = {line for outcome in mender.outcomes for line in outcome.secret_lines}
+    mender.mend()
+    changes = {
+        path: (mender.originals[path], after) for path, after in sorted(mender.contents.items())
+    }
+    if not writes:
+        secrets.update(line for outcome in mender.outcomes for line in outcome.secret_lines)
+        return _with_patch(untouched._replace(fixed=tuple(mender.fixed)), changes, secrets)
+    try:
+        # One fix may span files, so none is written if any has changed.
+        for path, (before, _) in changes.items():
+            if read_bytes(path) != before:
+                raise InputError(path, "changed while it was being checked, so nothing was fixed")
+        for path, (_, after) in changes.items():
+            write_atomically(path, after)
+    except InputError as error:
+        return untouched._replace(errors=(*untouched.errors, error.notice))
+    return run.check(mender.remaining(), baseline)._replace(fixed=tuple(mender.fixed))
+
+
+def _with_patch(
+    result: CheckResult, changes: dict[str, tuple[bytes, bytes]], secrets: set[str]
+) -> CheckResult:
+    patches, withheld = [], []
+    for path, (before, after) in changes.items():
+        name = display_path(path)
+        # `git apply` takes no `..`, but from the top of the repository needs none.
+        if name.startswith("../") and (top := repository_of(os.path.dirname(path))):
+            name = os.path.relpath(path, top).replace(os.sep, "/")
+        if (patch := unified(name, before, after, secrets)) is None:
+            withheld.append(
+                Notice(display_path(path), 1, "its patch would show a secret; use --fix")
+            )
+        else:
+            patches.append(patch)
+    return result._replace(patch="".join(patches), unchecked=(*result.unchecked, *withheld))

@@ -1,0 +1,111 @@
+"""Runs the rules over one job."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eksnglint import catalogue
+from eksnglint.checks import CHECKS
+from eksnglint.checks.registry import Fault
+from eksnglint.config import Config, Options
+from eksnglint.engine import findings, suppressions
+from eksnglint.engine.describe import describe
+from eksnglint.engine.estates import JobReader
+from eksnglint.engine.guard import guarded
+from eksnglint.engine.outcome import Outcome
+from eksnglint.engine.suppressions import Suppression
+from eksnglint.model.estate import Estate
+from eksnglint.model.finding import Finding
+from eksnglint.model.setting import Place, Site
+from eksnglint.model.spelling import did_you_mean
+from eksnglint.secrets import secret_lines
+from eksnglint.workspace.survey import Job
+
+
+def show(job: Job, config: Config, options: Options) -> Outcome:
+    outcome = Outcome.empty()
+    for environment, estate in JobReader(job, config, options).estates(tries_other_files=False):
+        with guarded(job.folder, estate.errors):
+            outcome.groups.extend(describe(group, environment) for group in estate.groups)
+        outcome.unchecked.extend(estate.unchecked)
+        outcome.errors.extend(estate.errors)
+    return outcome
+
+
+def lint(job: Job, config: Config, options: Options, describes: bool = False) -> Outcome:
+    """With `describes`, the outcome also has what verifying a fix needs."""
+    outcome, reader, rules = Outcome.empty(), JobReader(job, config, options), options.rules(config)
+    faults: list[tuple[str, Fault, str]] = []
+    for environment, estate in reader.estates(tries_other_files=True):
+        faults += [(rule, fault, environment) for rule, fault in _faults(rules, estate, job)]
+        outcome.group_names.update((group.address, group.key) for group in estate.groups)
+        outcome.groups.extend(describe(group, environment) for group in estate.groups if describes)
+        outcome.unchecked.extend(estate.unchecked)
+        outcome.errors.extend(estate.errors)
+
+    def finding(rule: str, fault: Fault, environment: str = "") -> Iterator[Finding]:
+        path = fault.place.span.source.path if fault.place.written.sites else job.folder
+        with guarded(path, outcome.errors, f"reporting {rule}"):
+            if not config.hides(rule, path):
+                severity = (
+                    config.severity.get(rule) or fault.severity or catalogue.rule(rule).severity
+                )
+                yield findings.build(rule, severity, fault, environment)
+
+    comments = suppressions.find(reader.files.sources())
+    for rule, fault, environment in faults:
+        hiding = (
+            suppressions.matching(comments, rule, findings.locations(fault)) if comments else []
+        )
+        outcome.used_comments.update(_key(comment) for comment in hiding)
+        (outcome.suppressed if hiding else outcome.findings).extend(
+            finding(rule, fault, environment)
+        )
+    for comment in comments:
+        rule, fault = _comment_fault(comment)
+        # A comment is not stale merely because its rule is off, or its file could not be checked.
+        is_judged = rule == "unknown-suppression" or (
+            comment.rule in (*rules, "") and not outcome.errors
+        )
+        if rule in rules and is_judged:
+            outcome.idle_comments.update((_key(comment), one) for one in finding(rule, fault))
+    if describes:
+        outcome.read.update(reader.files.contents)
+        outcome.secret_lines.update(
+            line for s in reader.files.sources() for line in secret_lines(s)
+        )
+    return outcome
+
+
+def _faults(rules: list[str], estate: Estate, job: Job) -> list[tuple[str, Fault]]:
+    found = []
+    where = estate.groups[0].place.span.source.path if estate.groups else job.folder
+    for rule in rules:
+        for check in CHECKS.get(rule, ()):
+            with guarded(where, estate.errors, f"checking {rule}"):
+                found += [(rule, fault) for fault in check(estate)]
+    return found
+
+
+def _key(comment: Suppression) -> tuple[str, int, str]:
+    return comment.comment.source.path, comment.comment.start, comment.rule
+
+
+def _comment_fault(comment: Suppression) -> tuple[str, Fault]:
+    """What to say of a comment, should it turn out to hide nothing."""
+    span, names = comment.comment, catalogue.rule_names()
+    at = max(span.text.rfind(comment.rule), 0) if comment.rule else 0
+    span = span._replace(
+        start=span.start + at, end=span.start + at + len(comment.rule or span.text)
+    )
+    place = Place(comment.rule, (Site(span, None, span, "computed"),), None)
+    if comment.covers is None:
+        remedy = "write `# eksnglint: ignore[rule] reason`, or ignore-file[rule]"
+        return "unknown-suppression", Fault(place, "this comment suppresses nothing", help=remedy)
+    if comment.rule and comment.rule not in names:
+        message = f"there is no rule {comment.rule!r}{did_you_mean(comment.rule, names)}"
+        return "unknown-suppression", Fault(
+            place, message, help="`eksnglint rules` lists the names"
+        )
+    message = f"this suppression is unused: there is no {comment.rule or 'such'} finding here"
+    return "unused-suppression", Fault(place, message, help="remove it")

@@ -1,0 +1,145 @@
+"""One run: finds the jobs, runs them, and merges the results. It imports little up front."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from eksnglint import limits
+from eksnglint.config import Config, Configs, Options
+from eksnglint.engine.merge import identity, merge
+from eksnglint.engine.outcome import Outcome
+from eksnglint.model.finding import CheckResult, Finding, ShowResult
+from eksnglint.model.span import Notice
+from eksnglint.workspace.files import is_within
+from eksnglint.workspace.jobs import find_jobs
+from eksnglint.workspace.survey import Job
+
+# Fewer jobs than this finish sooner than a second process starts.
+_WORTH_A_POOL = 12
+
+# Wraps the outcomes as they arrive, given how many there will be.
+Progress = Callable[[Iterable[Outcome], int], Iterable[Outcome]]
+
+
+class Run:
+    def __init__(
+        self,
+        paths: Sequence[str],
+        options: Options,
+        workers: int = 1,
+        progress: Progress | None = None,
+    ) -> None:
+        self.options, self._workers, self._progress = options, workers, progress
+        self._configs = Configs(options.config_file)
+        self._unreadable: list[Notice] = []
+        self._folders = [_folder_of(path) for path in paths]
+        by_config: dict[int, tuple[Config, list[str]]] = {}
+        for path, folder in zip(paths, self._folders, strict=True):
+            config = self._configs.of(folder)
+            by_config.setdefault(id(config), (config, []))[1].append(path)
+        found = [
+            job
+            for config, given in by_config.values()
+            for job in find_jobs(
+                given, config.excludes, tuple(config.module_sources), self._unreadable
+            )
+        ]
+        self.jobs = list(dict.fromkeys(found))
+
+    def outcomes(
+        self, verb: str, jobs: Sequence[Job] | None = None, options: Options | None = None
+    ) -> list[Outcome]:
+        chosen = self.jobs if jobs is None else jobs
+        tasks = [(job, self._configs.of(job.folder)) for job in chosen]
+        work = partial(_work, verb, options or self.options)
+        is_parallel = self._workers > 1 and len(tasks) >= _WORTH_A_POOL
+        arriving = _in_parallel(work, tasks, self._workers) if is_parallel else map(work, tasks)
+        return list(self._progress(arriving, len(tasks)) if self._progress else arriving)
+
+    def check(self, outcomes: list[Outcome], baseline: Container[Finding] = ()) -> CheckResult:
+        raw = self.findings(outcomes)
+        visible = merge(finding for finding in raw if finding not in baseline)
+        shown = set(map(identity, visible))
+        return CheckResult(
+            tuple(visible),
+            *self._notices(outcomes),
+            group_count=sum(len(outcome.group_names) for outcome in outcomes),
+            suppressed=len(
+                {identity(one) for outcome in outcomes for one in outcome.suppressed} - shown
+            ),
+            baselined=len(set(map(identity, raw)) - shown),
+        )
+
+    def findings(self, outcomes: list[Outcome]) -> list[Finding]:
+        """One for each group, with those about suppression comments."""
+        used = {key for outcome in outcomes for key in outcome.used_comments}
+        # Roots that were not asked for may use a comment outside the given folders.
+        idle = [
+            finding
+            for outcome in outcomes
+            for key, finding in outcome.idle_comments.items()
+            if key not in used
+            and any(is_within(os.path.abspath(key[0]), one) for one in self._folders)
+        ]
+        return [finding for outcome in outcomes for finding in outcome.findings] + idle
+
+    def show(self) -> ShowResult:
+        outcomes = self.outcomes("show")
+        return ShowResult(
+            tuple(g for one in outcomes for g in one.groups), *self._notices(outcomes)
+        )
+
+    def _notices(self, outcomes: list[Outcome]) -> tuple[tuple[Notice, ...], tuple[Notice, ...]]:
+        unchecked = {notice for outcome in outcomes for notice in outcome.unchecked}
+        errors = {notice for outcome in outcomes for notice in outcome.errors}
+        return tuple(sorted(unchecked)), tuple(sorted(errors.union(self._unreadable)))
+
+
+def _folder_of(path: str) -> str:
+    return os.path.realpath(path if os.path.isdir(path) else os.path.dirname(path))
+
+
+def _work(verb: str, options: Options, task: tuple[Job, Config]) -> Outcome:
+    from eksnglint.engine import lint
+    from eksnglint.engine.guard import guarded
+
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.PYTHON_FRAMES))
+    failed = Outcome.empty()
+    with guarded(task[0].folder, failed.errors):
+        return (
+            lint.show(*task, options)
+            if verb == "show"
+            else lint.lint(*task, options, verb == "both")
+        )
+    return failed
+
+
+def _in_parallel(
+    work: Callable[[Any], Outcome], tasks: list[Any], workers: int
+) -> Iterator[Outcome]:
+    import multiprocessing
+    import signal
+    from concurrent.futures import ProcessPoolExecutor
+
+    import eksnglint.engine.lint  # noqa: F401  # Once here, rather than once in each worker.
+
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    try:
+        pool = ProcessPoolExecutor(workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    except (OSError, NotImplementedError):  # Some containers have no shared memory for its locks.
+        return map(work, tasks)
+    arriving = pool.map(work, tasks, chunksize=max(1, min(8, len(tasks) // (workers * 8))))
+
+    def drain() -> Iterator[Outcome]:
+        try:
+            yield from arriving
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            for child in multiprocessing.active_children():
+                child.terminate()
+
+    return drain()

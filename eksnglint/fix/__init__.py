@@ -1,0 +1,1 @@
+"""Turns proposals into text edits, verifies them, and writes them."""

@@ -1,0 +1,61 @@
+"""Lines up `=` and trailing comments around an edit, as `terraform fmt` would."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from eksnglint.hcl.scanner import mask_file
+from eksnglint.model.span import Source
+
+_EQUALS = re.compile(r"(?<![=!<>])=(?![=>])")
+
+
+class _Cell(NamedTuple):
+    """The blanks before something that `fmt` aligns."""
+
+    line_start: int
+    gap_start: int
+    gap_end: int
+    line_end: int
+
+
+def _runs(text: str, comments: bool) -> Iterator[list[_Cell]]:
+    masked = mask_file(Source("", text))[0]
+    # A string is masked as underscores, so a line break inside a heredoc does not end its line.
+    breaks = [match.start() for match in re.finditer("\n", text) if masked[match.start()] != "_"]
+    cells: list[_Cell | None] = []
+    for start, end in zip([0, *(at + 1 for at in breaks)], [*breaks, len(text)], strict=True):
+        code = masked[start:end].rstrip()
+        if comments:
+            rest = text[start + len(code) : end]
+            has_cell = bool(code) and rest.lstrip().startswith(("#", "//"))
+            at = end - len(rest.lstrip())
+        else:
+            equals = _EQUALS.search(code)
+            value = code[equals.end() :] if equals else ""
+            has_cell = bool(equals) and sum(map(value.count, "([{")) == sum(map(value.count, ")]}"))
+            at = start + (equals.start() if equals else 0)
+        cells.append(
+            _Cell(start, start + len(text[start:at].rstrip()), at, end) if has_cell else None
+        )
+    for has_cells, run in groupby(cells, key=bool):
+        if has_cells:
+            yield [cell for cell in run if cell]
+
+
+def _respacings(run: list[_Cell]) -> list[tuple[int, int, str]]:
+    width = max(cell.gap_start - cell.line_start for cell in run) + 1
+    wanted = [(cell, width - (cell.gap_start - cell.line_start)) for cell in run]
+    return [
+        (c.gap_start, c.gap_end, " " * gap) for c, gap in wanted if c.gap_end - c.gap_start != gap
+    ]
+
+
+def realign(old: str, new: str, comments: bool) -> list[tuple[int, int, str]]:
+    """Edits to `new`, for either `=` or comments. A file that was not aligned is left alone."""
+    if any(map(_respacings, _runs(old, comments))):
+        return []
+    return [edit for run in _runs(new, comments) for edit in _respacings(run)]

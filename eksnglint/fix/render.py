@@ -1,0 +1,119 @@
+"""Writes new content in the syntax of the file that it goes into."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from typing import NamedTuple
+
+from eksnglint.model.change import Content
+from eksnglint.model.setting import Setting, Syntax
+from eksnglint.model.span import Source
+from eksnglint.model.text import HOLE
+
+_BARE_KEY = re.compile(r"[A-Za-z_][\w-]*")
+_PLAIN_YAML = re.compile(r"(?!(?i:true|false|yes|no|on|off|null)$)(?:[A-Za-z/]|\d+[A-Z])[\w/.-]*")
+
+
+class NoEdit(Exception):
+    """The change cannot be written here, and stays advice."""
+
+
+class Writer(NamedTuple):
+    source: Source
+    syntax: Syntax
+    step: str = "  "
+
+    def key(self, name: str) -> str:
+        return name if _BARE_KEY.fullmatch(name) and self.syntax != "json" else json.dumps(name)
+
+    def inline(self, content: Content) -> str:
+        if isinstance(content, Setting):
+            return self._as_written(content)
+        if isinstance(content, dict):
+            entries = self.inline_entries(content)
+            return (
+                f"{{ {entries} }}"
+                if entries and self.syntax.startswith("hcl")
+                else f"{{{entries}}}"
+            )
+        if isinstance(content, list | tuple):
+            return f"[{', '.join(map(self.inline, content))}]"
+        if isinstance(content, str) and HOLE in content:
+            raise NoEdit
+        if isinstance(content, str) and self.syntax == "yaml" and _PLAIN_YAML.fullmatch(content):
+            return content
+        text = json.dumps(content, ensure_ascii=False)
+        return re.sub(r"([$%])\{", r"\1\1{", text) if self.syntax.startswith("hcl") else text
+
+    def inline_entries(self, entries: dict[str, Content]) -> str:
+        equals = ": " if self.syntax in ("json", "yaml") else " = "
+        return ", ".join(f"{self.key(key)}{equals}{self.inline(v)}" for key, v in entries.items())
+
+    def _as_written(self, setting: Setting[Content]) -> str:
+        """The author's own expression where it means the same here, else its value."""
+        for site in setting.place.sites[-1:]:
+            there, here = site.value.source.path, self.source.path
+            is_same_module = os.path.dirname(there) == os.path.dirname(here) and here.endswith(
+                (".tf", ".tofu")
+            )
+            is_in_scope = there == here or (is_same_module and there.endswith((".tf", ".tofu")))
+            if (
+                is_in_scope
+                and site.syntax[:3] == self.syntax[:3]
+                and not site.value.text.startswith("<<")
+            ):
+                return site.value.text
+        if setting.value is None:
+            raise NoEdit
+        return self.inline(setting.value)
+
+    def lines(self, entries: dict[str, Content]) -> list[str]:
+        """Entries on lines of their own, not yet indented."""
+        if self.syntax == "yaml":
+            return [line for key, value in entries.items() for line in self._yaml_entry(key, value)]
+        if self.syntax == "json":
+            return [self.inline_entries(entries)]
+        rendered = [self._hcl_entry(key, value) for key, value in entries.items()]
+        # As `terraform fmt` does, line up each run of entries that take one line.
+        lines: list[str] = []
+        run: list[tuple[str, str]] = []
+        for key, rest in [*rendered, ("", ["", ""])]:
+            if len(rest) == 1:
+                run.append((key, rest[0]))
+                continue
+            lines += [f"{name:<{max(len(n) for n, _ in run)}} {text}" for name, text in run]
+            lines += [f"{key} {rest[0]}", *rest[1:]] if key else []
+            run = []
+        return lines
+
+    def item_lines(self, content: Content) -> list[str]:
+        if self.syntax == "yaml":
+            first, *rest = self.lines(content)
+            return [f"- {first}", *(f"  {line}" for line in rest)]
+        return [self.inline(content)] if self.syntax == "json" else self._braced(content)
+
+    def _braced(self, entries: dict[str, Content]) -> list[str]:
+        return ["{", *(self.step + line for line in self.lines(entries)), "}"]
+
+    def _hcl_entry(self, key: str, value: Content) -> tuple[str, list[str]]:
+        if isinstance(value, dict) and self.syntax == "hcl-block":
+            return key, self._braced(value)
+        if isinstance(value, dict) and (len(self.inline(value)) > 70 or _is_nested(value)):
+            return self.key(key), ["= {", *self._braced(value)[1:]]
+        if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+            items = [line for item in value for line in [*self._braced(item)[:-1], "},"]]
+            return self.key(key), ["= [", *(self.step + line for line in items), "]"]
+        return self.key(key), [f"= {self.inline(value)}"]
+
+    def _yaml_entry(self, key: str, value: Content) -> list[str]:
+        if isinstance(value, dict):
+            return [f"{key}:", *(f"  {line}" for line in self.lines(value))]
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return [f"{key}:", *(f"  {line}" for item in value for line in self.item_lines(item))]
+        return [f"{key}: {self.inline(value)}"]
+
+
+def _is_nested(entries: dict[str, Content]) -> bool:
+    return any(isinstance(value, dict) for value in entries.values())

@@ -1,0 +1,64 @@
+"""Applies edits to a file's bytes, keeping its line ends, byte order mark and mode."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+import shutil
+import tempfile
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from eksnglint.fix.align import realign
+from eksnglint.model.finding import Edit
+from eksnglint.model.span import InputError
+from eksnglint.workspace.files import decode
+
+_HCL_SUFFIXES = (".tf", ".tofu", ".tfvars", ".hcl")
+
+
+def edited(path: str, content: bytes, edits: Iterable[Edit]) -> bytes:
+    source = decode(path, content)
+    starts = source.line_starts
+    splices = [
+        (starts[e.line - 1] + e.column - 1, starts[e.end_line - 1] + e.end_column - 1, e.text)
+        for e in edits
+    ]
+    raw = _splice(content.decode("utf-8-sig"), splices)
+    for comments in (False, True) if path.endswith(_HCL_SUFFIXES) else ():
+        raw = _splice(raw, realign(source.text, raw.replace("\r\n", "\n"), comments))
+    return raw.encode("utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8")
+
+
+def _splice(raw: str, splices: list[tuple[int, int, str]]) -> str:
+    """Offsets count `\\r\\n` as one character. New lines end as the line that they join does."""
+    returns = [match.start() - count for count, match in enumerate(re.finditer("\r\n", raw))]
+    parts, done = [], 0
+    for start, end, text in sorted(splices):
+        start, end = (offset + bisect_left(returns, offset) for offset in (start, end))
+        line_end = raw.find("\n", start)
+        is_crlf = raw[line_end - 1] == "\r" if line_end > 0 else bool(returns)
+        parts += [raw[done:start], text.replace("\n", "\r\n") if is_crlf else text]
+        done = end
+    return "".join([*parts, raw[done:]])
+
+
+def write_atomically(path: str, content: bytes) -> None:
+    draft = ""
+    try:
+        handle, draft = tempfile.mkstemp(prefix=".eksnglint-", dir=os.path.dirname(path))
+        with open(handle, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(handle)
+        original = os.stat(path)
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            os.chown(draft, original.st_uid, original.st_gid)
+        shutil.copymode(path, draft)
+        os.replace(draft, path)
+    except OSError as error:
+        raise InputError(path, f"cannot be written: {error.strerror}") from None
+    finally:
+        if draft and os.path.exists(draft):
+            os.unlink(draft)

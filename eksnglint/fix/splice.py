@@ -1,0 +1,141 @@
+"""Works out the smallest text edits that make a proposal's changes."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from eksnglint.fix.insert import Splice, add_entries, add_item, indent_at, writer_for
+from eksnglint.fix.render import NoEdit
+from eksnglint.model import change as changes
+from eksnglint.model.change import Change, Content, Proposal
+from eksnglint.model.finding import Edit, Fix
+from eksnglint.model.setting import Place, Site
+from eksnglint.model.span import Span
+from eksnglint.secrets import redact, redacted_slice
+
+_LITERAL = re.compile(r"""[\w./+-]*|"[^"$%]*"|'[^']*'|\[\s*\]|\{\s*\}""")
+_PREVIEW_LIMIT = 2000
+
+
+def as_fix(proposal: Proposal) -> Fix | None:
+    try:
+        splices = sorted(
+            (s for change in proposal.changes for s in _splices(change)),
+            key=lambda s: s[0].identity,
+        )
+    except NoEdit:
+        return None
+    edits = tuple(
+        Edit(s.path, s.line, s.column, s.end_line, s.end_column, text) for s, text in splices
+    )
+    return Fix(
+        proposal.description,
+        proposal.replaces_nodes,
+        edits,
+        automatic=proposal.automatic and all(map(_is_safe, proposal.changes)),
+        preview=tuple(line for splice in splices for line in _preview(*splice)),
+        shows_secret=any(redact(edit.text) != edit.text for edit in edits),
+        delivers_gib=proposal.delivers_gib,
+    )
+
+
+def _is_safe(change: Change) -> bool:
+    """False where a variable's type would discard the new key, or an expression would be lost."""
+    match change:
+        case changes.AddEntries(container, entries):
+            return _takes(container, list(entries))
+        case changes.ReplaceEntry(place, entries):
+            # A type that names the old key may require it.
+            is_typed = place.parent is not None and place.parent.allowed_keys is not None
+            return not (is_typed and not entries) and _takes(place.parent, list(entries))
+        case changes.RenameKey(place, name):
+            return _takes(place.parent, [name])
+        case changes.SetValue(place, _):
+            return len(place.sites) == 1 and bool(_LITERAL.fullmatch(place.sites[0].value.text))
+    return True
+
+
+def _takes(container: Place | None, keys: list[str]) -> bool:
+    return not container or container.allowed_keys is None or container.allowed_keys >= set(keys)
+
+
+def _own_site(place: Place) -> Site:
+    """Where the key itself is written."""
+    site = place.sites[-1] if place.sites else None
+    if site is None or site.syntax == "computed" or not os.path.isabs(site.entry.source.path):
+        raise NoEdit
+    if site.key is None or site.key.text.strip("\"'") != place.name:
+        raise NoEdit
+    return site
+
+
+def _splices(change: Change) -> list[Splice]:
+    match change:
+        case changes.ReplaceText(span, text):
+            if not os.path.isabs(span.source.path):
+                raise NoEdit
+            return [(span, text)]
+        case changes.RenameKey(place, name):
+            key = _own_site(place).key
+            assert key
+            return [(key, key.text.replace(place.name, name))]
+        case changes.SetValue(place, content):
+            site = _own_site(place)
+            text = writer_for(site.entry, site.syntax).inline(content)
+            return [(site.value, text if site.value.text else f" {text}")]
+        case changes.ReplaceEntry(place, entries):
+            site = _own_site(place)
+            return [_replacement(site, entries) if entries else _removal(site)]
+        case changes.AddEntries(container, entries):
+            return add_entries(container, entries)
+    assert isinstance(change, changes.AddItem)
+    return add_item(change.container, change.content)
+
+
+def _surroundings(span: Span) -> tuple[str, str]:
+    source = span.source
+    before = source.text[source.line_start(span.start) : span.start]
+    return before, source.text[span.end : source.line_end(span.end)]
+
+
+def _replacement(site: Site, entries: dict[str, Content]) -> Splice:
+    before, after = _surroundings(site.entry)
+    writer = writer_for(site.entry, site.syntax)
+    if before.strip() or not re.fullmatch(r"\s*,?\s*(#.*|//.*|/\*.*)?", after):
+        return site.entry, writer.inline_entries(entries)
+    return site.entry, f"\n{indent_at(site.entry)}".join(writer.lines(entries))
+
+
+def _removal(site: Site) -> Splice:
+    span, text = site.entry, site.entry.source.text
+    before, after = _surroundings(span)
+    comma = re.match(r"[ \t]*,?[ \t]*", after)
+    assert comma
+    end = span.end + comma.end()
+    if "," not in comma[0] and (site.syntax == "json" or before.strip()):
+        # The last entry takes the comma before it along.
+        kept = text[: span.start].rstrip()
+        if kept.endswith(","):
+            return Span(span.source, len(kept) - 1, span.end), ""
+        if kept.endswith("{") and text[end : end + 1] == "}":
+            return Span(span.source, len(kept), end), ""
+    if not before.strip() and comma.end() == len(after):
+        return Span(span.source, span.start - len(before), min(end + 1, len(text))), ""
+    return Span(span.source, span.start, end), ""
+
+
+def _preview(span: Span, text: str) -> list[str]:
+    source = span.source
+    start, end = source.line_start(span.start), source.line_end(span.end)
+    if end - start > _PREVIEW_LIMIT:
+        return [f"+{line}" for line in redact(text).split("\n")]
+    shown = redacted_slice(source, start, end)
+    old = shown.split("\n")
+    new = redact(text)
+    lines = (shown[: span.start - start] + new + shown[span.end - start :]).split("\n")
+    while old and lines and old[0] == lines[0]:
+        del old[0], lines[0]
+    while old and lines and old[-1] == lines[-1]:
+        del old[-1], lines[-1]
+    return [f"-{line}" for line in old] + [f"+{line}" for line in lines]

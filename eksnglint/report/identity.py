@@ -1,0 +1,34 @@
+"""Paths and fingerprints for services that track findings from one commit to the next."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Sequence
+
+from eksnglint.model.finding import Finding
+from eksnglint.workspace.tree import repository_of
+
+
+def repository_path(path: str) -> str:
+    """They want paths from the top of the repository, wherever the linter was started."""
+    top = repository_of(os.getcwd())
+    return os.path.relpath(path, top).replace(os.sep, "/") if top and path[0] != "<" else path
+
+
+def fingerprints(findings: Sequence[Finding]) -> list[str]:
+    seen: Counter[str] = Counter()
+    found = []
+    for finding in findings:
+        key = ascii(
+            (
+                finding.rule,
+                repository_path(finding.path),
+                finding.field,
+                sorted(map(str, finding.groups)),
+            )
+        )
+        seen[key] += 1
+        found.append(hashlib.sha256(f"{key}{seen[key]}".encode()).hexdigest()[:32])
+    return found

@@ -1,0 +1,53 @@
+"""The versioned JSON of `check` and `show`."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from eksnglint.model.finding import CheckResult, Finding, Fix, ShowResult
+
+_AS_THEY_ARE = ("rule", "severity", "message", "path", "line", "column", "end_line", "end_column",
+    "why", "help", "field", "environments")  # fmt: skip
+
+
+def _fix(fix: Fix) -> dict[str, Any]:
+    return {
+        "description": fix.description,
+        "replaces_nodes": fix.replaces_nodes,
+        "automatic": fix.automatic,
+        "edits": [] if fix.shows_secret else [edit._asdict() for edit in fix.edits],
+    }
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    return {name: getattr(finding, name) for name in _AS_THEY_ARE} | {
+        "groups": [group._asdict() for group in finding.groups],
+        "related": [step._asdict() for step in finding.related],
+        "fix": _fix(finding.fix) if finding.fix else None,
+    }
+
+
+def _document(result: CheckResult | ShowResult, **content: Any) -> str:
+    notices = {
+        name: [n._asdict() for n in getattr(result, name)] for name in ("unchecked", "errors")
+    }
+    return json.dumps({"version": 1, **content, **notices}, indent=2) + "\n"
+
+
+def render(result: CheckResult) -> str:
+    totals = {
+        "groups": result.group_count,
+        "suppressed": result.suppressed,
+        "baselined": result.baselined,
+    }
+    return _document(
+        result,
+        findings=[_finding(finding) for finding in result.findings],
+        fixed=[_finding(finding) for finding in result.fixed],
+        summary=totals,
+    )
+
+
+def render_groups(result: ShowResult) -> str:
+    return _document(result, groups=result.groups)

@@ -1,0 +1,42 @@
+"""Markdown, for a job summary or a pull-request comment."""
+
+import re
+
+from eksnglint.model.finding import CheckResult, Finding, rank
+from eksnglint.report.wording import one_line, printable, summary
+
+# GitHub takes comments of up to 65,536 characters.
+_LIMIT = 60_000
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "&#64;&#8203;"}
+
+
+def _escape(text: str) -> str:
+    """No markup, no HTML, no link and no mention."""
+    special = r"[\\`*\[\]|~#$!<>&@]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//)"
+    return re.sub(special, lambda found: _ENTITIES.get(found[0], "\\" + found[0]), printable(text))
+
+
+def _row(finding: Finding) -> str:
+    place = f"{finding.path}:{finding.line}"
+    cells = [finding.severity, finding.rule, place, one_line(finding), finding.help]
+    return f"| {' | '.join(map(_escape, cells))} |"
+
+
+def render(result: CheckResult) -> str:
+    lines = ["## eksnglint", "", summary(result)]
+    if result.findings:
+        lines += ["", "| Severity | Rule | Place | Finding | What to do |", "|---|---|---|---|---|"]
+        lines += map(_row, sorted(result.findings, key=lambda finding: -rank(finding.severity)))
+    for title, notices in (("Could not be read", result.errors), ("Not checked", result.unchecked)):
+        if notices:
+            lines += ["", f"### {title}", ""]
+            lines += [
+                f"- {_escape(f'{path}:{line}: {message}')}" for path, line, message in notices
+            ]
+    text = "\n".join(lines) + "\n"
+    if len(text) > _LIMIT:
+        return (
+            text[: text.rfind("\n", 0, _LIMIT)]
+            + "\n\nThe rest is left out; run eksnglint for all.\n"
+        )
+    return text

@@ -1,0 +1,69 @@
+"""A rule's page and the list of rules, for the terminal and for the docs."""
+
+from __future__ import annotations
+
+import json
+import textwrap
+
+from eksnglint.catalogue import Rule
+from eksnglint.report.wording import STYLES, Line
+
+
+def level(rule: Rule) -> str:
+    return rule.severity + ("" if rule.on_by_default else ", opt-in")
+
+
+def _sections(rule: Rule) -> list[tuple[str, str]]:
+    sections = [
+        ("Why", rule.reason),
+        ("What to do", rule.remedy),
+        ("Not reported", rule.exemptions),
+    ]
+    return [(title, " ".join(text.split())) for title, text in sections if text]
+
+
+def page(rule: Rule) -> list[Line]:
+    lines: list[Line] = [
+        [(rule.name, "bold"), (f" ({level(rule)})", STYLES[rule.severity])],
+        [(rule.summary, "")],
+    ]
+    blocks = [
+        (title, textwrap.fill(text, 92, break_on_hyphens=False)) for title, text in _sections(rule)
+    ]
+    blocks += [("Bad", rule.bad), ("Good", rule.good), ("References", "\n".join(rule.references))]
+    for title, text in blocks:
+        if text:
+            lines += [
+                [],
+                [(title, "bold")],
+                *([(f"  {row}".rstrip(), "")] for row in text.splitlines()),
+            ]
+    return lines
+
+
+def markdown_page(rule: Rule) -> str:
+    parts = [f"{rule.summary} Severity: {level(rule)}."]
+    parts += [f"**{title}.** {text}" for title, text in _sections(rule)]
+    parts += [
+        f"{title}:\n\n```{rule.language}\n{text}```"
+        for title, text in (("Bad", rule.bad), ("Good", rule.good))
+    ]
+    parts += ["\n".join(f"- <{address}>" for address in rule.references)] if rule.references else []
+    return "\n\n".join(parts)
+
+
+def listing(rules: list[Rule]) -> list[Line]:
+    width = max(len(rule.name) for rule in rules) + 2
+    return [
+        [
+            (f"{rule.name:<{width}}", "bold"),
+            (f"{level(rule):<17}", STYLES[rule.severity]),
+            (rule.summary, ""),
+        ]
+        for rule in rules
+    ]
+
+
+def as_json(rules: list[Rule]) -> str:
+    rows = [{**rule._asdict(), "on_by_default": rule.on_by_default} for rule in rules]
+    return json.dumps({"version": 1, "rules": rows}, indent=2) + "\n"

@@ -1,0 +1,85 @@
+"""Phrases and safe text that several formats share."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from eksnglint.model.finding import SEVERITIES, CheckResult, Finding
+
+# A styled line: pairs of text and rich style.
+Line = list[tuple[str, str]]
+
+STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+# Controls, marks that reorder text, and lone surrogates from undecodable file names.
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with an escape for anything that a terminal would act on."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def plain(lines: list[Line]) -> str:
+    return "".join("".join(printable(text) for text, _ in line) + "\n" for line in lines)
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount} {noun}{'' if amount == 1 else 's'}"
+
+
+def groups_of(finding: Finding, most: int = 4) -> str:
+    groups = finding.groups
+    more = f" and {len(groups) - most} more" if len(groups) > most else ""
+    if len(groups) > 1 and all(
+        g.address == groups[0].address and g.key is not None for g in groups
+    ):
+        return (
+            f"{groups[0].address}, groups " + ", ".join(f'"{g.key}"' for g in groups[:most]) + more
+        )
+    return "; ".join(map(str, groups[:most])) + more
+
+
+def one_line(finding: Finding) -> str:
+    """The message, with what it hits and where it holds."""
+    environments = f"in {', '.join(finding.environments)}" if finding.environments else ""
+    scope = "; ".join(filter(None, [groups_of(finding), environments]))
+    return f"{finding.message} ({scope})" if scope else finding.message
+
+
+def summary(result: CheckResult) -> str:
+    totals = Counter(finding.severity for finding in result.findings)
+    found = ", ".join(
+        count(totals[level], level) for level in reversed(SEVERITIES) if totals[level]
+    )
+    groups = count(result.group_count, "node group")
+    if result.group_count:
+        sentences = [f"{found or 'No findings'} in {groups}."]
+    else:
+        sentences = [f"{found}." if found else "No node groups found."]
+    hidden = [f"{result.suppressed} suppressed by comments"] * bool(result.suppressed)
+    hidden += [f"{result.baselined} hidden by the baseline"] * bool(result.baselined)
+    sentences += [", ".join(hidden) + "."] if hidden else []
+    if result.unchecked:
+        sentences.append(f"{count(len(result.unchecked), 'place')} could not be checked.")
+    if result.errors:
+        sentences.append(
+            f"The run is incomplete: {count(len(result.errors), 'input')} could not be read."
+        )
+    return " ".join(sentences)
+
+
+def fix_summary(result: CheckResult, is_written: bool) -> list[str]:
+    if not result.fixed:
+        return []
+    lines = [f"{'Fixed' if is_written else 'Would fix'} {count(len(result.fixed), 'finding')}."]
+    lines += [f"  {one.path}: {one.rule}: {one.fix.description}" for one in result.fixed if one.fix]
+    replaced = {
+        str(group): None
+        for one in result.fixed
+        if one.fix and one.fix.replaces_nodes
+        for group in one.groups
+    }
+    if replaced:
+        lines += ["The next apply will replace the nodes of:", *(f"  {name}" for name in replaced)]
+    return lines
