@@ -176,6 +176,8 @@ def check(**given: Any) -> None:
         if (file := given["write_baseline"]) and not run.check(outcomes).errors:
             _write(file, baseline.render(run.findings(outcomes), file))
             accepted = baseline.Baseline(file)
+        elif file:
+            click.echo(f"{printable(file)} is not written, as the run is incomplete.", err=True)
         result = run.check(outcomes, accepted)
     if given["output"]:
         _write(given["output"], render(given["format"], result))

@@ -12,6 +12,9 @@ from eksnglint.model.finding import Severity
 
 FILE_NAME = ".eksnglint.yaml"
 
+# Variable files and (name, value) pairs, in the order given.
+Variables = tuple[str | tuple[str, str], ...]
+
 
 class Environment(NamedTuple):
     name: str
@@ -56,8 +59,7 @@ class Config(NamedTuple):
 class Options(NamedTuple):
     """What one run was asked for."""
 
-    # Variable files and (name, value) pairs, in the order given.
-    variables: tuple[str | tuple[str, str], ...] = ()
+    variables: Variables = ()
     select: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
     config_file: str | None = None

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
-from eksnglint.config import Config, Options
+from eksnglint.config import Config, Options, Variables
+from eksnglint.engine.environments import environments_of
 from eksnglint.engine.guard import guarded
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model.estate import Estate
-from eksnglint.model.span import InputError, Notice
 from eksnglint.sources.gaps import gaps_of
 from eksnglint.sources.manifest import Manifest
 from eksnglint.sources.signs import Mentions
@@ -24,8 +24,6 @@ from eksnglint.workspace.files import Files
 from eksnglint.workspace.index import Index, peek
 from eksnglint.workspace.survey import Job
 
-Variables = tuple[str | tuple[str, str], ...]
-
 
 class JobReader:
     def __init__(self, job: Job, config: Config, options: Options) -> None:
@@ -35,17 +33,22 @@ class JobReader:
         self._index = Index(job.boundary, config.module_sources)
         self._load = cache(lambda folder: Configuration(folder, self.files, self._trees))
         self._mentions = Mentions(self._texts)
-        self._skipped: list[Notice] = []
 
     def estates(self, tries_other_files: bool) -> Iterator[tuple[str, Estate]]:
         """Each with its environment's name, which is empty when there is only one."""
-        environments = self._environments(tries_other_files)
+        job = self._job
+        if not tries_other_files:
+            job = job._replace(variable_files=())
+        evaluation = Evaluation(job.folder, self.files, self._trees)
+        environments = environments_of(
+            job, self._config, self._options.variables, evaluation, self._load
+        )
         for name, variables in environments:
             estate = Estate(
                 encrypts_by_default=self._config.ebs_encryption_by_default,
                 tree_declares_nodes=self._job.tree_declares_nodes,
                 shows=self._mentions.shows,
-                unchecked=list(self._skipped),
+                unchecked=list(evaluation.unchecked),
             )
             manifests: list[Manifest] = []
             with guarded(self._job.folder, estate.errors):
@@ -56,33 +59,6 @@ class JobReader:
             is_plain = len(environments) == 1 and name == "default"
             yield "" if is_plain else name, estate
         self._trees.save()
-
-    def _environments(self, tries_other_files: bool) -> list[tuple[str, Variables]]:
-        job, given = self._job, self._options.variables
-        listed = [one for one in self._config.environments if one.root == job.folder]
-        if any(isinstance(entry, str) for entry in given) or not job.is_root:
-            return [("default", given)]
-        if listed:
-            return [(one.name, (*one.variable_files, *given)) for one in listed]
-        others = [
-            path for path in job.variable_files if tries_other_files and self._sets_a_variable(path)
-        ]
-        named = [
-            (os.path.relpath(path, job.folder).replace(os.sep, "/"), (path, *given))
-            for path in others
-        ]
-        return [("default", given), *named]
-
-    def _sets_a_variable(self, path: str) -> bool:
-        try:
-            written = tfvars.read_file(path, Evaluation(self._job.folder, self.files, self._trees))
-            return not written.keys().isdisjoint(self._load(self._job.folder).names("variable"))
-        except InputError as error:
-            # Nobody asked for this file, and it may be an example with blanks to fill in.
-            self._skipped.append(
-                error.notice._replace(message=f"not tried as an environment: {error}")
-            )
-            return False
 
     def _read_terraform(
         self, variables: Variables, estate: Estate, manifests: list[Manifest]

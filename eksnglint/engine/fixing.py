@@ -19,13 +19,13 @@ def fix_run(run: Run, baseline: Container[Finding], writes: bool) -> CheckResult
     """With `writes`, the findings are those that remain; without, those on disk."""
     mender = Mender(run, baseline)
     untouched = run.check(mender.outcomes, baseline)
-    secrets = {line for outcome in mender.outcomes for line in outcome.secret_lines}
+    secrets = mender.secret_lines
     mender.mend()
     changes = {
         path: (mender.originals[path], after) for path, after in sorted(mender.contents.items())
     }
     if not writes:
-        secrets.update(line for outcome in mender.outcomes for line in outcome.secret_lines)
+        secrets |= mender.secret_lines
         return _with_patch(untouched._replace(fixed=tuple(mender.fixed)), changes, secrets)
     try:
         # One fix may span files, so none is written if any has changed.

@@ -3,46 +3,59 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from typing import Any
 
-from eksnglint.engine.merge import merge, overlap
+from eksnglint.engine.merge import merge
 from eksnglint.engine.outcome import Outcome
 from eksnglint.engine.run import Run
+from eksnglint.engine.verify import holds
 from eksnglint.fix.rewrite import edited
 from eksnglint.model.finding import Edit, Finding, GroupName, rank
 from eksnglint.model.span import InputError
 from eksnglint.workspace.files import is_within
+from eksnglint.workspace.survey import Job
 
 # Each round mends one finding of a group. This only stops two fixes undoing each other for ever.
 _ROUNDS = 500
-_POSITION_FIELDS = ("path", "line")
+
+Contents = dict[str, bytes]
+# The findings that one set of edits mends.
+Batch = dict[tuple[Edit, ...], list[Finding]]
 
 
-def _tally(outcomes: Iterable[Outcome]) -> Counter[tuple[Any, ...]]:
-    """Findings by what they are about, since lines and even keys move under a fix."""
-    return Counter(
-        (job, finding.rule, finding.severity, finding.groups, finding.environments)
-        for job, outcome in enumerate(outcomes)
-        for finding in outcome.findings
-    )
+def _signature(finding: Finding) -> tuple[Any, ...]:
+    return finding.rule, finding.path, finding.field, finding.groups
 
 
 class Mender:
     def __init__(self, run: Run, baseline: Container[Finding]) -> None:
         self._run, self._baseline = run, baseline
-        self.outcomes = run.outcomes("both")
-        self.originals: dict[str, bytes] = {}
-        self.contents: dict[str, bytes] = {}
-        self.fixed: list[Finding] = []
+        # The jobs that were asked for come first. Witnesses follow: other readers of an edited
+        # file, with all their environments and rules, which an edit must not harm.
+        self._jobs = list(run.jobs)
+        self._outcomes = run.outcomes("fix")
+        select = run.options.select and ("all", *run.options.select)
+        self._witness_options = run.options._replace(variables=(), select=select, ignore=())
+        self._witnessed: set[str] = set()
         self._refused: set[tuple[Any, ...]] = set()
+        self.originals: Contents = {}
+        self.contents: Contents = {}
+        self.fixed: list[Finding] = []
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return self._outcomes[: len(self._run.jobs)]
+
+    @property
+    def secret_lines(self) -> set[str]:
+        return {line for outcome in self._outcomes for line in outcome.secret_lines}
 
     def mend(self) -> None:
         for _ in range(_ROUNDS):
-            batch = self._next_batch()
-            if not batch:
+            if not (batch := self._next_batch()):
                 return
+            self._call_witnesses({os.path.abspath(edit.path) for edits in batch for edit in edits})
             if self._keep(batch):
                 # What was refused may work now that its neighbours have changed.
                 self._refused.clear()
@@ -56,122 +69,86 @@ class Mender:
             ]
         return self.outcomes
 
-    def _next_batch(self) -> list[Finding]:
-        """Worst first, and at most one fix for each group of each file."""
+    def _next_batch(self) -> Batch:
+        """Worst first, and one set of edits at most for each group."""
         found = [one for outcome in self.outcomes for one in outcome.findings]
-        batch: list[Finding] = []
-        busy: set[tuple[str, Any]] = set()
-        for finding in sorted(
-            merge(f for f in found if f not in self._baseline), key=lambda f: -rank(f.severity)
-        ):
-            fix = finding.fix
-            if not fix or not fix.automatic or self._signature(finding) in self._refused:
-                continue
-            lines = {(e.path, line) for e in fix.edits for line in range(e.line, e.end_line + 1)}
-            claims = lines | {(e.path, group) for e in fix.edits for group in finding.groups}
-            if busy.isdisjoint(claims) and not overlap(fix.edits):
+        merged = merge(one for one in found if one not in self._baseline)
+        candidates: Batch = {}
+        for one in sorted(merged, key=lambda finding: -rank(finding.severity)):
+            if one.fix and one.fix.automatic and _signature(one) not in self._refused:
+                candidates.setdefault(one.fix.edits, []).append(one)
+        batch: Batch = {}
+        busy: set[tuple[str, int | GroupName]] = set()
+        for edits, findings in candidates.items():
+            claims: set[tuple[str, int | GroupName]] = set()
+            for edit in edits:
+                claims.update((edit.path, line) for line in range(edit.line, edit.end_line + 1))
+            for path in {edit.path for edit in edits}:
+                claims.update((path, group) for one in findings for group in one.groups)
+            if busy.isdisjoint(claims):
                 busy |= claims
-                batch.append(finding)
+                batch[edits] = findings
         return batch
 
-    def _signature(self, finding: Finding) -> tuple[Any, ...]:
-        return finding.rule, finding.path, finding.field, finding.groups
+    def _call_witnesses(self, paths: set[str]) -> None:
+        if fresh := sorted(paths - self._witnessed):
+            self._witnessed.update(fresh)
+            is_same_view = self._witness_options == self._run.options
+            known = {job.folder for job in self._jobs[0 if is_same_view else len(self._run.jobs) :]}
+            first = len(self._jobs)
+            self._jobs += [
+                job for job in Run(fresh, self._witness_options).jobs if job.folder not in known
+            ]
+            self._outcomes += self._lint(list(range(first, len(self._jobs))), self.contents)
 
-    def _keep(self, batch: list[Finding]) -> bool:
+    def _lint(self, indexes: list[int], contents: Contents) -> list[Outcome]:
+        asked: list[Job] = [self._jobs[i] for i in indexes if i < len(self._run.jobs)]
+        witnesses = [self._jobs[i] for i in indexes[len(asked) :]]
+        return [
+            outcome
+            for jobs, options in ((asked, self._run.options), (witnesses, self._witness_options))
+            for outcome in self._run.outcomes(
+                "fix", jobs, options._replace(overlay={**options.overlay, **contents})
+            )
+        ]
+
+    def _keep(self, batch: Batch) -> bool:
         """Adopt as much of the batch as holds. Edits are all against the text before the batch."""
-        accepted: list[Finding] = []
+        accepted: list[tuple[Edit, ...]] = []
         state = None
-        pending = [batch]
+        pending = [list(batch)]
         while pending:
             part = pending.pop()
-            if trial := self._trial(accepted + part):
+            if trial := self._trial({edit for edits in accepted + part for edit in edits}):
                 accepted, state = accepted + part, trial
             elif len(part) > 1:
                 pending += [part[len(part) // 2 :], part[: len(part) // 2]]
             else:
-                self._refused.add(self._signature(part[0]))
+                self._refused.update(map(_signature, batch[part[0]]))
         if state:
-            self.contents, self.outcomes = state
-            self.fixed += accepted
+            self.contents, self._outcomes = state
+            self.fixed += [finding for edits in accepted for finding in batch[edits]]
         return state is not None
 
-    def _trial(self, findings: list[Finding]) -> tuple[dict[str, bytes], list[Outcome]] | None:
-        edits: dict[str, list[Edit]] = {}
-        for edit in (edit for finding in findings if finding.fix for edit in finding.fix.edits):
-            edits.setdefault(os.path.abspath(edit.path), []).append(edit)
-        affected = [
-            i for i, one in enumerate(self.outcomes) if not edits.keys().isdisjoint(one.read)
-        ]
-        jobs = [self._run.jobs[index] for index in affected]
-        for index, job in zip(affected, jobs, strict=True):
-            for path in edits.keys() & self.outcomes[index].read.keys():
-                if not is_within(path, job.boundary):
-                    return None
-                self.originals.setdefault(path, self.outcomes[index].read[path])
+    def _trial(self, edits: set[Edit]) -> tuple[Contents, list[Outcome]] | None:
+        by_file: dict[str, list[Edit]] = {}
+        for edit in edits:
+            by_file.setdefault(os.path.abspath(edit.path), []).append(edit)
+        affected = [i for i, one in enumerate(self._outcomes) if by_file.keys() & one.read.keys()]
+        for index in affected:
+            for path in by_file.keys() & self._outcomes[index].read.keys():
+                if index < len(self._run.jobs) and is_within(path, self._jobs[index].boundary):
+                    self.originals.setdefault(path, self._outcomes[index].read[path])
+        if not by_file.keys() <= self.originals.keys():  # A file lies outside the tree.
+            return None
         try:
             current = self.originals | self.contents
             contents = self.contents | {
-                path: edited(path, current[path], own) for path, own in edits.items()
+                path: edited(path, current[path], own) for path, own in by_file.items()
             }
         except InputError:
             return None
-        after = self._run.outcomes(
-            "both", jobs, self._run.options._replace(overlay=contents, cache=False)
-        )
-        if not _holds(findings, [self.outcomes[index] for index in affected], after):
+        after = dict(zip(affected, self._lint(affected, contents), strict=True))
+        if not all(holds(edits, self._outcomes[index], new) for index, new in after.items()):
             return None
-        replaced = dict(zip(affected, after, strict=True))
-        return contents, [replaced.get(index, old) for index, old in enumerate(self.outcomes)]
-
-
-def _holds(fixed: list[Finding], before: list[Outcome], after: list[Outcome]) -> bool:
-    if any(
-        len(new.errors) > len(old.errors) or len(new.unchecked) > len(old.unchecked)
-        for old, new in zip(before, after, strict=True)
-    ):
-        return False
-    places = {(one.rule, one.path, one.line, one.column): one for one in fixed}
-    allowed = _tally(before)
-    # The mildest fix on each group of each job, and the size that it promised.
-    mildest: dict[tuple[int, GroupName], int] = {}
-    promised: dict[tuple[int, GroupName, str | None], int] = {}
-    for job, outcome in enumerate(before):
-        for one in outcome.findings:
-            if (one.rule, one.path, one.line, one.column) in places and one.groups:
-                allowed[job, one.rule, one.severity, one.groups, one.environments] -= 1
-                mildest[job, one.groups[0]] = min(
-                    rank(one.severity), mildest.get((job, one.groups[0]), 9)
-                )
-                if one.fix and one.fix.delivers_gib:
-                    promised[job, one.groups[0], next(iter(one.environments), None)] = (
-                        one.fix.delivers_gib
-                    )
-    for job, _, severity, groups, _ in _tally(after) - allowed:
-        if not groups or rank(severity) >= mildest.get((job, groups[0]), 0):
-            return False
-    for job, (old, new) in enumerate(zip(before, after, strict=True)):
-        if len(old.groups) != len(new.groups):
-            return False
-        for was, now in zip(old.groups, new.groups, strict=True):
-            name = GroupName(was["address"], was["key"])
-            if not _as_promised(
-                was, now, (job, name) in mildest, promised.get((job, name, was["environment"]))
-            ):
-                return False
-    return True
-
-
-def _as_promised(was: dict[str, Any], now: dict[str, Any], is_fixed: bool, gib: int | None) -> bool:
-    """A fixed group gets its size and loses no setting; any other is exactly as it was."""
-    if not is_fixed:
-        return all(
-            now[field] == value for field, value in was.items() if field not in _POSITION_FIELDS
-        )
-    volumes = {volume["device"]: volume for volume in now["volumes"]}
-    for old in was["volumes"]:
-        new = volumes.get(old["device"])
-        if new is None or (old["encrypted"] and not new["encrypted"]):
-            return False
-        if old["role"] == "data" and gib and new["size_gib"] != gib:
-            return False
-    return True
+        return contents, [after.get(index, old) for index, old in enumerate(self._outcomes)]

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from eksnglint import limits
 from eksnglint.config import Config, Configs, Options
@@ -21,6 +21,8 @@ from eksnglint.workspace.survey import Job
 # Fewer jobs than this finish sooner than a second process starts.
 _WORTH_A_POOL = 12
 
+# "fix" is "check", with what verifying a fix needs.
+Verb = Literal["check", "show", "fix"]
 # Wraps the outcomes as they arrive, given how many there will be.
 Progress = Callable[[Iterable[Outcome], int], Iterable[Outcome]]
 
@@ -51,7 +53,7 @@ class Run:
         self.jobs = list(dict.fromkeys(found))
 
     def outcomes(
-        self, verb: str, jobs: Sequence[Job] | None = None, options: Options | None = None
+        self, verb: Verb, jobs: Sequence[Job] | None = None, options: Options | None = None
     ) -> list[Outcome]:
         chosen = self.jobs if jobs is None else jobs
         tasks = [(job, self._configs.of(job.folder)) for job in chosen]
@@ -103,7 +105,7 @@ def _folder_of(path: str) -> str:
     return os.path.realpath(path if os.path.isdir(path) else os.path.dirname(path))
 
 
-def _work(verb: str, options: Options, task: tuple[Job, Config]) -> Outcome:
+def _work(verb: Verb, options: Options, task: tuple[Job, Config]) -> Outcome:
     from eksnglint.engine import lint
     from eksnglint.engine.guard import guarded
 
@@ -113,7 +115,7 @@ def _work(verb: str, options: Options, task: tuple[Job, Config]) -> Outcome:
         return (
             lint.show(*task, options)
             if verb == "show"
-            else lint.lint(*task, options, verb == "both")
+            else lint.lint(*task, options, verb == "fix")
         )
     return failed
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from eksnglint.hcl.scanner import mask_file
@@ -19,31 +18,29 @@ class _Cell(NamedTuple):
     line_start: int
     gap_start: int
     gap_end: int
-    line_end: int
 
 
 def _runs(text: str, comments: bool) -> Iterator[list[_Cell]]:
+    """The cells that line up with each other, on neighbouring lines."""
     masked = mask_file(Source("", text))[0]
     # A string is masked as underscores, so a line break inside a heredoc does not end its line.
     breaks = [match.start() for match in re.finditer("\n", text) if masked[match.start()] != "_"]
-    cells: list[_Cell | None] = []
+    run: list[_Cell] = []
     for start, end in zip([0, *(at + 1 for at in breaks)], [*breaks, len(text)], strict=True):
-        code = masked[start:end].rstrip()
+        code, at, stands_alone = masked[start:end].rstrip(), None, False
         if comments:
-            rest = text[start + len(code) : end]
-            has_cell = bool(code) and rest.lstrip().startswith(("#", "//"))
-            at = end - len(rest.lstrip())
+            rest = text[start + len(code) : end].lstrip()
+            at = end - len(rest) if code and rest.startswith(("#", "//")) else None
+        elif equals := _EQUALS.search(code):
+            at, value = start + equals.start(), code[equals.end() :]
+            stands_alone = sum(map(value.count, "([{")) != sum(map(value.count, ")]}"))
+        cells = [] if at is None else [_Cell(start, start + len(text[start:at].rstrip()), at)]
+        if cells and not stands_alone:
+            run += cells
         else:
-            equals = _EQUALS.search(code)
-            value = code[equals.end() :] if equals else ""
-            has_cell = bool(equals) and sum(map(value.count, "([{")) == sum(map(value.count, ")]}"))
-            at = start + (equals.start() if equals else 0)
-        cells.append(
-            _Cell(start, start + len(text[start:at].rstrip()), at, end) if has_cell else None
-        )
-    for has_cells, run in groupby(cells, key=bool):
-        if has_cells:
-            yield [cell for cell in run if cell]
+            yield from filter(None, (run, cells))
+            run = []
+    yield from filter(None, [run])
 
 
 def _respacings(run: list[_Cell]) -> list[tuple[int, int, str]]:

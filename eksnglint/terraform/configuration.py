@@ -22,6 +22,7 @@ class Configuration:
     def __init__(self, folder: str, files: Files, trees: TreeCache) -> None:
         self.folder = folder
         self.errors: list[Notice] = []
+        self.unchecked: list[Notice] = []
         self._blocks: dict[tuple[str, ...], list[LazyBlock]] = {}
         names = [name for name in files.names_in(folder) if is_configuration(name)]
         # OpenTofu reads `x.tofu` in place of `x.tf`.
@@ -29,9 +30,17 @@ class Configuration:
         for name in sorted(set(names) - shadowed, key=lambda n: (bool(_OVERRIDE.search(n)), n)):
             try:
                 for block in _blocks_of(files.read(os.path.join(folder, name)), name, trees):
-                    self._blocks.setdefault((block.type, *block.labels), []).append(block)
+                    self._add(block, is_override=bool(_OVERRIDE.search(name)))
             except InputError as error:
                 self.errors.append(error.notice)
+
+    def _add(self, block: LazyBlock, is_override: bool) -> None:
+        known = self._blocks.setdefault((block.type, *block.labels), [])
+        if known and block.type in ("module", "resource") and not is_override:
+            message = f"is declared again at {block.span.path}:{block.span.line}, which is checked"
+            self.unchecked.append(Notice.at(known[0].span, f"{'.'.join(block.labels)} {message}"))
+            known.clear()
+        known.append(block)
 
     def names(self, *prefix: str) -> list[str]:
         """The labels that follow a block type and any earlier labels."""

@@ -17,6 +17,7 @@ from eksnglint.values.convert import to_bool, to_str, to_text
 from eksnglint.values.value import (
     InvalidValue,
     LimitExceeded,
+    Map,
     Seq,
     Unknown,
     Value,
@@ -113,7 +114,9 @@ def _splat(node: ast.Splat, scope: Scope) -> Value:
 
 def _operation(node: ast.Operation, scope: Scope) -> Value:
     if node.operator not in ("&&", "||"):
-        return operators.apply(node.operator, [evaluate(side, scope) for side in node.operands])
+        operands = [evaluate(side, scope) for side in node.operands]
+        scope.evaluation.steps += min(map(_size, operands)) // 8
+        return operators.apply(node.operator, operands)
     decisive = node.operator == "||"
     left = evaluate(node.operands[0], scope)
     if not is_unknown(left) and to_bool(left) == decisive:
@@ -191,9 +194,19 @@ def _call(node: ast.Call, scope: Scope) -> Value:
                 return unknown(reason_of(member))
             arguments.append(member)
     try:
-        return function(Invocation(arguments, node.span, scope))
+        result = function(Invocation(arguments, node.span, scope))
     except (IndexError, TypeError, ValueError, ArithmeticError):
         raise InvalidValue(f"{node.name}() cannot take these arguments") from None
+    # A call on a large value is many steps' work. `lookup` and `length` do not walk theirs.
+    walked = [] if node.name in ("lookup", "length", "element") else arguments
+    scope.evaluation.steps += sum(map(_size, (result, *walked))) // 8
+    return result
+
+
+def _size(value: Value) -> int:
+    if isinstance(value.data, Text):
+        return len(value.data.chars) // 64 + len(value.data.pieces)
+    return value.data.weight if isinstance(value.data, Seq | Map) else 0
 
 
 def _attempt(node: ast.Call, scope: Scope) -> Value:
@@ -232,7 +245,7 @@ def _template(node: ast.Template, scope: Scope) -> Value:
         check_length(length := length + len(part.chars))
         check_count(len(parts))
     text = Text.join(parts)
-    check_count(len(text.pieces))
+    scope.evaluation.steps += (check_count(len(text.pieces)) + length // 64) // 8
     return string(text)
 
 

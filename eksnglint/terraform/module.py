@@ -43,6 +43,7 @@ class Module:
         self._instances: dict[tuple[str, ...], list[Declared]] = {}
         self._children: dict[Declared, Module | None] = {}
         evaluation.errors += configuration.errors
+        evaluation.unchecked += configuration.unchecked
         variables.mark_secrets(configuration, inputs)
 
     def node(self, declared: Declared) -> Node:

@@ -66,12 +66,18 @@ def equal(left: Value, right: Value) -> bool | None:
         # A resource's attribute is never null or empty, which guards often test for.
         if one.owner and isinstance(one.data, Unknown) and is_empty(other):
             return False if one.data.presence is Presence.CERTAIN else None
+    if is_empty(left) != is_empty(right) and all(map(_has_known_length, (left, right))):
+        return False
     if first_unknown(left) or first_unknown(right):
         return None
     if identity(left) != identity(right):
         return False
     # A list never equals a tuple, and we do not follow those types through every function.
     return True if _collection_type(left) == _collection_type(right) else None
+
+
+def _has_known_length(value: Value) -> bool:
+    return isinstance(value.data, Seq | Map) and not value.data.maybe
 
 
 def _collection_type(value: Value) -> object:

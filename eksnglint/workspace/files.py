@@ -47,6 +47,7 @@ class Files:
     def __init__(self, boundary: str, overlay: Mapping[str, bytes] | None = None) -> None:
         """`overlay` gives content to use in place of what is on disk, by real path."""
         self.boundary = boundary
+        self.is_repository = os.path.lexists(os.path.join(boundary, ".git"))
         self._overlay = overlay or {}
         self._sources: dict[str, Source] = {}
         self.contents: dict[str, bytes] = {}
@@ -56,6 +57,9 @@ class Files:
 
     def read(self, path: str) -> Source:
         real = path if path in self._overlay else os.path.realpath(path)
+        is_link_out = is_within(path, self.boundary) and not is_within(real, self.boundary)
+        if is_link_out and self.is_repository:
+            raise InputError(path, "is a link to a file outside the repository, so it is not read")
         if real not in self._sources:
             content = self._overlay[real] if real in self._overlay else read_bytes(real)
             self._sources[real] = decode(real, content)

@@ -200,8 +200,8 @@ class Survey:
             is_yaml = name.endswith(names.YAML_SUFFIXES)
             if is_yaml and markers.yaml_roles(peek(file) or ""):
                 objects.add(file)
+            folders |= {f for f in self._modules if real in self._index.folder(f).files}
             if names.is_configuration(name):
-                folders |= {f for f in self._modules if real in self._index.folder(f).files}
                 continue
             # Its name may be computed, so the nearest module is taken to use it.
             folders |= set([f for f in _ancestors(folder, self._top) if f in modules][:1])

@@ -1,0 +1,62 @@
+"""Judges a set of edits by comparing one job's lint before them with one after."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from eksnglint.engine.outcome import Outcome
+from eksnglint.model.finding import Edit, Finding, GroupName, rank
+
+_POSITION_FIELDS = ("path", "line")
+
+
+def holds(edits: set[Edit], old: Outcome, new: Outcome) -> bool:
+    mended = [one for one in old.findings if one.fix and edits.issuperset(one.fix.edits)]
+    loses_sight = len(new.errors) > len(old.errors) or len(new.unchecked) > len(old.unchecked)
+    return not loses_sight and _only_improves(mended, old, new) and _delivers(mended, old, new)
+
+
+def _tally(findings: list[Finding]) -> Counter[tuple[Any, ...]]:
+    """Findings by what they are about, since lines and even keys move under a fix."""
+    return Counter((one.severity, one.groups, one.rule, one.environments) for one in findings)
+
+
+def _only_improves(mended: list[Finding], old: Outcome, new: Outcome) -> bool:
+    """The mended findings are gone, and none as bad has taken their place."""
+    mildest = {
+        one.groups: rank(one.severity) for one in sorted(mended, key=lambda f: -rank(f.severity))
+    }
+    fresh = _tally(new.findings) - (_tally(old.findings) - _tally(mended))
+    return all(rank(severity) < mildest.get(groups, 0) for severity, groups, _, _ in fresh)
+
+
+def _delivers(mended: list[Finding], old: Outcome, new: Outcome) -> bool:
+    """A fixed group gets its size and stays encrypted; any other is exactly as it was."""
+    sizes = {
+        (name, next(iter(one.environments), None)): one.fix.delivers_gib
+        for one in mended
+        for name in one.groups
+        if one.fix
+    }
+    if len(old.groups) != len(new.groups):
+        return False
+    for was, now in zip(old.groups, new.groups, strict=True):
+        subject = GroupName(was["address"], was["key"]), was["environment"]
+        if subject not in sizes:
+            if any(now[field] != was[field] for field in was if field not in _POSITION_FIELDS):
+                return False
+        elif not _keeps_volumes(was, now, sizes[subject]):
+            return False
+    return True
+
+
+def _keeps_volumes(was: dict[str, Any], now: dict[str, Any], data_gib: int | None) -> bool:
+    volumes = {volume["device"]: volume for volume in now["volumes"]}
+    for old in was["volumes"]:
+        new = volumes.get(old["device"])
+        if new is None or (old["encrypted"] and not new["encrypted"]):
+            return False
+        if old["role"] == "data" and data_gib and new["size_gib"] != data_gib:
+            return False
+    return True

@@ -1,0 +1,139 @@
+"""Times whole processes: eksnglint beside tflint, trivy and checkov, where they are installed.
+
+Folders given by path are compared across the tools. Generated monorepos show how time and memory
+grow. "cold" starts from an empty cache folder; "second run" keeps it.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+EKSNGLINT = str(Path(sys.executable).with_name("eksnglint"))
+PEERS = {
+    "tflint": ["tflint", "--recursive"],
+    "trivy": ["trivy", "config", "--quiet", "--skip-check-update", "--skip-version-check", "."],
+    "checkov": ["checkov", "--quiet", "--skip-download", "--framework", "terraform", "-d", "."],
+}
+CALL = """variable "size" {{
+  default = {size}
+}}
+
+module "eks" {{
+  source  = "terraform-aws-modules/eks/aws"
+  version = "~> 20.0"
+
+  eks_managed_node_groups = {{
+{groups}  }}
+}}
+"""
+GROUP = """    pool{index} = {{
+      ami_type       = "BOTTLEROCKET_x86_64"
+      instance_types = ["m6i.large"]
+      disk_size      = var.size + {index}
+      labels         = {{ pool = "pool{index}" }}
+
+      bootstrap_extra_args = <<-TOML
+        [settings.kubernetes]
+        max-pods = 110
+      TOML
+    }}
+"""
+
+
+class Measured(NamedTuple):
+    seconds: float
+    cores: float
+    megabytes: float
+
+
+class Row(NamedTuple):
+    work: str
+    tool: str
+    command: list[str]
+    folder: Path
+    cold: bool = False
+
+
+def run_once(row: Row, cache: Path) -> Measured:
+    if row.cold:
+        shutil.rmtree(cache, ignore_errors=True)
+    environment = os.environ | {"EKSNGLINT_CACHE_DIR": str(cache)}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    start = time.perf_counter()
+    process = subprocess.Popen(row.command, cwd=row.folder, env=environment, **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if row.command[0] == EKSNGLINT and process.returncode not in (0, 1):
+        sys.exit(f"eksnglint exited {process.returncode} in {row.folder}")
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Measured(seconds, (usage.ru_utime + usage.ru_stime) / seconds, megabytes)
+
+
+def generate(folder: Path, roots: int, groups: int) -> Path:
+    body = "".join(GROUP.format(index=index) for index in range(groups))
+    for index in range(roots):
+        root = folder / f"root{index}"
+        root.mkdir(parents=True)
+        (root / "main.tf").write_text(CALL.format(size=50 + index, groups=body))
+    return folder
+
+
+def comparisons(options: argparse.Namespace, scratch: Path) -> Iterator[list[Row]]:
+    for folder in options.folders:
+        peers = {name: command for name, command in PEERS.items() if shutil.which(name)}
+        yield [
+            Row(folder.name, "eksnglint, cold", [EKSNGLINT], folder, cold=True),
+            Row(folder.name, "eksnglint, second run", [EKSNGLINT], folder),
+            *(Row(folder.name, name, command, folder) for name, command in peers.items()),
+        ]
+    if file := options.hook:
+        imports = [sys.executable, "-c", "import click, rich.console"]
+        yield [
+            Row(
+                "hook, unrelated file", "eksnglint, cold", [EKSNGLINT, file.name], file.parent, True
+            ),
+            Row("hook, unrelated file", "importing click and rich", imports, file.parent),
+        ]
+    if options.generated:
+        sizes = {f"{n} roots": (n, 2) for n in (100, 1000)}
+        sizes |= {f"{n} groups in one call": (1, n) for n in (100, 1000)}
+        yield [
+            Row(work, "eksnglint, cold", [EKSNGLINT], generate(scratch / work, *size), cold=True)
+            for work, size in sizes.items()
+        ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*", type=lambda path: Path(path).resolve())
+    parser.add_argument("--hook", type=Path, help="a file that touches no node group")
+    parser.add_argument("--generated", action="store_true", help="also time generated monorepos")
+    parser.add_argument("--runs", type=int, default=5)
+    options = parser.parse_args()
+    print("| Work | Tool | Seconds | Cores busy | Peak MB |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        for rows in comparisons(options, Path(scratch)):
+            # The tools take turns, so that a busy moment falls on all alike. Round one warms up.
+            rounds = [
+                [run_once(row, Path(scratch, "cache")) for row in rows]
+                for _ in range(options.runs + 1)
+            ]
+            for row, runs in zip(rows, zip(*rounds[1:], strict=True), strict=True):
+                seconds, cores, megabytes = map(statistics.median, zip(*runs, strict=True))
+                print(
+                    f"| {row.work} | {row.tool} | {seconds:.3g} | {cores:.1f} | {megabytes:.0f} |",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()

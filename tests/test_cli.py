@@ -1,0 +1,203 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from support import module
+
+import eksnglint
+from eksnglint import catalogue
+from eksnglint.checks import CHECKS
+from eksnglint.report import FORMATS
+
+FAULTY = module("disk_size = 100")
+
+
+def test_the_report_says_what_was_asked_what_nodes_get_and_the_edit(project):
+    project.write(
+        {
+            "main.tf": 'variable "node_groups" {}\n\nmodule "eks" {\n'
+            '  source                  = "terraform-aws-modules/eks/aws"\n'
+            '  version                 = "~> 20.0"\n'
+            "  eks_managed_node_groups = var.node_groups\n}\n",
+            "terraform.tfvars": "node_groups = {\n  spot = {\n"
+            '    ami_type  = "BOTTLEROCKET_x86_64"\n'
+            "    disk_size = 128\n  }\n}\n",
+        }
+    )
+    result = project.run("--select", "disk-size-ignored")
+    assert result.exit_code == 1
+    for expected in (
+        "error[disk-size-ignored]: disk_size = 128 has no effect; nodes get a 20 GiB data volume\n"
+        "  --> terraform.tfvars:4:5\n   |\n 4 |     disk_size = 128\n   |     ^^^^^^^^^^^^^^^\n"
+        '   = module.eks, group "spot" (Bottlerocket, module 20.37.2), '
+        "through var.node_groups at main.tf:6\n",
+        "(applying this replaces the group's nodes)\n   -     disk_size = 128\n",
+        '   +         device_name = "/dev/xvdb"\n',
+        "1 error in 1 node group.",
+    ):
+        assert expected in result.stdout
+
+
+def test_check_is_the_default_command(project):
+    project.write({"main.tf": FAULTY})
+    outputs = {project.run(*arguments).stdout for arguments in ([], ["."], ["check"], ["main.tf"])}
+    assert len(outputs) == 1
+    assert "disk-size-ignored" in outputs.pop()
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_exit_status_is_the_same_in_every_format(project, format):
+    project.write(
+        {"a/main.tf": FAULTY, "b/main.tf": module("max_size = 4"), "c/main.tf": FAULTY[:-3]}
+    )
+    statuses = [
+        project.run("--format", format, "--fail-on", "error", path).exit_code for path in "bac"
+    ]
+    assert statuses == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("level", "status"), [("note", 1), ("warning", 1), ("error", 0), ("never", 0)]
+)
+def test_fail_on(project, level, status):
+    assert (
+        project.write({"main.tf": module("max_size = 4")}).run("--fail-on", level).exit_code
+        == status
+    )
+
+
+def test_a_path_with_no_node_groups_says_so(project):
+    result = project.write({"main.tf": 'resource "aws_s3_bucket" "logs" {}\n'}).run()
+    assert (result.exit_code, result.stdout) == (0, "No node groups found.\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nowhere"], "nowhere: no such file or folder"),
+        (["--select", "disk-size-ignore"], "did you mean disk-size-ignored?"),
+        (["explain", "disk-size-ignore"], "did you mean disk-size-ignored?"),
+        (["--var", "size"], "NAME=VALUE"),
+        (["--var-file", "prod.tfvars"], "prod.tfvars: no such variable file"),
+        (["--fix", "--diff"], "only one of"),
+        (["--output", "no/such/report.json"], "cannot be written"),
+    ],
+)
+def test_wrong_usage(project, arguments, message):
+    result = project.run(*arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        (FAULTY.replace("= 100", "= = 100"), 7, "unexpected '='"),
+        (FAULTY.replace("= 100", "="), 7, "unexpected end of line"),
+        (FAULTY.replace("= 100", '= "100'), 7, "string is never closed"),
+        (FAULTY.replace("= 100", "= [100"), 8, "'}' where line 7 needs ']'"),
+        (FAULTY.replace("= 100", "= <<EOT"), 7, "heredoc has no closing EOT"),
+        (FAULTY.replace("= 100", '= "%{ if true }"'), 7, "never ended"),
+        (FAULTY[:-2], 1, "'{' is never closed"),
+        (FAULTY + "stray words\n", 12, "syntax error"),
+    ],
+)
+def test_a_syntax_error_is_placed_and_other_roots_are_still_checked(project, text, line, cause):
+    project.write({"bad/main.tf": text, "good/main.tf": FAULTY})
+    report = project.check()
+    (error,) = report["errors"]
+    assert (error["path"], error["line"]) == ("bad/main.tf", line)
+    assert cause in error["message"]
+    assert {finding["path"] for finding in report["findings"]} == {"good/main.tf"}
+
+
+def test_a_reference_cycle_is_named(project):
+    cycle = "locals {\n  a = local.b\n  b = local.a\n}\n"
+    report = project.write({"main.tf": cycle + module("disk_size = local.a")}).check()
+    assert [e["message"] for e in report["errors"]] == [
+        "reference cycle: local.a -> local.b -> local.a"
+    ]
+
+
+def test_a_crash_in_one_rule_is_our_bug_and_the_rest_still_run(project, monkeypatch):
+    monkeypatch.setitem(CHECKS, "scaling-bounds", [lambda estate: [1 / 0]])
+    project.write({"main.tf": FAULTY})
+    report = project.check()
+    (error,) = report["errors"]
+    assert error["path"] == "main.tf"
+    assert "a bug in eksnglint" in error["message"]
+    assert "scaling-bounds" in error["message"]
+    assert "disk-size-ignored" in {finding["rule"] for finding in report["findings"]}
+    assert project.run().exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "environment", "is_colored"),
+    [
+        ([], {}, False),
+        ([], {"FORCE_COLOR": "1"}, True),
+        ([], {"FORCE_COLOR": "1", "NO_COLOR": "1"}, False),
+        (["--color", "always"], {"NO_COLOR": "1"}, True),
+        (["--color", "never"], {"FORCE_COLOR": "1"}, False),
+    ],
+)
+@pytest.mark.parametrize("command", ["check", "show", "rules"])
+def test_colour(project, command, arguments, environment, is_colored):
+    result = project.write({"main.tf": FAULTY}).run(command, *arguments, env=environment)
+    assert ("\x1b[" in result.stdout) == is_colored
+
+
+def test_show_gives_asked_beside_effective(project):
+    assert (
+        "20 GiB (asked 100), not encrypted" in project.write({"main.tf": FAULTY}).run("show").stdout
+    )
+
+
+def test_rules_and_explain(project):
+    listed = [line.split()[0] for line in project.run("rules").stdout.splitlines()]
+    assert listed == list(catalogue.rule_names())
+    assert "ebs-encryption-by-default" in project.run("explain", "unencrypted-data-volume").stdout
+    described = json.loads(project.run("rules", "--format", "json").stdout)["rules"]
+    assert [rule["name"] for rule in described if not rule["on_by_default"]] == ["floating-ami"]
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [("eksnglint ex", "explain"), ("eksnglint explain disk-", "disk-size-ignored"),
+     ("eksnglint --select name-too-long,ssh", "name-too-long,ssh-open-to-world")],
+)  # fmt: skip
+def test_shell_completion(project, words, offered):
+    environment = {"_EKSNGLINT_COMPLETE": "bash_complete", "COMP_WORDS": words}
+    environment["COMP_CWORD"] = str(words.count(" "))
+    assert f"plain,{offered}\n" in project.run(env=environment, prog_name="eksnglint").stdout
+
+
+def test_a_closed_pipe_ends_cleanly(project):
+    project.write({"main.tf": FAULTY})
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(
+        [sys.executable, "-m", "eksnglint"], stdout=writing, stderr=subprocess.PIPE
+    )
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
+def test_ctrl_c_ends_cleanly(project, monkeypatch):
+    def interrupt(estate):
+        raise KeyboardInterrupt
+
+    monkeypatch.setitem(CHECKS, "scaling-bounds", [interrupt])
+    result = project.write({"main.tf": FAULTY}).run()
+    assert (result.exit_code, result.output) == (130, "")
+
+
+def test_the_library_interface(project):
+    project.write({"main.tf": 'variable "size" {}\n' + module("disk_size = var.size")})
+    result = eksnglint.check(project.folder, variables={"size": "64"}, select=["disk-size-ignored"])
+    assert [finding.message[:14] for finding in result.findings] == ["disk_size = 64"]
+    assert [group["key"] for group in eksnglint.show(["."]).groups] == ["main"]
+    with pytest.raises(eksnglint.UsageError):
+        eksnglint.check("nowhere")

@@ -1,0 +1,106 @@
+"""Which roots a path stands for, and which files are passed over."""
+
+import os
+
+import pytest
+from support import module
+
+from eksnglint.workspace.index import Index
+
+RULE = "disk-size-ignored"
+FAULTY = module("disk_size = 100")
+WRAPPER = 'variable "size" {}\n' + module(
+    'disk_size = var.size\npre_bootstrap_user_data = file("${path.module}/../../shared/boot.sh")'
+)
+
+
+def root(name):
+    return {
+        f"live/{name}/main.tf": 'variable "size" {}\nmodule "c" {\n'
+        '  source = "../../modules/eks"\n  size = var.size\n}\n',
+        f"live/{name}/terraform.tfvars": "size = 80\n",
+    }
+
+
+@pytest.fixture
+def monorepo(project):
+    project.write({**root("dev"), **root("prod"), "modules/eks/main.tf": WRAPPER})
+    project.write(
+        {"shared/boot.sh": "echo hello\n", "dns/main.tf": "locals {\n  a = 1\n}\n", "README.md": ""}
+    )
+    project.git("init")
+    return project
+
+
+@pytest.mark.parametrize(
+    ("changed", "roots"),
+    [
+        ("live/dev/terraform.tfvars", ["dev"]),
+        ("live/prod/main.tf", ["prod"]),
+        ("modules/eks/main.tf", ["dev", "prod"]),
+        ("shared/boot.sh", ["dev", "prod"]),
+        ("dns/main.tf", []),
+        ("README.md", []),
+        ("live", ["dev", "prod"]),
+    ],
+)
+def test_a_file_stands_for_the_roots_that_use_it(monorepo, changed, roots):
+    assert monorepo.places(RULE, changed) == [f"live/{name}/terraform.tfvars:1" for name in roots]
+
+
+def test_downloads_and_what_git_ignores_are_skipped(project):
+    folders = (".terraform/modules/x", ".terragrunt-cache/x", "node_modules/x", "build", "kept")
+    project.write({f"{folder}/main.tf": FAULTY for folder in folders} | {".gitignore": "build/\n"})
+    project.git("init")
+    assert project.places(RULE) == ["kept/main.tf:7"]
+    assert (
+        project.places(RULE, "build")
+        == project.places(RULE, "build/main.tf")
+        == ["build/main.tf:7"]
+    )
+
+
+def test_a_root_still_reads_its_own_ignored_variables(monorepo):
+    monorepo.write({".gitignore": "*.tfvars\n", "live/dev/mine.tfvars": "size = 99\n"})
+    assert monorepo.places(RULE, "live/dev") == ["live/dev/terraform.tfvars:1"]
+
+
+def test_a_linked_file_is_reported_once_at_its_target(project):
+    project.write({"common/eks.inc": FAULTY, "a/x.tf": "", "b/x.tf": ""})
+    for name in "ab":
+        (project.folder / name / "eks.tf").symlink_to("../common/eks.inc")
+    assert project.places(RULE) == project.places(RULE, "common/eks.inc") == ["common/eks.inc:7"]
+
+
+def test_link_loops_and_named_pipes_end_cleanly(project):
+    project.write({"good/main.tf": FAULTY, "odd/main.tf": FAULTY})
+    (project.folder / "good" / "again").symlink_to("..")
+    (project.folder / "odd" / "loop.tf").symlink_to("loop.tf")
+    os.mkfifo(project.folder / "odd" / "pipe.tf")
+    os.mkfifo(project.folder / "pipe.yaml")
+    report = project.check("--select", RULE)
+    assert [error["path"] for error in report["errors"]] == ["odd/loop.tf", "odd/pipe.tf"]
+    assert "good/main.tf" in [finding["path"] for finding in report["findings"]]
+
+
+def test_an_unrelated_broken_folder_is_not_needed(project):
+    report = project.write({"eks/main.tf": FAULTY, "skeleton/main.tf": "name = ${name"}).check()
+    assert report["errors"] == []
+
+
+def test_skipping_changes_no_result(monorepo, monkeypatch):
+    skipping = monorepo.check()
+    monkeypatch.setattr(Index, "is_relevant_text", lambda self, text: True)
+    assert skipping["findings"]
+    assert monorepo.check() == skipping
+
+
+def test_many_roots_in_parallel_give_what_one_process_gives(project, monkeypatch):
+    project.write(
+        {f"root{index:02}/main.tf": module(f"disk_size = {50 + index}") for index in range(16)}
+    )
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0}, raising=False)
+    alone = project.check()
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    assert len(alone["findings"]) == 32
+    assert project.check() == alone
