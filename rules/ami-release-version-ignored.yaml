@@ -2,7 +2,9 @@ severity: error
 summary: ami_release_version does not pin the image.
 reason: >-
   The module sends the newest release when use_latest_ami_release_version is true, which is the
-  default from v21, and none beside ami_id. Nodes that seem pinned roll at the next apply.
+  default from v21, and none beside ami_id. Nodes that seem pinned roll at the next apply. Before
+  v21 a null ami_id also drops the pin. It is a note when one group opts out of a pin in the
+  defaults.
 remedy: >-
   Set use_latest_ami_release_version = false.
 references:

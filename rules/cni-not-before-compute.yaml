@@ -7,7 +7,7 @@ reason: >-
 remedy: >-
   Set before_compute = true on vpc-cni.
 exemptions: >-
-  Auto Mode; another network plugin; a separate aws_eks_addon.
+  Auto Mode; another network plugin; a separate aws_eks_addon; groups that start with no nodes.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3446
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3497

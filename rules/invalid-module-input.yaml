@@ -2,7 +2,8 @@ severity: error
 summary: This module version refuses an argument or a value.
 reason: >-
   The plan fails, usually after a major upgrade: an argument was renamed or removed, a list became a
-  map, or a null arrives where none is taken.
+  map, a taint lacks a key, or a null arrives where none is taken. An open version constraint is
+  judged by the newest release that it allows, unless another is installed.
 remedy: >-
   Use the form that this version takes.
 exemptions: >-

@@ -3,7 +3,7 @@ summary: A setting cannot be combined with a launch template.
 reason: >-
   EKS refuses a disk size or remote access beside a template, and an instance type in both places.
   It also refuses a template that sets an instance profile, a subnet, a Spot request, hibernation or
-  shutdown behaviour.
+  shutdown behaviour. Module v17 sends an instance type even when the group names none.
 remedy: >-
   Move the size and key into the template, and remove the rest.
 exemptions: >-

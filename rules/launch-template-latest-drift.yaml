@@ -1,7 +1,8 @@
 severity: warning
 summary: A managed group's template version is the text $Latest or $Default.
 reason: >-
-  EKS stores the number, so every plan shows a change and every apply starts an update.
+  EKS stores the number, so every plan shows a change and every apply starts an update. The module
+  sends such text itself for an outside template with no launch_template_version.
 remedy: >-
   Refer to the template's latest_version or default_version.
 exemptions: >-

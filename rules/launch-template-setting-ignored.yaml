@@ -8,6 +8,8 @@ remedy: >-
   template, set them there.
 exemptions: >-
   Labels, taints, instance types, disk_size, remote_access and plain tags, which need no template.
+  The cluster's own security group, which EKS attaches itself. ami_id beside an outside template
+  that has, or may have, an image.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/2651
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3175

@@ -1,12 +1,12 @@
 severity: warning
 summary: The only sized mapping is not the image's data device.
 reason: >-
-  Amazon Linux uses /dev/xvda, and Windows and Ubuntu use /dev/sda1. Any other name adds a spare
-  disk and leaves the real one at its default size.
+  Amazon Linux uses /dev/xvda, and Windows and Ubuntu use /dev/sda1. The wrong one adds a spare disk
+  and leaves the real one at its default size. A name with no /dev/ prefix is reported too.
 remedy: >-
   Use the image's own device name.
 exemptions: >-
-  Opaque images; user data that mounts a disk.
+  Opaque images; user data that mounts a disk; other device names, which are taken for extra disks.
 references:
   - https://github.com/aws/containers-roadmap/issues/1523
 bad: |

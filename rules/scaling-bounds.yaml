@@ -2,7 +2,8 @@ severity: error
 summary: The minimum, desired and maximum sizes are out of order.
 reason: >-
   AWS refuses to create the group. The module's defaults are 1, 1 and 3, so min_size = 2 fails on
-  its own.
+  its own. A self-managed group's desired size of 0 is a warning: Terraform leaves it out, and the
+  group starts at its minimum.
 remedy: >-
   Set all three.
 references:

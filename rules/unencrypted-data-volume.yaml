@@ -9,7 +9,8 @@ remedy: >-
   aws_ebs_encryption_by_default in the same root, or set ebs-encryption-by-default in
   .eksnglint.yaml.
 exemptions: >-
-  Karpenter with no mappings; a volume made from a snapshot.
+  Karpenter with no mappings; a volume made from a snapshot; an opaque image on which some mapped
+  volume is encrypted.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/2005
   - https://github.com/aws/karpenter-provider-aws/issues/1408

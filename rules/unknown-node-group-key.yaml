@@ -2,8 +2,9 @@ severity: error
 summary: A key is not read by this module version, or by eksctl.
 reason: >-
   Terraform drops an unknown key inside a group without a word, at any depth, even with v21's typed
-  objects; eksctl refuses the file. It is a note if the value is empty, if your own code reads the
-  key from a shared map, or if a release newer than eksnglint's data may read it.
+  objects; eksctl refuses the file. It is a note if the key changes nothing (an empty value, a
+  description, what happens anyway), if your own code reads it from a shared map or from
+  Terragrunt's inputs, or if a release newer than eksnglint's data may read it.
 remedy: >-
   Use the key that this version reads. The finding names it where one is near.
 exemptions: >-

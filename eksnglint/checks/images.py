@@ -23,17 +23,19 @@ def _stock_type(group: NodeGroup) -> amis.AmiType | None:
 
 
 def _types_place(group: NodeGroup) -> Place:
-    return (
-        group.instance_types if group.instance_types.value else group.template.instance_type
-    ).place
+    """Where the instance types were chosen or, if they are a default, the image."""
+    choices = (group.instance_types, group.template.instance_type, group.image.type)
+    return next((setting.place for setting in choices if setting.given), group.place.at_key())
 
 
-def _sibling(ami: amis.AmiType, arch: str, accelerator: str) -> str:
+def _switch_to(group: NodeGroup, ami: amis.AmiType, arch: str, accelerator: str) -> str:
+    if group.image.type.name == "ami_id":  # The source has no AMI type to set.
+        return f"set ami_id to an image for {arch} {accelerator}".strip()
     wanted = (ami.os, arch, accelerator, ami.fips)
-    found = [
-        t.name for t in amis.all_ami_types() if (t.os, t.arch, t.accelerator, t.fips) == wanted
-    ]
-    return found[0] if found else f"a type for {arch} {accelerator}".strip()
+    for other in amis.all_ami_types():
+        if (other.os, other.arch, other.accelerator, other.fips) == wanted:
+            return f'set ami_type = "{other.name}"'
+    return f"set ami_type to a type for {arch} {accelerator}".strip()
 
 
 def _named(group: NodeGroup) -> str:
@@ -48,8 +50,12 @@ def ami_architecture_mismatch(group: NodeGroup, estate: Estate) -> Faults:
     known: list[InstanceType] = [*filter(None, map(instance_type, group.allowed_types))]
     if wrong := [one for one in known if one.arch != ami.arch]:
         message = f"{wrong[0].name} is {wrong[0].arch}, but {_named(group)} is for {ami.arch}"
-        remedy = f'set ami_type = "{_sibling(ami, wrong[0].arch, ami.accelerator)}"'
+        remedy = _switch_to(group, ami, wrong[0].arch, ami.accelerator)
         is_mixed = len(wrong) < len(known)
+        if group.image.type.given and not (
+            group.instance_types.given or group.template.instance_type.given
+        ):
+            remedy = f"choose {ami.arch} instances in place of the default"
         related = ((group.image.type.place, "the AMI type"),) if group.image.type.given else ()
         yield Fault(
             _types_place(group),
@@ -84,7 +90,7 @@ def gpu_without_accelerated_ami(group: NodeGroup, estate: Estate) -> Faults:
         message = (
             f"{group.allowed_types[0]} has an NVIDIA GPU, but {_named(group)} has no driver for it"
         )
-        remedy = f'set ami_type = "{_sibling(ami, ami.arch, "nvidia")}"'
+        remedy = _switch_to(group, ami, ami.arch, "nvidia")
         yield Fault(
             _types_place(group), message, "The GPU is paid for and never advertised.", remedy
         )

@@ -60,11 +60,15 @@ def nodeconfig_incomplete(group: NodeGroup, estate: Estate) -> Faults:
         yield Fault(boot.node_config, f"the NodeConfig lacks the cluster's {missing}", why, remedy)
 
 
+def _starts_with_nodes(group: NodeGroup) -> bool:
+    return bool(group.min_size.value if group.desired_size.unknown else group.desired_size.value)
+
+
 @estate_rule("cni-not-before-compute")
 def cni_not_before_compute(estate: Estate) -> Faults:
     for cluster in estate.clusters:
         cni = cluster.late_cni
-        waiting = [g for g in cluster.groups if g.kind == "managed" and g.desired_size.value]
+        waiting = [g for g in cluster.groups if g.kind == "managed" and _starts_with_nodes(g)]
         if cni is None or not waiting or estate.shows(Sign.OTHER_CNI):
             continue
         if not cni.is_listed and estate.shows(Sign.SEPARATE_ADDONS):

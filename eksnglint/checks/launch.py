@@ -17,13 +17,12 @@ def scaling_bounds(group: NodeGroup, estate: Estate) -> Faults:
         if low.value is not None and high.value is not None and low.value > high.value:
             culprit, other = (low, high) if low.given else (high, low)
             related = ((other.place, f"{other.name} is set here"),) if other.given else ()
-            yield Fault(
-                culprit.place,
-                f"{stated(low)} is above {stated(high)}",
-                _REFUSED,
-                remedy,
-                related=related,
-            )
+            message = f"{stated(low)} is above {stated(high)}"
+            fault = Fault(culprit.place, message, _REFUSED, remedy, related=related)
+            if high is desired and not desired.value and group.omits_zero_desired_size:
+                why = "The 0 is left out, so the group starts at its minimum."
+                fault = fault._replace(why=why, severity="warning")
+            yield fault
             return
     if group.kind == "managed" and most.value == 0:
         yield Fault(
@@ -49,12 +48,16 @@ def launch_template_conflict(group: NodeGroup, estate: Estate) -> Faults:
     if group.ssh_key.surely_asked and access and access.name == "remote_access":
         message = "remote_access cannot be set beside a launch template"
         yield Fault(access, message, _REFUSED, "remove it, and use key_name with a security group")
-    if group.instance_types.surely_asked and template.instance_type.surely_asked:
-        related = ((template.instance_type.place, "also set here"),)
+    types, single = group.instance_types, template.instance_type
+    if types.surely_asked and single.surely_asked:
         message = "the instance type is set on both the group and its launch template"
-        yield Fault(
-            group.instance_types.place, message, _REFUSED, "keep one of the two", related=related
+        related = ((single.place, "also set here"),)
+        yield Fault(types.place, message, _REFUSED, "keep one of the two", related=related)
+    elif types.value and single.surely_asked and template.kind == "outside":
+        message = (
+            f"the template sets an instance type, and the group sends its default, {types.value[0]}"
         )
+        yield Fault(single.place, message, _REFUSED, f"move it to the group's {types.name}")
     for setting in template.prohibited:
         block = setting.place.parent
         name = (
@@ -71,11 +74,17 @@ def launch_template_conflict(group: NodeGroup, estate: Estate) -> Faults:
 @group_rule("launch-template-latest-drift")
 def launch_template_latest_drift(group: NodeGroup, estate: Estate) -> Faults:
     version = group.template.version
-    if group.kind == "managed" and version.value in ("$Latest", "$Default"):
+    if (
+        group.kind == "managed"
+        and group.template.attached
+        and version.value in ("$Latest", "$Default")
+    ):
         why = "EKS stores the number that it stands for, so the two never match."
         attribute = "latest_version" if version.value == "$Latest" else "default_version"
         message = f"{stated(version)} shows as a change in every plan"
-        yield Fault(version.place, message, why, f"refer to the template's {attribute}")
+        yield Fault(
+            version.place, message, why, f"set {version.name} to the template's {attribute}"
+        )
 
 
 @group_rule("name-too-long")

@@ -38,25 +38,31 @@ def _resize(group: NodeGroup, size: Setting[int]) -> tuple[str, Proposal | None]
 def disk_size_ignored(group: NodeGroup, estate: Estate) -> Faults:
     for dropped in (one for one in group.dropped if one.cause is Cause.DISK_SIZE_UNDER_TEMPLATE):
         size, actual, volume = dropped.setting, data_gib(group), group.data_volume
-        same_words = volume and [s.value.text for s in volume.size.place.sites] == [
-            s.value.text for s in size.place.sites
-        ]
+        mapped = volume.size.place.sites if volume else ()
+        same_words = [s.value.text for s in mapped] == [s.value.text for s in size.place.sites]
         if (actual is not None and size.value == actual) or same_words:
+            # A value that also feeds the mapping is right where it is typed; the key is spare.
+            place = size.place.at_key() if mapped[:1] == size.place.sites[:1] else size.place
             removal = Proposal(f"remove {size.name}", (ReplaceEntry(size.place, {}),), False)
             message = f"{stated(size)} has no effect, though the data volume has that size anyway"
-            yield Fault(size.place, message, dropped.why, removal.description, removal, "note")
+            yield Fault(place, message, dropped.why, removal.description, removal, "note")
             continue
         outcome = f"; nodes get a {actual} GiB data volume" if actual else ""
-        # With either size unknown, the mapping may well give what was asked.
-        may_agree = (
-            volume
-            and volume.mapping
-            and (volume.size.unknown or (size.unknown and volume.size.given))
-        )
         fault = Fault(
             size.place, f"{stated(size)} has no effect{outcome}", dropped.why, *_resize(group, size)
         )
-        yield fault._replace(severity="note") if may_agree else fault
+        yield fault._replace(severity="note") if _may_get(group, size) else fault
+
+
+def _may_get(group: NodeGroup, size: Setting[int]) -> bool:
+    """Whether a mapping, for all that is known of it, gives the data volume this size."""
+    template, volume = group.template, group.data_volume
+    if volume and volume.mapping:
+        return volume.size.unknown or (size.unknown and volume.size.given)
+    if template.kind == "generated" and not template.devices_known:
+        return True
+    candidates = [one.size for one in template.devices if volume is None or one.device.unknown]
+    return any(one.asked and (one.unknown or size.value in (None, one.value)) for one in candidates)
 
 
 @group_rule("bottlerocket-wrong-volume")
@@ -133,9 +139,17 @@ def _move_size(
 def unencrypted_data_volume(group: NodeGroup, estate: Estate) -> Faults:
     volume, template = group.data_volume, group.template
     maps_nothing = template.devices_known and not template.devices and group.kind != "karpenter"
-    if estate.encrypts_by_default or not (
-        volume.encrypted.value is False if volume else maps_nothing
-    ):
+    # With the image unknown, it takes no guess to say so only if no volume at all is encrypted.
+    encrypts_none = (
+        template.devices_known
+        and bool(template.devices)
+        and all(
+            one.snapshot.unset and not one.encrypted.unknown and not one.encrypted.value
+            for one in template.devices
+        )
+    )
+    is_plain = volume.encrypted.value is False if volume else maps_nothing or encrypts_none
+    if estate.encrypts_by_default or not is_plain:
         return
     account = (
         "If the account encrypts by default, declare aws_ebs_encryption_by_default in this root, "
@@ -146,7 +160,9 @@ def unencrypted_data_volume(group: NodeGroup, estate: Estate) -> Faults:
         advice = template.editor.provide(VolumeWish(volume.device, encrypted=True))
     place, message = group.call, "this configuration does not encrypt the nodes' data volume"
     why = "No volume is mapped, and the image's own are not encrypted."
-    if volume and not maps_nothing:
+    if volume is None and encrypts_none:
+        place, why = template.devices[0].encrypted.place, "No mapping asks for encryption."
+    elif volume and not maps_nothing:
         message = f"this configuration does not encrypt {volume.device}, which holds container data"
         place = (
             volume.encrypted.place
@@ -165,7 +181,7 @@ def ebs_parameter_mismatch(group: NodeGroup, estate: Estate) -> Faults:
     for device in group.template.devices:
         if (limits := volume_type(device.type.value or "")) is None:
             continue
-        if limits.iops_required and device.iops.value is None and not device.iops.unknown:
+        if limits.iops_required and not device.iops.value and not device.iops.unknown:
             yield Fault(
                 device.type.place,
                 f"{limits.name} volumes need {device.iops.name}",
@@ -222,8 +238,6 @@ def root_device_name_mismatch(group: NodeGroup, estate: Estate) -> Faults:
     is_doubtful = is_opaque and group.os in AMAZON_LINUX
     if (is_root_name or lacks_prefix) and not (is_doubtful or mounts) and is_read:
         system = OS_NAMES.get(group.os or "", "the image")
-        message = (
-            f"{name} is not the device that {system} keeps its data on, "
-            "so it only adds a spare disk"
-        )
+        outcome = "lacks its /dev/ prefix" if lacks_prefix else "only adds a spare disk"
+        message = f"{name} {outcome}: {system} keeps its data on {data.device}"
         yield Fault(sized[0].device.place, message, help=f"use {data.device}")

@@ -128,6 +128,8 @@ class NodeGroup:
     boot: Boot
     kubernetes_version: tuple[int, int] | None = None
     key_unknown: bool = False
+    # Terraform leaves a desired size of 0 out when it creates an Auto Scaling group.
+    omits_zero_desired_size: bool = False
 
     # As sent to AWS.
     ami_type: Setting[str] = UNSET
@@ -162,5 +164,5 @@ class NodeGroup:
     @property
     def allowed_types(self) -> tuple[str, ...]:
         """Empty when they are unknown, or left to a default."""
-        in_template = self.template.instance_type.value
+        in_template = None if self.instance_types.unknown else self.template.instance_type.value
         return self.instance_types.value or ((in_template,) if in_template else ())

@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
+import re
+
 from eksnglint.model.boot import Label, Taint
 from eksnglint.model.group import AutoscalerTags
+from eksnglint.model.setting import Presence, Setting
 from eksnglint.values.node import Node
 
 NODE_TEMPLATE_TAG = "k8s.io/cluster-autoscaler/node-template/"
+# The provider adds 26 characters to a prefix.
+NAME_LIMIT, NAME_PREFIX_LIMIT = 63, 37
+_MODULE_OUTPUT = re.compile(r'module\.[\w.\[\]"-]+')
+
+
+def ssh_key(node: Node) -> Setting[str]:
+    """A key pair that is named as another module's output is there to be used."""
+    key = node.string()
+    is_output = any(_MODULE_OUTPUT.fullmatch(site.value.text) for site in key.place.sites[:1])
+    return key._replace(presence=Presence.CERTAIN) if key.asked and is_output else key
 
 
 def labels(node: Node) -> tuple[Label, ...]:

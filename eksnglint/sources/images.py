@@ -41,22 +41,34 @@ def default_os(kubernetes_version: tuple[int, int] | None) -> str:
     return "al2023" if kubernetes_version and kubernetes_version >= (1, 33) else "amazon-linux"
 
 
+def _looked_up(image_id: Node, follows_ids: bool = True) -> tuple[list[str], bool]:
+    """The names that the data source behind an id searches for, and whether it takes the newest."""
+    lookup = image_id.value.owner if image_id.value else None
+    if not isinstance(lookup, Declared) or lookup.block.type != "data":
+        return [], False
+    query = Node(lookup.arguments, lookup.address, None)
+    names = [query.get(key).text().chars.lstrip("^") for key in ("name", "name_regex")]
+    for search in query.get("filter").children():
+        field, values = search.get("name").string().value, search.get("values").children()
+        if field == "image-id" and len(values) == 1 and follows_ids:
+            return _looked_up(values[0], follows_ids=False)
+        if field == "name":
+            names += [value.text().chars for value in values]
+    is_pinned = lookup.type == "aws_ami" and any(
+        re.search(r"v\d{8}|v\d+\.\d+\.\d", n) for n in names
+    )
+    is_newest = bool(query.get("most_recent").boolean().value) and not is_pinned
+    return names, is_newest or bool(re.search("/(recommended|latest|current)/", names[0]))
+
+
+def os_of_user_data(text: str) -> str | None:
+    """Only Bottlerocket takes TOML, so such user data says what an opaque image is."""
+    return "bottlerocket" if re.match(r"\s*(?:#(?!!).*\n\s*)*\[settings[.\]]", text) else None
+
+
 def custom_image(image_id: Node, claimed_os: str | None) -> Image:
     """An image given by id. A lookup that produced the id outranks what the group claims."""
-    lookup = image_id.value.owner if image_id.value else None
-    names: list[str] = []
-    floats = False
-    if isinstance(lookup, Declared) and lookup.block.type == "data":
-        query = Node(lookup.arguments, lookup.address, None)
-        names = [query.get(key).text().chars.lstrip("^") for key in ("name", "name_regex")]
-        for search in query.get("filter").children():
-            if search.get("name").string().value == "name":
-                names += [value.text().chars for value in search.get("values").children()]
-        is_pinned = lookup.type == "aws_ami" and any(
-            re.search(r"v\d{8}|v\d+\.\d+\.\d", n) for n in names
-        )
-        floats = bool(query.get("most_recent").boolean().value) and not is_pinned
-        floats = floats or bool(re.search("/(recommended|latest|current)/", names[0]))
+    names, floats = _looked_up(image_id)
     if image_id.text().chars.startswith("resolve:ssm:"):
         names.append(image_id.text().chars)
     systems = {os for name in names if (os := os_named_by(name))}

@@ -53,11 +53,18 @@ def unseen(place: Place, kind_known: bool = True) -> Attached:
 
 def referred_to(reference: Node, group: Place) -> Attached:
     """The template that an id or name comes from, if this configuration declares it."""
-    owner = reference.value.owner if reference.value else None
-    is_template = isinstance(owner, Declared) and owner.type == "aws_launch_template"
-    if owner and is_template and owner.block.type == "resource":
-        return read_resource(owner, group)
+    declared = _template_behind(reference)
+    if declared and declared.block.type == "data":
+        query = Node(declared.arguments, declared.address, None)
+        declared = _template_behind(query.get("id")) or _template_behind(query.get("name"))
+    if declared and declared.block.type == "resource":
+        return read_resource(declared, group)
     return unseen(reference.place)
+
+
+def _template_behind(reference: Node) -> Declared | None:
+    owner = reference.value.owner if reference.value else None
+    return owner if isinstance(owner, Declared) and owner.type == "aws_launch_template" else None
 
 
 def read_resource(declared: Declared, group: Place) -> Attached:

@@ -74,9 +74,13 @@ def _group(
     effective = module.node(cluster).get("version") if cluster and version.unset else version
     kubernetes_version = parse_minor_version(effective.string().value)
     ami_type, disk_size = resource.get("ami_type").string(), resource.get("disk_size").integer()
-    image = images.managed_image(ami_type, None, image_id, kubernetes_version)
+    claimed_os = images.os_of_user_data(template.user_data.text.chars)
+    image = images.managed_image(ami_type, claimed_os, image_id, kubernetes_version)
     scaling, access = resource.block("scaling_config"), resource.block("remote_access")
-    limits = {"node_group_name": 63, "node_group_name_prefix": 37}
+    limits = {
+        "node_group_name": eks_api.NAME_LIMIT,
+        "node_group_name_prefix": eks_api.NAME_PREFIX_LIMIT,
+    }
     names = [(resource.get(key).string(), limit) for key, limit in limits.items()]
     return NodeGroup(
         address=declared.address,
@@ -101,7 +105,7 @@ def _group(
         instance_types=resource.get("instance_types").strings(),
         labels=eks_api.labels(resource.get("labels")),
         taints=eks_api.taints(resource.get("taint")),
-        ssh_key=access.get("ec2_ssh_key").string(),
+        ssh_key=eks_api.ssh_key(access.get("ec2_ssh_key")),
         ssh_sources=access.get("source_security_group_ids").anything(),
         names=tuple(
             GeneratedName(name, name.name, name.value, limit, "shorten it")

@@ -6,21 +6,19 @@ import dataclasses
 from collections.abc import Callable, Iterator
 
 from eksnglint.data import modules
-from eksnglint.model.change import AddEntries, Proposal
-from eksnglint.model.estate import Cluster, Estate, LateCni
+from eksnglint.model.estate import Cluster, Estate
 from eksnglint.model.group import Cause, Dropped, Kind, NodeGroup
 from eksnglint.model.quantity import parse_minor_version
 from eksnglint.model.span import Notice
-from eksnglint.sources.eks_module import groups, unread_keys, v17
-from eksnglint.sources.eks_module.inputs import GroupInputs, ModuleCall
-from eksnglint.sources.volume_editors import set_key
+from eksnglint.sources.eks_module import addons, groups, unread_keys, v17
+from eksnglint.sources.eks_module.inputs import DEFAULTS, GroupInputs, ModuleCall
 from eksnglint.values.convert import kind_of
 from eksnglint.values.value import Map, Seq
 
 # Each argument that holds groups, with its kind and the argument that holds their defaults.
 _COLLECTIONS: dict[str, tuple[Kind, str]] = {
-    "eks_managed_node_groups": ("managed", "eks_managed_node_group_defaults"),
-    "self_managed_node_groups": ("self-managed", "self_managed_node_group_defaults"),
+    "eks_managed_node_groups": ("managed", DEFAULTS["managed"]),
+    "self_managed_node_groups": ("self-managed", DEFAULTS["self-managed"]),
     "node_groups": ("managed", "node_groups_defaults"),
     "worker_groups": ("self-managed", "workers_group_defaults"),
     "worker_groups_launch_template": ("self-managed", "workers_group_defaults"),
@@ -42,7 +40,7 @@ def read(
     for inputs in _group_inputs(call, dropped, gaps):
         switches = (inputs.boolean(name) for name in ("create", "create_autoscaling_group"))
         if all(switch.value is not False for switch in switches):
-            unread = list(unread_keys.group_keys(inputs, is_read_by_caller))
+            unread = list(unread_keys.group_keys(inputs, is_read_by_caller, terraform_refuses))
             found.append((inputs, (v17 if is_v17 else groups).read(inputs, unread)))
     members = tuple(_excuse_shared_defaults(found))
     estate.groups += members
@@ -52,7 +50,8 @@ def read(
     if not call.submodule and not is_v17 and members:
         is_whole = not gaps and not any(group.key_unknown for group in members)
         cluster = cluster._replace(
-            late_cni=_late_cni(call), dns_depends_on_groups=is_whole and _dns_is_stock(call)
+            late_cni=addons.late_cni(call),
+            dns_depends_on_groups=is_whole and addons.dns_depends_on(call, members),
         )
     estate.clusters.append(cluster)
 
@@ -110,43 +109,3 @@ def _excuse_shared_defaults(found: list[tuple[GroupInputs, NodeGroup]]) -> Itera
             for one in group.dropped
         )
         yield dataclasses.replace(group, dropped=dropped) if used else group
-
-
-def _runs_auto_mode(call: ModuleCall) -> bool:
-    enabled = call.argument("compute_config").get("enabled").boolean()
-    return enabled.unknown or bool(enabled.value)
-
-
-def _late_cni(call: ModuleCall) -> LateCni | None:
-    preinstalled = call.arguments.get("bootstrap_self_managed_addons").boolean().value
-    if (call.release.major < 21 and preinstalled is not False) or _runs_auto_mode(call):
-        return None
-    addons = call.argument("addons")
-    renamed = [one for one in addons.children() if one.get("name").string().value == "vpc-cni"]
-    cni = renamed[0] if renamed else addons.get("vpc-cni")
-    early = cni.get("before_compute").boolean()
-    if early.value or early.unknown:
-        return None
-    entry = {"before_compute": True}
-    if not cni.absent:
-        remedy = "set before_compute = true on vpc-cni"
-        change = set_key(cni.place, early.place, True)
-        place = early.place if early.given else cni.place.at_key()
-        return LateCni(place, True, remedy, Proposal(remedy, (change,), replaces_nodes=False))
-    remedy = f"add vpc-cni = {{ before_compute = true }} to {addons.name}"
-    change = AddEntries(call.arguments.place, {addons.name: {"vpc-cni": entry}})
-    change = change if addons.absent else AddEntries(addons.place, {"vpc-cni": entry})
-    # A running cluster may have a network plugin that was installed some other way.
-    proposal = Proposal(remedy, (change,), replaces_nodes=False, automatic=False)
-    return LateCni(addons.place.at_key(), False, remedy, proposal)
-
-
-def _dns_is_stock(call: ModuleCall) -> bool:
-    coredns = call.argument("addons").get("coredns")
-    settings = coredns.get("configuration_values")
-    is_customised = settings.unknown or any(
-        w in settings.text().chars for w in ("tolerations", "omputeType")
-    )
-    is_installed = not coredns.absent or call.release.major < 21
-    has_fargate = not call.arguments.get("fargate_profiles").unset
-    return is_installed and not (is_customised or has_fargate or _runs_auto_mode(call))

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 from eksnglint.model.group import (
     AutoscalerTags,
-    Cause,
     Dropped,
-    GeneratedName,
     Image,
     NodeGroup,
     Template,
@@ -18,8 +15,9 @@ from eksnglint.model.group import (
 from eksnglint.model.quantity import parse_minor_version
 from eksnglint.model.setting import UNSET, Setting, State, as_list, fixed, unresolved
 from eksnglint.sources import eks_api, images
-from eksnglint.sources.eks_module import template, user_data
+from eksnglint.sources.eks_module import switches, template, user_data
 from eksnglint.sources.eks_module.inputs import GroupInputs
+from eksnglint.sources.eks_module.names import generated_names
 from eksnglint.sources.eks_module.refusals import refusals
 from eksnglint.sources.volumes import effective_volumes
 from eksnglint.userdata.reader import read as read_user_data
@@ -42,7 +40,7 @@ def read(inputs: GroupInputs, unread: list[Dropped]) -> NodeGroup:
     dropped = [
         *unread,
         *refusals(inputs, kind == "generated"),
-        *template.dropped_inputs(inputs, kind),
+        *template.dropped_inputs(inputs, kind, attached),
     ]
     if kind == "generated":
         rendered = user_data.render(inputs, image.os)
@@ -50,7 +48,7 @@ def read(inputs: GroupInputs, unread: list[Dropped]) -> NodeGroup:
         dropped += rendered.dropped
     if is_managed:
         sent = _managed(inputs, attached, version.string())
-        dropped += [*_unpinned_release(inputs), *_role_switch(inputs)]
+        dropped += [*switches.unpinned_release(inputs), *switches.unused_role_inputs(inputs)]
     else:
         sent = _self_managed(inputs, attached)
     return NodeGroup(
@@ -69,10 +67,10 @@ def read(inputs: GroupInputs, unread: list[Dropped]) -> NodeGroup:
         min_size=inputs.integer("min_size"),
         max_size=inputs.integer("max_size"),
         desired_size=inputs.integer("desired_size"),
-        second_cluster_security_group=_second_security_group(inputs)
+        second_cluster_security_group=switches.second_security_group(inputs)
         if kind == "generated"
         else UNSET,
-        names=tuple(_names(inputs)),
+        names=generated_names(inputs),
         dropped=tuple(dropped),
         **sent,
     )
@@ -145,7 +143,7 @@ def _managed(inputs: GroupInputs, attached: Template, version: Setting[str]) -> 
         "instance_types": UNSET if is_reserved else inputs.node("instance_types").strings(),
         "labels": eks_api.labels(inputs.node("labels")),
         "taints": eks_api.taints(inputs.node("taints")),
-        "ssh_key": access.get("ec2_ssh_key").string(),
+        "ssh_key": eks_api.ssh_key(access.get("ec2_ssh_key")),
         "ssh_sources": access.get("source_security_group_ids").anything(),
         "autoscaler_tags": eks_api.managed_tags(inputs.node("tags"), remedy),
     }
@@ -157,7 +155,7 @@ def _self_managed(inputs: GroupInputs, attached: Template) -> dict[str, Any]:
     spot: Setting[Any] = market if market.value == "spot" else UNSET
     is_mixed = inputs.boolean("use_mixed_instances_policy")
     policy = inputs.node("mixed_instances_policy")
-    if is_mixed.unknown:
+    if is_mixed.unknown or not inputs.node("instance_requirements").unset:
         types = unresolved(policy.place)
     elif is_mixed.value:
         overrides = (policy.get("launch_template") if inputs.version[0] >= 21 else policy).get(
@@ -185,71 +183,6 @@ def _self_managed(inputs: GroupInputs, attached: Template) -> dict[str, Any]:
     return {
         "instance_types": types,
         "spot": spot,
+        "omits_zero_desired_size": True,
         "autoscaler_tags": AutoscalerTags(seen, {}, "add the tags to autoscaling_group_tags"),
     }
-
-
-def _unpinned_release(inputs: GroupInputs) -> Iterator[Dropped]:
-    pin = inputs.node("ami_release_version").string()
-    follows_latest = inputs.boolean("use_latest_ami_release_version")
-    if not pin.asked:
-        return
-    if inputs.string("ami_id").surely_asked:
-        why = "With ami_id, the module sends no release version."
-        yield Dropped(Cause.RELEASE_NOT_PINNED, pin, "has no effect", why, "keep one of the two")
-    elif follows_latest.value and inputs.string("ami_id").unset:
-        state = "is true" if follows_latest.given else "defaults to true from v21"
-        why = f"use_latest_ami_release_version {state}, so each new image rolls the nodes."
-        remedy = "set use_latest_ami_release_version = false"
-        yield Dropped(Cause.RELEASE_NOT_PINNED, pin, "does not pin the image", why, remedy)
-
-
-def _role_switch(inputs: GroupInputs) -> Iterator[Dropped]:
-    creates = inputs.boolean("create_iam_role").value
-    role = inputs.node("iam_role_arn").string()
-    policies = inputs.node("iam_role_additional_policies").anything()
-    if creates is True and role.surely_asked:
-        why = "The module creates its own role unless create_iam_role is false on the group."
-        remedy = (
-            "set create_iam_role = false on the group; the module's own flag is for the cluster"
-        )
-        yield Dropped(Cause.ROLE_SWITCH, role, "has no effect", why, remedy)
-    elif creates is False and policies.surely_asked:
-        why = "With create_iam_role = false the module attaches nothing to the role."
-        remedy = "attach the policies where the role is declared"
-        yield Dropped(Cause.ROLE_SWITCH, policies, "has no effect", why, remedy)
-
-
-def _second_security_group(inputs: GroupInputs) -> Setting[bool]:
-    attaches = inputs.boolean("attach_cluster_primary_security_group")
-    if not attaches.value:
-        return UNSET
-    creates = inputs.call.argument("create_node_security_group").boolean().otherwise(True)
-    tags = inputs.call.argument("node_security_group_tags")
-    is_retagged = tags.partial or any(
-        key.startswith("kubernetes.io/cluster/") for key in tags.names()
-    )
-    return attaches if creates.value and not is_retagged else UNSET
-
-
-def _names(inputs: GroupInputs) -> Iterator[GeneratedName]:
-    name, role = inputs.name(), inputs.node("iam_role_name").string()
-    is_managed = inputs.kind == "managed"
-    if not name.place.sites:
-        name = name._replace(place=inputs.group.place.at_key())
-    prefixes = inputs.boolean("use_name_prefix").value
-    if name.value and is_managed and prefixes is not None:
-        what, limit = ("node group name prefix", 37) if prefixes else ("node group name", 63)
-        remedy = "shorten the name" + ", or set use_name_prefix = false" * prefixes
-        yield GeneratedName(name, what, name.value + "-" * prefixes, limit, remedy)
-    creates = inputs.boolean(
-        "create_iam_role" if is_managed else "create_iam_instance_profile"
-    ).value
-    prefixes = inputs.boolean("iam_role_use_name_prefix").value
-    generated = name.value and name.value + ("-eks-node-group" if is_managed else "-node-group")
-    if creates and prefixes is not None and not role.unknown and (text := role.value or generated):
-        what, limit = ("IAM role name prefix", 38) if prefixes else ("IAM role name", 64)
-        remedy = "set a shorter iam_role_name" + ", or iam_role_use_name_prefix = false" * prefixes
-        yield GeneratedName(
-            role if role.value else name, what, text + "-" * prefixes, limit, remedy
-        )

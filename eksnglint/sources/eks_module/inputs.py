@@ -10,7 +10,12 @@ from eksnglint.model.setting import Setting
 from eksnglint.sources.eks_module.release import Release
 from eksnglint.terraform.scope import Scope
 from eksnglint.values.node import Node
+from eksnglint.values.value import unknown
 
+DEFAULTS = {
+    "managed": "eks_managed_node_group_defaults",
+    "self-managed": "self_managed_node_group_defaults",
+}
 # Arguments that v21 renamed, by their newer name.
 _BEFORE_V21 = {
     "name": "cluster_name",
@@ -45,6 +50,9 @@ class GroupInputs:
         self.table_name = f"{kind}-submodule" if call.submodule else kind
         self.table = modules.inputs(self.version, self.table_name)
         self._nodes: dict[str, Node] = {}
+        # v21 refuses the argument. Until it is merged into the groups, its keys are undecided.
+        is_stale = self.version[0] >= 21 and not call.submodule
+        self._refused_defaults = call.arguments.get(DEFAULTS[kind]) if is_stale else None
 
     def node(self, name: str) -> Node:
         if name not in self._nodes:
@@ -53,11 +61,23 @@ class GroupInputs:
             if node.absent and known and not known.group_only and self.defaults:
                 inherited = self.defaults.get(name)
                 node = node if inherited.absent else inherited
+            stale = self._refused_defaults
+            if node.absent and known and stale and name in stale.names():
+                node = Node(unknown(f"{stale.name} is not read"), name, self.group.place)
             self._nodes[name] = node
         return self._nodes[name]
 
     def is_inherited(self, node: Node) -> bool:
         return self.defaults is not None and node.place.parent is self.defaults.place
+
+    def overrides(self, own: str, inherited: str) -> bool:
+        """Whether the group itself sets one key, and takes the other from the defaults."""
+        return not self.group.get(own).absent and self.is_inherited(self.node(inherited))
+
+    def written_names(self) -> list[str]:
+        return [
+            *dict.fromkeys([*self.group.names(), *(self.defaults.names() if self.defaults else [])])
+        ]
 
     def _with_default(self, name: str, setting: Setting[Any]) -> Setting[Any]:
         # Before v21 an explicit null is passed on, and hides the built-in value.

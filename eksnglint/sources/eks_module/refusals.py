@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from eksnglint.model.group import Cause, Dropped
+from eksnglint.model.text import Text
 from eksnglint.sources.eks_module.inputs import GroupInputs
 from eksnglint.values import convert
 from eksnglint.values.node import Node
@@ -13,53 +14,90 @@ from eksnglint.values.value import InvalidValue, Map, Seq
 
 _PRIMITIVES = {"string": convert.to_str, "number": convert.to_number, "bool": convert.to_bool}
 _WANTED = {"string": "a string", "number": "a number", "bool": "true or false"}
-# Before v21 these reach a condition or a `for_each` as they are.
-_NEVER_NULL = ("create", "use_custom_launch_template", "create_launch_template", "taints")
+_EBS_NUMBERS = {"volume_size": "number", "iops": "number", "throughput": "number"}
+
+Refusal = tuple[Node, str, str]  # The value, what is wrong with it, and the remedy.
 
 
 def refusals(inputs: GroupInputs, builds_template: bool) -> Iterator[Dropped]:
-    label, major = inputs.call.release.label, inputs.version[0]
-
-    def refuse(node: Node, effect: str, remedy: str) -> Dropped:
-        why = f"The plan fails on it with module {label}."
-        return Dropped(Cause.REFUSED, node.anything(), effect, why, remedy)
-
     if inputs.call.release.is_newer:
         return
-    written = [*inputs.group.names(), *(inputs.defaults.names() if inputs.defaults else [])]
-    for name in dict.fromkeys(written):
+    found = [*_wrong_types(inputs), *_unusable_values(inputs, builds_template)]
+    if inputs.version[0] < 21:
+        found += [*_nulls(inputs, builds_template), *_untyped_taints(inputs)]
+        found += _untyped_mappings(inputs) if builds_template else []
+    why = f"The plan fails on it with module {inputs.call.release.label}."
+    for node, effect, remedy in found:
+        yield Dropped(Cause.REFUSED, node.anything(), effect, why, remedy)
+
+
+def _wrong_types(inputs: GroupInputs) -> Iterator[Refusal]:
+    for name in inputs.written_names():
         shape = inputs.table[name].shape if name in inputs.table else "any"
         # Reading a plain string argument of a submodule would evaluate much for nothing.
         if shape != "any" and not (inputs.call.submodule and shape == "string"):
-            for node, effect, remedy in _mismatches(inputs.node(name), shape, major >= 21):
-                yield refuse(node, effect, remedy)
-    mappings = inputs.node("block_device_mappings")
-    for node in [*map(inputs.node, _NEVER_NULL), *([mappings] if builds_template else [])]:
-        if major < 21 and node.value and node.data is None:
+            yield from _mismatches(inputs.node(name), shape, inputs.version[0] >= 21)
+
+
+def _nulls(inputs: GroupInputs, builds_template: bool) -> Iterator[Refusal]:
+    """Before v21 a null reaches a condition, a function or a `for_each` as it is."""
+    names = ["create", "use_custom_launch_template", "use_name_prefix", "min_size", "max_size"]
+    if inputs.boolean("use_custom_launch_template").value is not False:
+        names.append("create_launch_template")
+    if inputs.kind == "managed":
+        names += ["desired_size", "taints", "remote_access", "update_config", "timeouts"]
+        names.append("create_iam_role")
+        if inputs.boolean("create_iam_role").value:
+            names.append("iam_role_additional_policies")
+    if builds_template:
+        names += ["block_device_mappings", "network_interfaces", "vpc_security_group_ids"]
+        # Early v18 releases test it for null.
+        names += ["metadata_options"] if inputs.version[0] >= 19 else []
+    for node in map(inputs.node, names):
+        if not node.absent and node.data is None:
             remedy = "leave the key out, or give its optional() a default"
-            yield refuse(node, "is null, which this module version cannot take", remedy)
-    for mapping in mappings.children() if major == 18 and builds_template else []:
-        if isinstance(mapping.data, Map) and mapping.get("device_name").absent:
-            yield refuse(
-                mapping, "has no device_name", 'add one, such as device_name = "/dev/xvda"'
-            )
+            yield node, "is null, which this module version cannot take", remedy
+
+
+def _untyped_taints(inputs: GroupInputs) -> Iterator[Refusal]:
+    taints = inputs.node("taints")
+    # v18 looks the value up with no default.
+    required = ("key", "effect", "value") if inputs.version[0] == 18 else ("key", "effect")
+    if any(isinstance(taint.data, Text) for taint in taints.children()):
+        yield taints, "must hold one object for each taint", "write [{ key, value, effect }]"
+        return
+    for taint in taints.children():
+        missing = [key for key in required if taint.get(key).absent]
+        if missing and isinstance(taint.data, Map):
+            named = Node(taint.value, "this taint", taints.place)
+            yield named, f"lacks the required key {missing[0]}", f"add {missing[0]}"
+
+
+def _untyped_mappings(inputs: GroupInputs) -> Iterator[Refusal]:
+    is_v18 = inputs.version[0] == 18
+    for mapping in inputs.node("block_device_mappings").children():
+        if is_v18 and isinstance(mapping.data, Map) and mapping.get("device_name").absent:
+            yield mapping, "has no device_name", 'add one, such as device_name = "/dev/xvda"'
+        ebs = mapping.block("ebs") if is_v18 else mapping.get("ebs")
+        yield from _mismatches(ebs, _EBS_NUMBERS, typed=False)
+
+
+def _unusable_values(inputs: GroupInputs, builds_template: bool) -> Iterator[Refusal]:
     platform = inputs.node("platform")
     if inputs.kind == "self-managed" and inputs.version >= (20, 14, 0) and platform.string().given:
-        yield refuse(platform, "is refused on a self-managed group", "remove it and set ami_type")
-    is_custom = major >= 21 and inputs.string("ami_type").value == "CUSTOM"
+        yield platform, "is refused on a self-managed group", "remove it and set ami_type"
+    is_custom = inputs.version[0] >= 21 and inputs.string("ami_type").value == "CUSTOM"
     if is_custom and inputs.string("user_data_template_path").unset:
         remedy = "set the ami_type that the image is built from, or user_data_template_path"
-        yield refuse(
-            inputs.node("ami_type"), 'is "CUSTOM", which has no user data template', remedy
-        )
+        yield inputs.node("ami_type"), 'is "CUSTOM", which has no user data template', remedy
     prefixed = inputs.boolean("launch_template_use_name_prefix").value
     is_named_by_key = builds_template and inputs.node("launch_template_name").absent and prefixed
     if is_named_by_key and inputs.key and len(inputs.key) == 1:
         effect = "is too short a key: it names the launch template, which needs 3 characters"
-        yield refuse(inputs.group, effect, "use a longer key, or set launch_template_name")
+        yield inputs.group, effect, "use a longer key, or set launch_template_name"
 
 
-def _mismatches(node: Node, shape: Any, typed: bool) -> Iterator[tuple[Node, str, str]]:
+def _mismatches(node: Node, shape: Any, typed: bool) -> Iterator[Refusal]:
     """With `typed`, an object's shape is a declared type rather than a list of keys read."""
     if node.value is None or node.data is None or node.unknown or shape == "any":
         return

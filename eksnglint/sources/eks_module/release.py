@@ -79,7 +79,7 @@ def resolve(constraint: str, installed: str | None) -> Release | None:
     """None when the constraint cannot be read, or allows only releases before v17."""
     if constraint in ("master", "main", "HEAD"):
         constraint = ""
-    constraint = modules.release_of_commit(constraint) or constraint.removeprefix("tags/")
+    constraint = modules.release_of_commit(constraint) or re.sub("^(refs/)?tags/", "", constraint)
     matches = [_CONSTRAINT.fullmatch(term) for term in constraint.split(",") if term.strip()]
     terms = [(match[1] or "=", match[2]) for match in matches if match]
     if len(terms) < len(matches):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from eksnglint.model.change import AddEntries, Proposal
 from eksnglint.model.group import Cause, Dropped, Template, UserData
-from eksnglint.model.setting import Setting
+from eksnglint.model.setting import Setting, State
 from eksnglint.sources import launch_template
 from eksnglint.sources.eks_module.inputs import GroupInputs
 from eksnglint.sources.launch_template import Attached
@@ -18,8 +18,13 @@ _TEMPLATE_INPUTS = ("block_device_mappings", "vpc_security_group_ids", "metadata
     "attach_cluster_primary_security_group", "cluster_primary_security_group_id", "placement",
     "cpu_options", "credit_specification", "enclave_options", "enable_efa_support",
     "capacity_reservation_specification", "instance_market_options", "private_dns_name_options",
+    "disable_api_termination", "license_specifications", "maintenance_options",
     "pre_bootstrap_user_data", "post_bootstrap_user_data", "bootstrap_extra_args",
     "cloudinit_pre_nodeadm", "cloudinit_post_nodeadm", "user_data_template_path")  # fmt: skip
+_CLUSTER_GROUP_INPUTS = (
+    "attach_cluster_primary_security_group",
+    "cluster_primary_security_group_id",
+)
 _LOSES = "which loses the node security group, encryption, IMDS settings and user data"
 
 
@@ -64,7 +69,16 @@ def attach(inputs: GroupInputs, kind: str, user_data: UserData) -> Attached:
     else:
         attached = launch_template.unseen(place, kind_known=kind == "undecided")
     version = inputs.node("launch_template_version").string()
+    if kind == "outside":
+        version = version_or_default(version, _reference(inputs), "$Default")
     return attached._replace(template=attached.template._replace(version=version))
+
+
+def version_or_default(version: Setting[str], reference: Node, default: str) -> Setting[str]:
+    """The version sent with an outside template. A default is blamed on the reference."""
+    if not version.unset or not reference.string().asked:
+        return version
+    return Setting(default, State.DEFAULT, reference.place.at_key()._replace(name=version.name))
 
 
 def _reference(inputs: GroupInputs) -> Node:
@@ -89,6 +103,7 @@ def _generated(inputs: GroupInputs, user_data: UserData) -> Template:
             hop_limit.otherwise(1 if major >= 21 else 2),
             tokens.otherwise("required"),
         )
+    market = inputs.node("instance_market_options").get("market_type").string()
     return Template(
         "generated",
         devices,
@@ -98,22 +113,23 @@ def _generated(inputs: GroupInputs, user_data: UserData) -> Template:
         user_data=user_data,
         image_id=inputs.node("ami_id").string(),
         instance_type=inputs.string("instance_type"),
+        prohibited=(market,) if market.value == "spot" else (),
         editor=MappingEditor(TERRAFORM, inputs.group, mappings, devices),
     )
 
 
-def dropped_inputs(inputs: GroupInputs, kind: str) -> Iterator[Dropped]:
+def dropped_inputs(inputs: GroupInputs, kind: str, template: Template) -> Iterator[Dropped]:
     disk_size = inputs.node("disk_size").integer()
     if kind not in ("none", "unknown") and disk_size.asked:
         own = "its own launch template" if kind == "generated" else "a launch template"
         why = f"The module attaches {own}, and then drops disk_size."
         yield Dropped(Cause.DISK_SIZE_UNDER_TEMPLATE, disk_size, "has no effect", why, "")
     if kind in ("none", "outside"):
-        yield from _without_a_template(inputs, kind)
+        yield from _without_a_template(inputs, kind, template)
     yield from _broken_reference(inputs, kind)
 
 
-def _without_a_template(inputs: GroupInputs, kind: str) -> Iterator[Dropped]:
+def _without_a_template(inputs: GroupInputs, kind: str, template: Template) -> Iterator[Dropped]:
     is_v19 = inputs.version[0] >= 19
     switch = "use_custom_launch_template" if kind == "none" and is_v19 else "create_launch_template"
     why = f"With {switch} = false the module builds no launch template to carry it."
@@ -121,19 +137,22 @@ def _without_a_template(inputs: GroupInputs, kind: str) -> Iterator[Dropped]:
     if kind == "none":
         off = f"{switch} = false" + ("" if is_v19 else ' and launch_template_name = ""')
         remedy = f"remove {off}, and give any disk_size as volume_size in block_device_mappings"
-    for name in _TEMPLATE_INPUTS:
+    # EKS attaches the cluster's security group itself where no template names any.
+    excused = [*_CLUSTER_GROUP_INPUTS] if inputs.kind == "managed" else []
+    if inputs.kind == "managed" and not template.image_id.unset:
+        # Beside a template with an image, ami_id is how the group stops sending its version.
+        excused.append("ami_id")
+    for name in (name for name in _TEMPLATE_INPUTS if name not in excused):
         setting = inputs.node(name).anything()
-        # Beside an outside template, ami_id is how a managed group stops sending its version.
-        is_a_signal = name == "ami_id" and kind == "outside" and inputs.kind == "managed"
         is_blank = setting.value is False or (setting.given and not str(setting.value).strip())
-        if setting.asked and not is_a_signal and not is_blank:
+        if setting.asked and not is_blank:
             yield Dropped(Cause.NO_TEMPLATE_BUILT, setting, "has no effect", why, remedy)
 
 
 def _broken_reference(inputs: GroupInputs, kind: str) -> Iterator[Dropped]:
     creates, reference = inputs.boolean("create_launch_template"), _reference(inputs).string()
     is_v19 = inputs.version[0] >= 19
-    if is_v19 and reference.surely_asked and kind == "generated":
+    if is_v19 and reference.asked and kind == "generated":
         why = (
             "The module builds and attaches its own template unless "
             "create_launch_template is false."
@@ -155,7 +174,7 @@ def _broken_reference(inputs: GroupInputs, kind: str) -> Iterator[Dropped]:
             why = "The group still asks for a template, and launch_template_id is empty."
             other = "use_custom_launch_template = false"
         else:
-            why = f'The group asks for a template named "{inputs.key}", which nothing creates.'
+            why = "The group asks for a template named after its key, which nothing creates."
             other = 'launch_template_name = ""'
         remedy = f"remove it, or set {reference.name}"
         if inputs.kind == "managed":

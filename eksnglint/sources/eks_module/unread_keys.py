@@ -8,26 +8,33 @@ from typing import Any
 
 from eksnglint.data import modules
 from eksnglint.model.change import Change, Proposal, RenameKey, ReplaceEntry
-from eksnglint.model.group import Cause, Dropped
+from eksnglint.model.group import AMAZON_LINUX, Cause, Dropped
 from eksnglint.model.spelling import near_miss, nearest
 from eksnglint.sources.eks_module import renames
 from eksnglint.sources.eks_module.inputs import GroupInputs, ModuleCall
 from eksnglint.sources.eks_module.release import Release
 from eksnglint.sources.eks_module.renames import Successor
+from eksnglint.sources.images import os_of_type
 from eksnglint.values.node import Node
 from eksnglint.values.value import Map, Seq
 
 _CALL_ARGUMENTS = ("source", "version")
+# In v17 these worker defaults serve managed groups alone.
+_READ_BY_MANAGED_GROUPS = {
+    ("workers_group_defaults", key) for key in ("launch_template_id", "timeouts")
+}
 # Renaming these changes the group's size or labels in place.
 _KEEPS_NODES = re.compile(r"(min|max|desired)_(size|capacity)|labels|taints|update_config|max_unav")
 
 
-def group_keys(inputs: GroupInputs, is_read_by_caller: Callable[[str], bool]) -> Iterator[Dropped]:
+def group_keys(
+    inputs: GroupInputs, is_read_by_caller: Callable[[str], bool], is_module_block: bool
+) -> Iterator[Dropped]:
     release, table = inputs.call.release, inputs.table
     # A submodule's own keys are arguments, which Terraform checks.
     for body in () if inputs.call.submodule else filter(None, (inputs.group, inputs.defaults)):
         for node in body.children() if isinstance(body.data, Map) else []:
-            if node.data is None:
+            if node.data is None or (body.name, node.name) in _READ_BY_MANAGED_GROUPS:
                 continue
             if node.name not in table:
                 found = _unread_group_key(node, body, inputs)
@@ -36,15 +43,29 @@ def group_keys(inputs: GroupInputs, is_read_by_caller: Callable[[str], bool]) ->
                 found = _dropped(node, "does nothing in the defaults", why, "set it on the group")
             else:
                 continue
-            if found and _is_shared(node, inputs.call) and is_read_by_caller(node.name):
+            # Terragrunt's inputs are root variables, which any file beside them can read.
+            is_shared = not is_module_block or _is_shared(node, inputs.call)
+            if found and (
+                _changes_nothing(node, inputs) or (is_shared and is_read_by_caller(node.name))
+            ):
                 found = found._replace(weight="harmless", proposal=None)
             yield from [found] if found else []
     # Nested shapes differ between major versions, and a loose constraint may get any of them.
     if len({version[0] for version in release.allowed}) == 1:
-        written = [*inputs.group.names(), *(inputs.defaults.names() if inputs.defaults else [])]
-        for name in dict.fromkeys(written):
+        for name in inputs.written_names():
             if name in table and not isinstance(table[name].shape, str):
                 yield from _nested(inputs.node(name), table[name].shape, release)
+
+
+def _changes_nothing(node: Node, inputs: GroupInputs) -> bool:
+    """It is only a remark, or it asks for what happens anyway."""
+    if node.name == "platform":
+        os = os_of_type(inputs.string("ami_type").value)
+        return os is not None and node.string().value in (os, "linux" if os in AMAZON_LINUX else os)
+    if node.name == "create_iam_role":
+        return node.boolean().value is inputs.boolean("create_iam_instance_profile").value is True
+    is_removed_feature = node.name in ("create_security_group", "create_schedule")
+    return node.name == "description" or (is_removed_feature and node.boolean().value is False)
 
 
 def _is_shared(node: Node, call: ModuleCall) -> bool:
@@ -109,6 +130,8 @@ def arguments(call: ModuleCall, terraform_refuses: bool) -> Iterator[Dropped]:
         is_known = bool(modules.releases_reading(name, table_name))
         node = call.arguments.get(name)
         why = f"Module {release.label} has no such variable."
+        if release.allowed & {*modules.releases_reading(name, table_name)}:
+            why += " The version constraint allows that release, so a fresh init installs it."
         found = _unread(node, call.arguments, table, known, release, why, is_known)
         is_sure = is_known or not release.may_be_newer or bool(found and found.proposal)
         if found and terraform_refuses and is_sure:

@@ -12,6 +12,8 @@ from eksnglint.model.storage import BlockDevice
 from eksnglint.model.text import HOLE, Text
 from eksnglint.sources import eks_api, images, launch_template
 from eksnglint.sources.eks_module.inputs import GroupInputs
+from eksnglint.sources.eks_module.names import generated_names
+from eksnglint.sources.eks_module.template import version_or_default
 from eksnglint.sources.launch_template import Attached
 from eksnglint.sources.volume_editors import AdviceOnly, KeyEditor
 from eksnglint.sources.volumes import OS_DEVICE, data_device, effective_volumes
@@ -27,12 +29,16 @@ _WORKER_KEY = {
     "disk_size": "root_volume_size",
     "disk_type": "root_volume_type",
     "disk_encrypted": "root_encrypted",
+    "disk_iops": "root_iops",
+    "disk_throughput": "root_volume_throughput",
 }
 _SHARED_KEYS = ("key_name", "kubelet_extra_args", "pre_userdata", "launch_template_id",
-    "metadata_http_tokens", "metadata_http_put_response_hop_limit")  # fmt: skip
+    "launch_template_version", "metadata_http_tokens",
+    "metadata_http_put_response_hop_limit")  # fmt: skip
 _TEMPLATE_INPUTS = ("disk_encrypted", "disk_type", "disk_iops", "disk_throughput",
     "disk_kms_key_id", "ami_id", "additional_security_group_ids", "metadata_http_tokens",
     "metadata_http_put_response_hop_limit")  # fmt: skip
+_SCRIPT_INPUTS = ("pre_userdata", "kubelet_extra_args")
 _OTHER_DEVICE = (
     "module v17 maps /dev/xvda only: pass your own template in launch_template_id, "
     "or upgrade and use block_device_mappings"
@@ -47,16 +53,21 @@ def _lookup(inputs: GroupInputs, name: str) -> Node:
     return node
 
 
-def _root_template(
-    inputs: GroupInputs, keys: tuple[str, ...], device: str, user_data: UserData
-) -> Template:
-    size_key, type_key, encrypted_key = keys
-    size = _lookup(inputs, size_key).integer().otherwise(100)
-    encrypted = _lookup(inputs, encrypted_key).boolean().otherwise(False)
-    volume_type = _lookup(inputs, type_key).string().otherwise("gp2")
-    place = inputs.group.place
-    name = Setting(device, size.state if size.given else UNSET.state, size.place)
-    devices = [BlockDevice(size.place, place, name, size, volume_type, encrypted)]
+def _root_template(inputs: GroupInputs, device: Setting[str], user_data: UserData) -> Template:
+    def root(key: str) -> Node:
+        return _lookup(inputs, key if inputs.kind == "managed" else _WORKER_KEY[key])
+
+    size = root("disk_size").integer().otherwise(100)
+    encrypted = root("disk_encrypted").boolean().otherwise(False)
+    volume_type = root("disk_type").string().otherwise("gp2")
+    iops, throughput = root("disk_iops").integer(), root("disk_throughput").integer()
+    # A device that the module chose has no key of its own, so its size stands for it.
+    name = device._replace(place=size.place) if device.unset else device
+    devices = [
+        BlockDevice(
+            size.place, inputs.group.place, name, size, volume_type, encrypted, iops, throughput
+        )
+    ]
     extra = inputs.node("additional_ebs_volumes")
     for volume in extra.children():
         devices.append(
@@ -67,6 +78,7 @@ def _root_template(
                 volume.get("volume_size").integer().otherwise(size.value),
                 volume.get("volume_type").string().otherwise(volume_type.value),
                 encrypted if volume.get("encrypted").absent else volume.get("encrypted").boolean(),
+                iops if volume.get("iops").absent else volume.get("iops").integer(),
             )
         )
     return Template(
@@ -77,7 +89,9 @@ def _root_template(
         tokens=_lookup(inputs, "metadata_http_tokens").string().otherwise("optional"),
         user_data=user_data,
         image_id=inputs.node("ami_id").string(),
-        editor=KeyEditor(device, inputs.group, size, encrypted, " = ", _OTHER_DEVICE),
+        editor=KeyEditor(
+            device.value or OS_DEVICE, inputs.group, size, encrypted, " = ", _OTHER_DEVICE
+        ),
     )
 
 
@@ -101,9 +115,9 @@ def _managed_template(inputs: GroupInputs) -> Attached:
     creates = inputs.node("create_launch_template").boolean().otherwise(False)
     if reference.string().surely_asked:
         template, image_id = launch_template.referred_to(reference, place)
-        return Attached(
-            template._replace(version=inputs.node("launch_template_version").string()), image_id
-        )
+        version = _lookup(inputs, "launch_template_version").string()
+        version = version_or_default(version, reference, "$Latest")
+        return Attached(template._replace(version=version), image_id)
     if reference.unknown or creates.unknown:
         return launch_template.unseen(place, kind_known=bool(creates.value))
     if not creates.value:
@@ -116,9 +130,7 @@ def _managed_template(inputs: GroupInputs) -> Attached:
     user_data = UserData(
         multipart([("text/x-shellscript", script.text)], "//"), inputs_or_switch, _OTHER_DEVICE
     )
-    template = _root_template(
-        inputs, ("disk_size", "disk_type", "disk_encrypted"), OS_DEVICE, user_data
-    )
+    template = _root_template(inputs, fixed(OS_DEVICE, place), user_data)
     return Attached(template, inputs.node("ami_id"))
 
 
@@ -134,10 +146,11 @@ def _lost(inputs: GroupInputs, template: Template) -> Iterator[Dropped]:
     remedy = (
         "set it in the template you refer to" if is_outside else "set create_launch_template = true"
     )
-    for name in (*_TEMPLATE_INPUTS, "pre_userdata", "kubelet_extra_args"):
+    # With no template at all, the key pair is sent as remote access.
+    for name in (*_TEMPLATE_INPUTS, *_SCRIPT_INPUTS, *(["key_name"] if is_outside else [])):
         setting = inputs.node(name).anything()
         if setting.asked and setting.value is not False:
-            cause = Cause.NO_TEMPLATE_BUILT if name in _TEMPLATE_INPUTS else Cause.NOT_RENDERED
+            cause = Cause.NOT_RENDERED if name in _SCRIPT_INPUTS else Cause.NO_TEMPLATE_BUILT
             yield Dropped(cause, setting, "has no effect", why, remedy)
 
 
@@ -170,7 +183,9 @@ def _managed(inputs: GroupInputs, version: tuple[int, int] | None) -> dict[str, 
         "instance_types": types,
         "labels": eks_api.labels(shared_labels) + eks_api.labels(inputs.group.get("k8s_labels")),
         "taints": eks_api.taints(inputs.node("taints")),
-        "ssh_key": _lookup(inputs, "key_name").string() if template.kind == "none" else UNSET,
+        "ssh_key": eks_api.ssh_key(_lookup(inputs, "key_name"))
+        if template.kind == "none"
+        else UNSET,
         "ssh_sources": inputs.node("source_security_group_ids").anything(),
     }
 
@@ -181,20 +196,20 @@ def _worker(inputs: GroupInputs) -> dict[str, Any]:
         inputs.node("platform").string().otherwise(arguments.get("default_platform").string().value)
     )
     os = None if platform.unknown else "windows" if platform.value == "windows" else "al2"
-    image = Image(os)
-    if inputs.node("ami_id").string().asked or not arguments.get("worker_ami_name_filter").unset:
+    stock = {"al2": "AL2_x86_64", "windows": "WINDOWS_CORE_2019_x86_64"}.get(os or "")
+    image = Image(os, fixed(stock, inputs.group.place, "ami_id"), custom=False if stock else None)
+    if not inputs.node("ami_id").unset or not arguments.get("worker_ami_name_filter").unset:
         image = images.custom_image(inputs.node("ami_id"), None)
     is_stock_script = os == "al2" and inputs.node("userdata_template_file").unset
     user_data = _script(inputs, joins=True) if is_stock_script else UserData(Text(HOLE))
-    device = inputs.node("root_block_device_name").string().value
-    device = device or ("/dev/sda1" if data_device(image.os) == "/dev/sda1" else OS_DEVICE)
-    keys = ("root_volume_size", "root_volume_type", "root_encrypted")
+    device = inputs.node("root_block_device_name").string().otherwise(data_device(os) or OS_DEVICE)
     single = inputs.node("instance_type").string().otherwise("m4.large")
     overrides = inputs.node("override_instance_types")
     price = inputs.node("spot_price").string()
     return {
         "image": image,
-        "template": _root_template(inputs, keys, device, user_data),
+        "template": _root_template(inputs, device, user_data),
+        "omits_zero_desired_size": True,
         "instance_types": as_list(single) if overrides.unset else overrides.strings(),
         "spot": price if price.surely_asked else UNSET,
     }
@@ -226,6 +241,7 @@ def read(inputs: GroupInputs, unread: list[Dropped]) -> NodeGroup:
         min_size=least.otherwise(1),
         max_size=most.otherwise(3),
         desired_size=desired.otherwise(1),
+        names=generated_names(inputs),
         dropped=(*unread, *(_lost(inputs, template) if is_managed else ())),
         **fields,
     )

@@ -1,0 +1,89 @@
+"""What a call's add-ons mean for its nodes: the network plugin, and where CoreDNS can run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from eksnglint.model.change import AddEntries, Proposal
+from eksnglint.model.estate import LateCni
+from eksnglint.model.group import NodeGroup
+from eksnglint.sources.eks_module.inputs import ModuleCall
+from eksnglint.sources.volume_editors import set_key
+from eksnglint.values.node import Node
+
+
+def _runs_auto_mode(call: ModuleCall) -> bool:
+    enabled = call.argument("compute_config").get("enabled").boolean()
+    return enabled.unknown or bool(enabled.value)
+
+
+def _starts_bare(call: ModuleCall) -> bool:
+    """EKS installs none of its default add-ons."""
+    preinstalled = call.arguments.get("bootstrap_self_managed_addons").boolean().value
+    return call.release.major >= 21 or preinstalled is False
+
+
+def _addon(addons: Node, name: str) -> Node | None:
+    """An entry's `name` outranks its key. None when an unknown name might be this one."""
+    names = [(one, one.get("name").string()) for one in addons.children()]
+    found = next((one for one, given in names if given.value == name), addons.get(name))
+    return None if found.absent and any(given.unknown for _, given in names) else found
+
+
+def late_cni(call: ModuleCall) -> LateCni | None:
+    # Add-ons under their old name are one fault, which is reported as a refused argument.
+    is_unmigrated = call.release.major >= 21 and not (
+        call.arguments.get("cluster_addons").absent
+        and call.arguments.get("cluster_compute_config").absent
+    )
+    if not _starts_bare(call) or _runs_auto_mode(call) or is_unmigrated:
+        return None
+    addons = call.argument("addons")
+    if (cni := _addon(addons, "vpc-cni")) is None:
+        return None
+    early = cni.get("before_compute").boolean()
+    if early.value or early.unknown:
+        return None
+    entry = {"before_compute": True}
+    if not cni.absent:
+        remedy = "set before_compute = true on vpc-cni"
+        change = set_key(cni.place, early.place, True)
+        place = early.place if early.given else cni.place.at_key()
+        return LateCni(place, True, remedy, Proposal(remedy, (change,), replaces_nodes=False))
+    remedy = f"add vpc-cni = {{ before_compute = true }} to {addons.name}"
+    change = AddEntries(call.arguments.place, {addons.name: {"vpc-cni": entry}})
+    change = change if addons.absent else AddEntries(addons.place, {"vpc-cni": entry})
+    # A running cluster may have a network plugin that was installed some other way.
+    proposal = Proposal(remedy, (change,), replaces_nodes=False, automatic=False)
+    return LateCni(addons.place.at_key(), False, remedy, proposal)
+
+
+def dns_depends_on(call: ModuleCall, groups: Sequence[NodeGroup]) -> bool:
+    """CoreDNS has only these groups to run on, and was told to tolerate none of their taints."""
+    coredns = _addon(call.argument("addons"), "coredns")
+    has_fargate = not call.arguments.get("fargate_profiles").unset
+    if coredns is None or (coredns.absent and _starts_bare(call)):
+        return False
+    settings = coredns.get("configuration_values")
+    if has_fargate or _runs_auto_mode(call) or settings.unknown:
+        return False
+    text = settings.text().chars
+    taints = {
+        taint.key for group in groups for taint in (*group.taints, *group.boot.kubelet.taints)
+    }
+    tolerated = _tolerated_keys(text) if "tolerations" in text else set()
+    return "omputeType" not in text and tolerated is not None and not tolerated & taints
+
+
+def _tolerated_keys(configuration: str) -> set[str] | None:
+    """None when any key may be tolerated. The add-on takes JSON or YAML."""
+    import yaml
+
+    try:
+        # Only the one list is looked at, so aliases are never expanded.
+        tolerations: Any = yaml.load(configuration, yaml.BaseLoader)["tolerations"]
+        keys = {toleration["key"] for toleration in tolerations}
+    except (yaml.YAMLError, KeyError, TypeError, RecursionError):
+        return None
+    return None if "" in keys else keys
