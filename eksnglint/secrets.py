@@ -7,33 +7,68 @@ import re
 from eksnglint.model.span import Source
 
 _SECRET_NAME = (
-    r"(?i:token|passw(?:or)?d|[-_]pass|pwd|secret|credentials?|passphrase|activation[-_]?code"
-    r"|user-data|\bauth|(?<!kms)(?<!ssh)[-_]key|(?:api|access|secret|private|license|auth)key)"
+    r"(?i:(?:token|passw(?:or)?d|(?<![a-z])pass|pwd|secret|credentials?|creds|passphrase"
+    r"|activation[-_]?code|user-data|\bauth|(?<!kms)(?<!ssh)(?<!tag)(?<!topology)[-_]key|\bcid"
+    r"|(?:api|access|secret|private|license|auth)key|(?<=[?&])(?:sig|signature))"
+    r"(?:[-_]?(?:value|base|hash|b64|base64)|(?<=secret)[-_]?id|_?\d{1,2})?)"
 )
-# Each pattern's last group is what gets hidden.
-_PATTERNS = (
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?s:.*?))(?:-----END|\Z)",
-    rf"""{_SECRET_NAME}\\?["']?[ \t]*[=:][ \t]*\\?["'](?!\$)([^"'\n]+?)\\?["']""",
-    rf"""{_SECRET_NAME}["']?[ \t]*[=:][ \t]*"""
-    r"""(?!var\.|local\.|each\.|data\.|module\.|true\b|false\b|null\b)"""
-    r"""([^\s"'$\\{\[(=][^\s"'(]*+)(?!\()""",
-    rf"""(?:--[\w-]{{0,40}}|\s[\w]{{0,40}}_){_SECRET_NAME}[ \t]+["']?([^\s"'$=-][^\s"']*)""",
-    r"""(?:login|mysql|sshpass)\b[^\n]{0,200}?\s-p ?["']?([^\s"'$]+)""",
-    r"""\s(?:-u|--user)[ =]["']?[^\s:]{1,80}:([^\s"'$]+)""",
-    r"\b(?:Bearer|Basic|token) ([\w.~+/=-]*\d[\w.~+/=-]{6,})",
-    r"://[^\s/:@]{1,200}:([^\s/@$]+)@",
-    r"\b((?:AKIA|ASIA)[A-Z0-9]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|tskey-|eyJ)[\w.-]{10,})",
-    r"\b([a-z0-9]{6}\.(?=[a-z]*\d)[a-z0-9]{16})\b",  # A Kubernetes bootstrap token.
-    r"(?<!ref=)(?<!sha256:)\b([0-9a-f]{32,})\b",
+_ASSIGNED = rf"""{_SECRET_NAME}\\?["']?[ \t]*+[=:][ \t]*+"""
+_VARIABLE = r"\$[A-Za-z_{(]"
+# What names a value without giving it away.
+_REFERENCE = (
+    rf"{_VARIABLE}|(?:var|local|each|data|module)\.|(?:true|false|null)\b|[a-z_0-9]{{1,30}}\("
+)
+# A shell word, which may be in quotes.
+_WORD = rf"""(?!\\?["']?{_VARIABLE})(?:'([^'\n]++)|\\?"([^"\n]++)|([^\s"'=-][^\s"']*+))"""
+
+# In each pattern, the last group that matches is what gets hidden.
+_MANY_LINES = (
+    r"-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----((?s:.*?))(?:-----END|\Z)",
+    rf"""{_ASSIGNED}("{{3}}|'{{3}})((?s:.*?))(?:\1|\Z)""",
+    rf"{_ASSIGNED}<<-?(\w++)\n((?s:.*?))(?:(?m:^[ \t]*+\1$)|\Z)",
+    rf"{_ASSIGNED}[|>][-+]?\n(([ \t]++).*+(?:\n\2.*+)*+)",
+)
+_ONE_LINE = (
+    rf"""{_ASSIGNED}(?:"(?!{_VARIABLE})((?:[^"\\\n]|\\.)++)|'(?!\$\{{)([^'\n]++))""",
+    rf"""{_ASSIGNED}\\"(?!{_VARIABLE})([^"\\\n]++)""",
+    rf"""{_ASSIGNED}(?!{_REFERENCE}|<<)([^\s"'\\{{\[(=|>][^\s"']*+)""",
+    rf"""(?:\s--?[\w-]{{0,40}}?|\s\w{{1,40}}?(?=_)_?){_SECRET_NAME}[ \t]++{_WORD}""",
+    rf"""(?:\s-code|ConvertTo-SecureString(?: -String)?|\bnet user \S{{1,80}})[ \t]++{_WORD}""",
+    rf"""\b(?:login|mysql|sshpass)\b[^\n;&|]{{0,200}}?\s-p ?{_WORD}""",
+    rf"""\becho(?: -\w)? (?=[^\n|]{{1,300}}+\|[^\n|]{{0,200}}?(?:passwd|password-stdin)){_WORD}""",
+    rf"""\s(?:-u|--user)[ =]["']?[^\s:]{{1,80}}:(?!{_VARIABLE})([^\s"']++)""",
+    r"(?i:Authorization)[\"']?: [\"']?\w{1,20} ([\w.~+/=-]++)",
+    r"\b(?:Bearer|Basic|token) (?=[\w.~+/=-]{0,200}?\d)([\w.~+/=-]{7,}+)",
+    rf"://[^\s/:@]{{0,200}}+:(?!{_VARIABLE})([^\s/]{{1,200}})@",
+    r"://([\w-]{20,200}+)@",
+    r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]++)",
+    r"\b((?:AKIA|ASIA)[A-Z0-9]{16}"
+    r"|(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|tskey-|dckr_pat_|hv[sb]\.|eyJ)[\w.-]{10,}+)",
+    r"\b([a-z0-9]{6}\.(?=[a-z]{0,15}\d)[a-z0-9]{16})\b",  # A Kubernetes bootstrap token.
+    r"(?<!ref=)(?<!sha256:)\b([0-9a-f]{32,}+)\b",
     r"(?<![A-Za-z0-9+])((?=[a-z0-9+]*+[A-Z])(?=[A-Z0-9+]*+[a-z])(?=[A-Za-z+]*+\d)[A-Za-z0-9+]{32,})",
 )
+# How far back the opening of a secret of many lines is looked for.
+_LOOK_BACK = 4000
+
+Spans = list[tuple[int, int]]
 
 
-def _found_in(text: str) -> list[tuple[int, int]]:
-    return [match.span(1) for pattern in _PATTERNS for match in re.finditer(pattern, text)]
+def _found_in(text: str, patterns: tuple[str, ...] = _MANY_LINES + _ONE_LINE) -> Spans:
+    matches = (match for pattern in patterns for match in re.finditer(pattern, text))
+    return [match.span(match.lastindex or 0) for match in matches]
 
 
-def _starred(text: str, spans: list[tuple[int, int]]) -> str:
+def _within(spans: Spans, start: int, end: int) -> Spans:
+    """The parts between two offsets, counted from the first."""
+    return [
+        (max(low, start) - start, min(high, end) - start)
+        for low, high in spans
+        if low < end and high > start
+    ]
+
+
+def _starred(text: str, spans: Spans) -> str:
     if not spans:
         return text
     characters = list(text)
@@ -49,13 +84,12 @@ def redact(text: str) -> str:
 
 def redacted_slice(source: Source, start: int, end: int) -> str:
     """Part of a file, with the values declared sensitive hidden too."""
-    declared = [
-        (max(low, start) - start, min(high, end) - start)
-        for low, high in source.secrets
-        if low < end and high > start
-    ]
-    text = source.text[start:end]
-    return _starred(text, declared + _found_in(text))
+    text, before = source.text[start:end], max(start - _LOOK_BACK, 0)
+    opened = _found_in(source.text[before:end], _MANY_LINES)
+    spans = _within(list(source.secrets), start, end) + _within(
+        opened, start - before, end - before
+    )
+    return _starred(text, spans + _found_in(text, _ONE_LINE))
 
 
 def secret_lines(source: Source) -> set[str]:
