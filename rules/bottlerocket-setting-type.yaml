@@ -6,6 +6,8 @@ reason: >-
   clean-up percentages must be strings, which is a warning.
 remedy: >-
   Quote the key or the value.
+exemptions: >-
+  Unresolved values; image clean-up percentages as integers or strings, outside Karpenter.
 references:
   - https://github.com/bottlerocket-os/bottlerocket/issues/2883
   - https://github.com/aws/karpenter-provider-aws/issues/6787

@@ -2,7 +2,8 @@ severity: error
 summary: A TOML key is not a Bottlerocket setting.
 reason: >-
   Bottlerocket refuses unknown settings, so the node never joins; Karpenter drops unknown Kubernetes
-  ones. A name that is near no known one may be new, and is a warning.
+  ones. A key outside [settings] sets nothing. A name that is near no known one may be new, and is a
+  warning.
 remedy: >-
   Use Bottlerocket's name, under [settings].
 exemptions: >-

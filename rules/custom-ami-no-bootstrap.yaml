@@ -7,7 +7,8 @@ remedy: >-
   Set enable_bootstrap_user_data = true, or pin with ami_release_version instead. Suppress it for an
   image that joins by itself.
 exemptions: >-
-  User data that mentions a bootstrap step, or that cannot be read in full.
+  User data that may run a joining step, or that cannot be read in full; user_data_template_path;
+  the module's self-managed groups.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/2738
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/1972

@@ -6,7 +6,8 @@ reason: >-
 remedy: >-
   List every signal.
 exemptions: >-
-  A NodeConfig's evictionHard, which is merged key by key; merge-default-eviction-settings.
+  A NodeConfig's evictionHard and eksctl's kubeletExtraConfig, which are merged key by key;
+  merge-default-eviction-settings or mergeDefaultEvictionSettings.
 references:
   - https://github.com/bottlerocket-os/bottlerocket/issues/3350
 bad: |

@@ -5,7 +5,8 @@ reason: >-
 remedy: >-
   Give each soft signal a grace period.
 exemptions: >-
-  A grace period from another part of the user data.
+  A grace period from another part of the user data; a threshold of 0% or 100%, which turns the
+  signal off.
 references:
   - https://kubernetes.io/docs/concepts/scheduling-eviction/node-pressure-eviction/
 bad: |

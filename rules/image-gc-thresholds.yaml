@@ -6,7 +6,8 @@ reason: >-
 remedy: >-
   Set both, with the low one below the high one.
 exemptions: >-
-  User data with unresolved lines that may set the other threshold.
+  User data that may set the other threshold, through unresolved lines or a script that edits the
+  kubelet's files. Thresholds that a script writes with jq or sed are not read.
 references:
   - https://github.com/kubernetes/kubernetes/pull/18073
 bad: |

@@ -6,7 +6,8 @@ reason: >-
 remedy: >-
   On AL2023, set maxPods in a NodeConfig. On AL2, pin the image and call bootstrap.sh yourself.
 exemptions: >-
-  A script that edits bootstrap.sh to append its arguments.
+  A script that edits bootstrap.sh to act after it has parsed its arguments, or that sets the limit
+  in the kubelet's own files.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/2183
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/2551

@@ -2,12 +2,15 @@ severity: error
 summary: The rendered TOML, NodeConfig or MIME archive does not parse.
 reason: >-
   The whole text counts, with the module's own header. With bootstrap on, that header has already
-  opened [settings.kubernetes], and TOML allows a table to be opened once. A MIME archive with no
-  closing boundary is a warning.
+  opened [settings.kubernetes], and TOML allows a table to be opened once. nodeadm and Karpenter
+  also refuse a MIME archive with no last boundary, and on AL2023 a part with no blank line after
+  its headers; these are warnings where EKS merges the archive first. Text over 64 KB is not parsed,
+  and is a warning: EC2 takes at most 16 KB.
 remedy: >-
   Mend the syntax. Drop a repeated header, and put its keys first.
 exemptions: >-
-  Errors that an unresolved interpolation may cause.
+  Errors that an unresolved interpolation may cause; a last boundary without the closing dashes;
+  MIME slips that cloud-init accepts, where nothing else reads the archive.
 references:
   - https://github.com/bottlerocket-os/bottlerocket/issues/2024
   - https://github.com/bottlerocket-os/bottlerocket/issues/3671

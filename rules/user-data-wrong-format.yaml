@@ -7,7 +7,8 @@ reason: >-
 remedy: >-
   Use the system's format. Beside ami_id, set ami_type too, as it picks the format.
 exemptions: >-
-  A bare script with a custom image or under Karpenter; an unknown system.
+  A bare script with a custom image or under Karpenter; a script that chooses between nodeadm and
+  bootstrap.sh; an unknown system.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/1875
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3476

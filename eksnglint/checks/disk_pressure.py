@@ -9,9 +9,14 @@ from eksnglint.model.boot import Kubelet
 from eksnglint.model.disk_pressure import data_gib, eviction_start, on_instance_store
 from eksnglint.model.estate import Estate
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.setting import Setting
+from eksnglint.model.setting import Place, Setting
 
 _HEADROOM_POINTS = 10
+
+
+def _equals(place: Place) -> str:
+    """eksctl takes Bottlerocket's settings as YAML."""
+    return ": " if place.sites and place.sites[0].syntax == "yaml" else " = "
 
 
 def _spell(group: NodeGroup, example: Setting[Any], high: int, low: int) -> str:
@@ -22,9 +27,10 @@ def _spell(group: NodeGroup, example: Setting[Any], high: int, low: int) -> str:
         return f"--image-gc-high-threshold={high} --image-gc-low-threshold={low}"
     if "-" in name:
         high_value, low_value = (f'"{n}"' if group.kind == "karpenter" else n for n in (high, low))
+        equals = _equals(example.place)
         return (
-            f"image-gc-high-threshold-percent = {high_value} and "
-            f"image-gc-low-threshold-percent = {low_value}"
+            f"image-gc-high-threshold-percent{equals}{high_value} and "
+            f"image-gc-low-threshold-percent{equals}{low_value}"
         )
     return f"imageGCHighThresholdPercent: {high} and imageGCLowThresholdPercent: {low}"
 
@@ -32,6 +38,12 @@ def _spell(group: NodeGroup, example: Setting[Any], high: int, low: int) -> str:
 def _in_gib(group: NodeGroup, percent: float) -> str:
     size = None if on_instance_store(group) else data_gib(group)
     return f" ({round(size * percent / 100, 1):g} GiB of {size})" if size else ""
+
+
+def _latest_start(group: NodeGroup) -> int:
+    """The high threshold that still leaves headroom before eviction."""
+    eviction = eviction_start(group)
+    return int(eviction.used_percent) - _HEADROOM_POINTS if eviction else 100
 
 
 def _out_of_range(kubelet: Kubelet) -> list[Setting[int]]:
@@ -59,7 +71,7 @@ def image_gc_thresholds(group: NodeGroup, estate: Estate) -> Faults:
         message = (
             f"image clean-up's low threshold ({low_text}) is not below its high one ({high_text})"
         )
-        wanted = max(high.value or 0, _HEADROOM_POINTS)
+        wanted = max(min(high.value or 0, _latest_start(group)), _HEADROOM_POINTS)
         fix = _spell(group, culprit, wanted, wanted - _HEADROOM_POINTS)
         yield Fault(
             culprit.place,
@@ -84,7 +96,7 @@ def image_gc_eviction_gap(group: NodeGroup, estate: Estate) -> Faults:
             f"but image clean-up starts only at {high.value}%{_in_gib(group, high.value)}"
         )
         why = "A burst of image pulls brings DiskPressure before anything is cleaned up."
-        wanted = max(int(start) - _HEADROOM_POINTS, _HEADROOM_POINTS)
+        wanted = max(_latest_start(group), _HEADROOM_POINTS)
         fix = _spell(group, culprit, wanted, wanted - _HEADROOM_POINTS)
         headroom = f"{_HEADROOM_POINTS}% of headroom{_in_gib(group, _HEADROOM_POINTS)}"
         related = (
@@ -109,7 +121,7 @@ def eviction_defaults_dropped(group: NodeGroup, estate: Estate) -> Faults:
         form = (
             "{}<{}"
             if place.name.startswith("--")
-            else '"{}" = "{}"'
+            else f'"{{}}"{_equals(place)}"{{}}"'
             if "-" in place.name
             else "{}: {}"
         )
@@ -132,7 +144,8 @@ def eviction_defaults_dropped(group: NodeGroup, estate: Estate) -> Faults:
 def eviction_soft_without_grace(group: NodeGroup, estate: Estate) -> Faults:
     kubelet = group.boot.kubelet
     for signal, setting in kubelet.eviction_soft.items():
-        if kubelet.soft_grace is not None and signal not in kubelet.soft_grace:
+        is_off = setting.unset or setting.value in ("0%", "100%")  # The kubelet skips these.
+        if not is_off and kubelet.soft_grace is not None and signal not in kubelet.soft_grace:
             parent = setting.place.parent.name if setting.place.parent else ""
             if setting.name.startswith("--"):
                 fix = f"--eviction-soft-grace-period={signal}=1m30s"

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule
+from eksnglint.model.boot import Flaw
 from eksnglint.model.change import Proposal, RenameKey, SetValue
 from eksnglint.model.estate import Estate
+from eksnglint.model.finding import Severity
 from eksnglint.model.group import AMAZON_LINUX, OS_NAMES, NodeGroup
 
 _FORMATS = {
@@ -15,6 +17,10 @@ _FORMATS = {
     "powershell": "PowerShell",
     "other": "plain text",
 }
+
+
+def _is_merged_by_eks(group: NodeGroup) -> bool:
+    return group.kind == "managed" and group.image.custom is False
 
 
 def wrong_format(group: NodeGroup) -> tuple[str, str] | None:
@@ -30,8 +36,7 @@ def wrong_format(group: NodeGroup) -> tuple[str, str] | None:
         )
     if group.os in AMAZON_LINUX and format in ("toml", "powershell"):
         return f"the node runs {system}, but {is_given}", "use the image that it was written for"
-    merged_by_eks = group.kind == "managed" and group.image.custom is False
-    if group.os in AMAZON_LINUX and merged_by_eks and format != "mime":
+    if group.os in AMAZON_LINUX and _is_merged_by_eks(group) and format != "mime":
         message = (
             f"EKS takes only MIME multipart user data for {system}, but this is {_FORMATS[format]}"
         )
@@ -66,6 +71,14 @@ def user_data_wrong_format(group: NodeGroup, estate: Estate) -> Faults:
         yield Fault(place, message, help=remedy)
 
 
+def _severity(flaw: Flaw, group: NodeGroup) -> Severity | None:
+    """None when whatever reads this group's user data puts up with the flaw."""
+    if not flaw.strict_only or _is_merged_by_eks(group):
+        return "error" if flaw.confirmed else "warning"
+    is_strict = group.os == "al2023" or (group.kind == "karpenter" and group.os == "al2")
+    return "error" if is_strict else None
+
+
 @group_rule("user-data-invalid")
 def user_data_invalid(group: NodeGroup, estate: Estate) -> Faults:
     for flaw in () if wrong_format(group) else group.boot.syntax_errors:
@@ -79,20 +92,18 @@ def user_data_invalid(group: NodeGroup, estate: Estate) -> Faults:
             "The apply fails, or the node never joins. `eksnglint show "
             "--format json` has the whole text."
         )
-        yield Fault(
-            flaw.place, flaw.message, why, remedy, severity=None if flaw.confirmed else "warning"
-        )
+        if severity := _severity(flaw, group):
+            yield Fault(flaw.place, flaw.message, why, remedy, severity=severity)
 
 
 @group_rule("bottlerocket-unknown-setting")
 def bottlerocket_unknown_setting(group: NodeGroup, estate: Estate) -> Faults:
     for setting in group.boot.unknown_settings:
-        is_dropped = group.kind == "karpenter" and setting.path.startswith("settings.kubernetes.")
-        why = (
-            "Karpenter drops it."
-            if is_dropped
-            else "Bottlerocket refuses it, so the node never joins."
-        )
+        why = "Bottlerocket refuses it, so the node never joins."
+        if not setting.path.startswith("settings."):
+            why = "Only what is under settings has any effect."
+        elif group.kind == "karpenter" and setting.path.startswith("settings.kubernetes."):
+            why = "Karpenter drops it."
         fault = Fault(setting.place, f"{setting.path} is not a Bottlerocket setting", why)
         if setting.respelt:
             proposal = Proposal(
@@ -126,6 +137,8 @@ def bottlerocket_setting_type(group: NodeGroup, estate: Estate) -> Faults:
         if setting.quoted is not None:
             proposal = Proposal("quote the value", (SetValue(setting.place, setting.quoted),))
             yield fault._replace(help="put the value in quotes", proposal=proposal)
+        elif setting.expected == "string" and setting.found in ("boolean", "integer", "float"):
+            yield fault._replace(help="put the value in quotes")
         elif setting.found == "table":
             yield fault._replace(help="put a key that contains dots in quotes")
         else:

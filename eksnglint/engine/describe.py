@@ -12,6 +12,7 @@ from eksnglint.model.setting import Setting
 from eksnglint.model.text import HOLE
 from eksnglint.secrets import redact
 
+_KEPT_FREE_PERCENT = 10  # The default nodefs.available.
 _RESERVED_GIB = 1  # The default kube-reserved ephemeral storage.
 
 
@@ -80,6 +81,18 @@ def describe(group: NodeGroup, environment: str) -> dict[str, Any]:
     }
 
 
+def _kept_free(group: NodeGroup, disk_gib: float | None) -> float:
+    """The percentage that eviction holds back from pods."""
+    kubelet = group.boot.kubelet
+    threshold = kubelet.eviction_hard.get("nodefs.available")
+    if threshold is None:  # Karpenter counts the default even where the node has dropped it.
+        return 0 if kubelet.eviction_known and group.kind != "karpenter" else _KEPT_FREE_PERCENT
+    if threshold.value == "100%":  # It turns the signal off.
+        return 0
+    percent = disk_pressure.free_percent(threshold.value, disk_gib)
+    return _KEPT_FREE_PERCENT if percent is None else percent
+
+
 def _storage(group: NodeGroup) -> dict[str, Any]:
     kubelet, ebs = group.boot.kubelet, disk_pressure.data_gib(group)
     actual: float | None = ebs
@@ -92,8 +105,6 @@ def _storage(group: NodeGroup) -> dict[str, Any]:
             [] if group.os else group.template.devices[-1:]
         )
         counted = roots[0].size.value if roots else ebs
-    threshold = kubelet.eviction_hard.get("nodefs.available")
-    kept_free = disk_pressure.free_percent(threshold.value, counted) if threshold else 10
     eviction = disk_pressure.eviction_start(group) if kubelet.eviction_known else None
 
     def point(percent: float | None) -> dict[str, float | None] | None:
@@ -104,7 +115,9 @@ def _storage(group: NodeGroup) -> dict[str, Any]:
             "gib": round(actual * percent / 100, 1) if actual else None,
         }
 
-    allocatable = counted and max(counted * (1 - (kept_free or 0) / 100) - _RESERVED_GIB, 0)
+    allocatable = counted and max(
+        counted * (1 - _kept_free(group, counted) / 100) - _RESERVED_GIB, 0
+    )
     return {
         "on_instance_store": disk_pressure.on_instance_store(group),
         "node_storage_gib": round(actual, 1) if actual else None,

@@ -52,6 +52,8 @@ class Flaw(NamedTuple):
     place: Place
     message: str
     confirmed: bool = True
+    # cloud-init reads past it, but nodeadm and Karpenter do not.
+    strict_only: bool = False
 
 
 class UnknownSetting(NamedTuple):

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import email
+import re
 from collections.abc import Iterator
 from email import errors
+from email.message import Message
 
 from eksnglint.model.boot import Flaw
+from eksnglint.model.setting import Place
 from eksnglint.model.text import HOLE, Text
 from eksnglint.userdata.collector import Collector
 
@@ -14,28 +17,32 @@ _BROKEN = {
     errors.NoBoundaryInMultipartDefect: "its Content-Type header names no boundary",
     errors.StartBoundaryNotFoundDefect: "no line starts a part with the boundary that it declares",
 }
+_HOLE_LINE = re.compile(rf"(?m)^[ \t]*+{HOLE}")
 
 
-def parts(text: Text, found: Collector) -> Iterator[tuple[str | None, Text]]:
+def parts(text: Text, os: str | None, found: Collector) -> Iterator[tuple[str | None, Text]]:
     """Each part's content type, None when unknown, and its content."""
     text = text.slice(len(text.chars) - len(text.chars.lstrip()))
-    message = email.message_from_string(text.chars)
+    try:
+        message = email.message_from_string(text.chars.encode(errors="replace").decode())
+        members = list(message.walk())
+    except RecursionError:
+        found.complete = False
+        return
     header = found.place(text.locate(0, len(text.chars.partition("\n")[0])), "MIME")
-    problems = [_BROKEN[type(defect)] for defect in message.defects if type(defect) in _BROKEN]
     if not message.is_multipart():
         found.complete = False
-        if HOLE not in text.chars:
-            problem = problems[0] if problems else "its headers are indented or malformed"
-            found.syntax_errors.append(Flaw(header, f"the MIME archive is invalid: {problem}"))
+        is_unresolved = HOLE in text.chars.partition("\n\n")[0] or _HOLE_LINE.search(text.chars)
+        if not is_unresolved:
+            found.syntax_errors.append(_not_an_archive(message, header))
         return
     if HOLE in f"{message.preamble}{message.epilogue}":
         found.complete = False
-    is_open = any(isinstance(d, errors.CloseBoundaryNotFoundDefect) for d in message.defects)
-    if is_open and not text.chars.rstrip().endswith(HOLE):
+    if _is_cut_short(message, text.chars):
         problem = f"the MIME archive never ends with --{message.get_boundary()}--"
-        found.syntax_errors.append(Flaw(header, problem, confirmed=False))
+        found.syntax_errors.append(Flaw(header, problem, confirmed=False, strict_only=True))
     at = 0
-    for part in message.walk():
+    for part in members:
         content = part.get_payload()
         if not isinstance(content, str):
             continue
@@ -44,4 +51,31 @@ def parts(text: Text, found: Collector) -> Iterator[tuple[str | None, Text]]:
             yield content_type, Text(HOLE)
         elif (start := text.chars.find(content, at)) >= 0:
             at = start + len(content)
+            # Under AL2 the slip is common and harmless, as only cloud-init reads the parts.
+            if os == "al2023" and _runs_into_headers(part, content):
+                line = text.locate(start, start + len(content.partition("\n")[0]))
+                problem = "a blank line must come between a MIME part's headers and its content"
+                flaw = Flaw(found.place(line, "MIME"), problem, confirmed=False, strict_only=True)
+                found.syntax_errors.append(flaw)
             yield content_type, text.slice(start, at)
+
+
+def _not_an_archive(message: Message, header: Place) -> Flaw:
+    if message.get_content_type() in ("text/x-shellscript", "text/cloud-config"):
+        problem = "the MIME document is a single part, not multipart/mixed"
+        return Flaw(header, problem, confirmed=False, strict_only=True)
+    problems = [_BROKEN[type(defect)] for defect in message.defects if type(defect) in _BROKEN]
+    problem = problems[0] if problems else "its headers are indented or malformed"
+    return Flaw(header, f"the MIME archive is invalid: {problem}")
+
+
+def _is_cut_short(message: Message, chars: str) -> bool:
+    """Go's reader also takes a last boundary without the closing dashes, as many write it."""
+    is_open = any(isinstance(d, errors.CloseBoundaryNotFoundDefect) for d in message.defects)
+    last_line = chars.rstrip().rpartition("\n")[2]
+    return is_open and HOLE not in last_line and last_line != f"--{message.get_boundary()}"
+
+
+def _runs_into_headers(part: Message, content: str) -> bool:
+    is_joined = any(isinstance(d, errors.MissingHeaderBodySeparatorDefect) for d in part.defects)
+    return is_joined and not content.startswith(HOLE)

@@ -10,6 +10,7 @@ from eksnglint.data.kubelet import control_plane_advice
 from eksnglint.model.boot import InstanceStore, Label, MistypedSetting, Option, UnknownSetting
 from eksnglint.model.spelling import near_miss
 from eksnglint.model.text import HOLE, Text
+from eksnglint.secrets import redact
 from eksnglint.userdata.collector import Collector
 from eksnglint.values.convert import to_plain
 from eksnglint.values.node import Node
@@ -65,8 +66,9 @@ def read_settings(settings: Node, doubtful: frozenset[Path], found: Collector) -
     _validate(settings, settings_model(), ("settings",), doubtful, found)
     kubernetes = settings.get("kubernetes")
     found.kubernetes_settings = {key: kubernetes.get(key).anything() for key in kubernetes.names()}
-    found.may_join = (
-        not kubernetes.get("api-server").absent or not kubernetes.get("standalone-mode").absent
+    joining = (kubernetes.get("api-server"), kubernetes.get("standalone-mode"))
+    found.may_join = any(
+        not node.absent for node in (*joining, settings.get("bootstrap-containers"))
     )
     found.kubelet.add_config(lambda name: kubernetes.get(KEY_OF_KUBELET_FIELD[name]), True)
     for label in kubernetes.get("node-labels").children():
@@ -104,6 +106,8 @@ def _validate(
     if kind not in accepted and "any" not in accepted and path not in doubtful:
         is_scalar = kind in ("boolean", "integer", "float") and "string" in accepted
         quoted = node.text().chars if is_scalar else None
+        if (line := f'{path[-1]} = "{quoted}"') != redact(line):
+            quoted = None  # An edit holds the value alone, where nothing would mark it as secret.
         mistyped = MistypedSetting(".".join(path), node.place, " or ".join(accepted), kind, quoted)
         found.mistyped_settings.append(mistyped)
     for name in node.names() if isinstance(model, dict) else []:

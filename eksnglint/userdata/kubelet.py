@@ -30,7 +30,8 @@ _FIELD_OF_FLAG = {
     "eviction-soft": "evictionSoft",
     "eviction-soft-grace-period": "evictionSoftGracePeriod",
 }
-_FLAG = re.compile(rf"""(?<![^\s"'])--([\w-]+)(?:(?:=|\s+(?!-))["']?([^\s"']*))?|(?<!\S){HOLE}""")
+_FLAG = re.compile(rf"(?<!\S)(?:--([\w-]++)(?:(=|\s++(?!-))(\S*+))?|{HOLE})")
+_QUOTES = re.compile(r"""["'\\]+""")
 
 MakePlace = Callable[[Span | None, str], Place]
 
@@ -61,8 +62,10 @@ class KubeletLayers:
         for name in set(_SIGNAL_MAPS) - self._set_by_flag:
             node = field(name)
             is_whole = replaces_eviction and node.names()
-            self._signals[name] = ({} if is_whole else self._signals[name]) | node.string_map()
-            if node.partial:
+            # An unquoted TOML key with dots makes tables, and hides which signals were meant.
+            given = {one.name: one.string() for one in node.children() if not one.names()}
+            self._signals[name] = ({} if is_whole else self._signals[name]) | given
+            if node.partial or len(given) < len(node.names()):
                 self._unknown_maps.add(name)
             if name == "evictionHard" and is_whole:
                 self._replaced = node.place.at_key()
@@ -70,6 +73,7 @@ class KubeletLayers:
             self._merges_defaults = merges.value
 
     def add_flags(self, text: Text, make_place: MakePlace) -> None:
+        text = text.substitute(_QUOTES, "")  # systemd strips them.
         for match in _FLAG.finditer(text.chars):
             name = match[1]
             if name is None or text.chars[match.end(1) : match.end(1) + 1] == HOLE:
@@ -77,7 +81,9 @@ class KubeletLayers:
                 continue
             place = make_place(text.locate(*match.span()), f"--{name}")
             self.options.append(Option(name, True, place))
-            value = text.slice(*match.span(2)) if match[2] else Text("")
+            value = text.slice(*match.span(3)) if match[3] else Text("")
+            # After a flag that takes no value, a hole is more flags.
+            self.has_gaps |= match[2] != "=" and value.chars.startswith(HOLE)
             if name == "node-labels":
                 self._add_labels(value, make_place)
             elif name == "register-with-taints":
@@ -86,23 +92,27 @@ class KubeletLayers:
                 self._set_from_flag(field, value, place, make_place)
 
     def _set_from_flag(self, field: str, value: Text, place: Place, make_place: MakePlace) -> None:
+        is_repeated = field in self._set_by_flag
         self._set_by_flag.add(field)
         if field in _NUMBERS:
             is_number = re.fullmatch(r"-?\d{1,9}", value.chars)
             self._numbers[field] = _setting(int(value.chars) if is_number else None, place)
             return
-        self._signals[field] = {}
-        self._unknown_maps.discard(field)
+        if not is_repeated:  # The first flag replaces the map, and later ones add to it.
+            self._signals[field] = {}
+            self._unknown_maps.discard(field)
         for entry in _comma_separated(value):
-            signal, *threshold = re.split(r"\\?<|=", entry.chars, maxsplit=1)
+            signal, *threshold = re.split("[<=]", entry.chars, maxsplit=1)
             if HOLE in signal or not threshold:
                 self._unknown_maps.add(field)
             else:
                 where = make_place(entry.locate(0, len(entry.chars)), f"{place.name} {signal}")
                 known = None if HOLE in threshold[0] else threshold[0]
+                if re.search(f"[a-zA-Z%]{HOLE}", threshold[0]):  # After a unit come more signals.
+                    self._unknown_maps.add(field)
                 self._signals[field][signal] = _setting(known, where)
         if field == "evictionHard":
-            self._replaced, self._merges_defaults = place, False
+            self._replaced = place
 
     def _add_labels(self, value: Text, make_place: MakePlace) -> None:
         for entry in _comma_separated(value):
@@ -132,7 +142,10 @@ class KubeletLayers:
         replaced = None if self._merges_defaults else self._replaced
         hard = dict(self._signals["evictionHard"])
         known = complete and "evictionHard" not in self._unknown_maps
-        known = known and self._merges_defaults is not None and (has_defaults or bool(replaced))
+        # Whether a flag undoes the merging of defaults is unconfirmed.
+        is_disputed = self._merges_defaults and "evictionHard" in self._set_by_flag
+        known = known and self._merges_defaults is not None and not is_disputed
+        known = known and (has_defaults or bool(replaced))
         if known and not replaced:
             defaults = _UPSTREAM_EVICTION if os == "bottlerocket" else _AMAZON_EVICTION
             hard = {name: fixed(text, group, name) for name, text in defaults.items()} | hard

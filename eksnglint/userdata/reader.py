@@ -12,15 +12,21 @@ from eksnglint.userdata import bottlerocket, shell
 from eksnglint.userdata.collector import Collector
 from eksnglint.values.node import Node
 
-_NODE_CONFIG = re.compile(r"""(?m)^(?:\{.*)?["']?kind["']?:\s*["']?NodeConfig\b""")
+# Four times what EC2 takes. The library parsers need superlinear time on some longer texts.
+_LONGEST = 65_536
+# From its first line on, so that a script which writes a NodeConfig to a file is not one.
+_NODE_CONFIG = re.compile(
+    rf"""\A(?:[\s{{{HOLE}]|---|#(?!!|cloud).*+)*+(?=["']?(?:apiVersion|kind|metadata|spec)["']?:)"""
+    r"""(?s:.*?)(\bkind["']?:\s*+["']?NodeConfig\b)"""
+)
 _SIGNATURES: tuple[tuple[Format, re.Pattern[str]], ...] = (
-    ("mime", re.compile(r"(?i)\A\s*(?:MIME-Version|Content-Type):")),
-    ("shell", re.compile(r"\A\s*(?:#!|--[a-z])")),
+    ("mime", re.compile(r"(?i)\A\s*+(?:[\w-]++:.*+\n){0,5}?(?:MIME-Version|Content-Type):")),
+    ("shell", re.compile(r"\A\s*+(?:#!|--[a-z])")),
     ("powershell", re.compile(r"(?i)<powershell>")),
+    ("toml", re.compile(r"""(?m)^[ \t]*+(?:\[++ *+["']?settings\b|settings\.)""")),
+    ("unknown", re.compile(rf"\A\s*+{HOLE}")),
     ("nodeconfig", _NODE_CONFIG),
-    ("toml", re.compile(r"""(?m)^[ \t]*(?:\[+ *["']?settings\b|settings\.)""")),
-    ("unknown", re.compile(rf"\A\s*{HOLE}")),
-    ("shell", re.compile(r"(?m)^[ \t]*(?:echo|export|set|yum|dnf|sudo|mkdir|/etc/eks/\S+) [^=]")),
+    ("shell", re.compile(r"(?m)^[ \t]*+(?:echo|export|set|yum|dnf|sudo|mkdir|/etc/eks/\S+) [^=]")),
 )
 
 
@@ -36,17 +42,21 @@ def read(
     found = Collector(user_data, group)
     text = user_data.text
     format = _sniff(text.chars)
-    if os == "bottlerocket" or (format == "toml" and os not in AMAZON_LINUX):
+    if len(text.chars) > _LONGEST:
+        found.complete = False
+        problem = f"the user data is {len(text.chars) // 1024} KB, and EC2 takes at most 16 KB"
+        found.syntax_errors.append(Flaw(found.input_of(text), problem, confirmed=False))
+    elif os == "bottlerocket" or (format == "toml" and os not in AMAZON_LINUX):
         format = _read_toml(text, format, found)
     elif format == "mime":
         from eksnglint.userdata import archive
 
-        for content_type, content in archive.parts(text, found):
+        for content_type, content in archive.parts(text, os, found):
             _read_part(content_type, content, os, found)
     elif format == "nodeconfig":
         _read_part("application/node.eks.aws", text, os, found)
     elif format in ("shell", "other", "unknown"):
-        shell.read_script(text, found)
+        _read_part(None, text, os, found)
     elif format == "powershell":
         found.complete, found.may_join = False, "bootstrap" in text.chars.lower()
     if bottlerocket_settings and not bottlerocket_settings.unset:
@@ -54,6 +64,8 @@ def read(
     if kubelet_config and not kubelet_config.unset:
         from eksnglint.userdata.nodeadm import read_kubelet_config
 
+        # Karpenter passes these settings to no image outside the families that it knows.
+        found.kubelet.has_gaps |= os is None
         read_kubelet_config(kubelet_config, found, config_replaces_eviction)
     return _summary(format, os, group, found)
 
@@ -88,21 +100,20 @@ def _read_toml(text: Text, format: Format, found: Collector) -> Format:
 
 
 def _read_part(content_type: str | None, content: Text, os: str | None, found: Collector) -> None:
-    is_node_config = _NODE_CONFIG.search(content.chars)
+    is_node_config = _NODE_CONFIG.match(content.chars)
     if content_type == "application/node.eks.aws" or (content_type is None and is_node_config):
         from eksnglint.userdata.nodeadm import read_node_configs
 
         if os == "al2":  # It has no nodeadm, so the settings inside are not worth reading.
-            found.skipped_node_configs.append(found.place(content.locate(0, 1), "NodeConfig"))
+            line = content.locate(*is_node_config.span(1) if is_node_config else (0, 1))
+            found.skipped_node_configs.append(found.place(line, "NodeConfig"))
         else:
             read_node_configs(content, found)
-    elif is_node_config and re.match(
-        r"(?:\s|---|#(?!!|cloud).*)*+\"?(apiVersion|kind)", content.chars
-    ):
-        line = content.locate(*is_node_config.span())
+    elif is_node_config:
+        line = content.locate(*is_node_config.span(1))
         found.skipped_node_configs.append(found.place(line, "NodeConfig"))
     else:
-        shell.read_script(content, found)
+        shell.read_script(content, os, found)
 
 
 def _summary(format: Format, os: str | None, group: Place, found: Collector) -> Boot:

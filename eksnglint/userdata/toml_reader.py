@@ -7,14 +7,22 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from eksnglint import limits
 from eksnglint.model.setting import Site
 from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE, Text
 from eksnglint.values.value import Value, mapping, sequence, string, unknown
 
-_STRING = r'''"""(?:[^\\]|\\.)*?"{3,5}|\'\'\'.*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*\''''
+# A string that is never closed still matches, so that no search starts again inside it.
+_STRING = (
+    r'"{3}(?:[^\\]|\\.?)*?(?:"{3,5}|\Z)|"(?:[^"\\\n]|\\.)*+"?'
+    r"|'{3}.*?(?:'{3,5}|\Z)|'[^'\n]*+'?"
+)
 _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|[\[\]{{}}=\n{HOLE}]", re.S)
+_INLINE_KEY_HOLE = re.compile(rf"""{HOLE}[^"'{HOLE}]*+["'][ \t]*+=""")
 _KEY_PART = re.compile(rf"""{_STRING}|[^\s."'\[\]]+""")
+# What a template directive ending in `~}` leaves: unknown lines, run into the next one.
+_LEADING_HOLE = re.compile(rf"""(?m)^[ \t]*+{HOLE}++(?=[ \t]*+[\["'])""")
 _GAP = unknown("part of the user data is known only at plan time")
 
 Path = tuple[str, ...]
@@ -60,9 +68,12 @@ def _statements(chars: str) -> Iterator[_Statement]:
                 indent = len(line) - len(line.lstrip())
                 yield _Statement(start + indent, start + len(line.rstrip()), equals, hole)
             start, depth, equals, hole, comment = at + 1, 0, None, None, None
+    if hole is not None:  # The hole may hold the bracket that is missing.
+        yield _Statement(start, len(chars), None, hole)
 
 
 def read_toml(text: Text) -> Document:
+    text = text.substitute(_LEADING_HOLE, f"{HOLE}\n")
     chars = text.chars
     sites: dict[Path, Site] = {}
     readable: list[str] = []  # The text with its holes made legal, line for line.
@@ -77,11 +88,10 @@ def read_toml(text: Text) -> Document:
         value = text.locate(statement.end - len(value_text), statement.end) or entry
         for part in _KEY_PART.finditer(chars, statement.start, key_end):
             base = (*base, part[0].strip("\"'"))
-            key = text.locate(*part.span())
             if entry and value and base not in sites:
-                sites[base] = Site(
-                    entry, key, value, "toml" if key and key.text == part[0] else "computed"
-                )
+                key = text.locate(*part.span())
+                is_editable = key and key.text == part[0]
+                sites[base] = Site(entry, key, value, "toml" if is_editable else "computed")
         return base
 
     for statement in _statements(chars):
@@ -89,22 +99,28 @@ def read_toml(text: Text) -> Document:
         readable.append(chars[done:start])
         done, written = end, chars[start:end]
         is_header = written[0] == "["
-        key_has_hole = HOLE in chars[start : end if is_header or equals is None else equals]
-        if key_has_hole or (table is None and not is_header):
+        key = chars[start : end if is_header or equals is None else equals]
+        is_too_deep = len(_KEY_PART.findall(key)) > limits.NESTING_DEPTH
+        if HOLE in key or is_too_deep or (table is None and not is_header):
             # A hole where a key belongs. Under an unknown table, nothing can be placed.
             written = "\n" * written.count("\n")
             if is_header or (equals is None and not table):
                 table = None
-            gaps.add(table if table and equals is not None else ())
-            after_gap = after_gap or equals is None
+            hides_lines = equals is None or re.match(rf"{HOLE}\s*\w", key) is not None
+            gaps.add(table if table and not hides_lines else ())
+            after_gap = after_gap or hides_lines
         elif is_header:
             table, after_gap = record((), statement, end), False
             if text.locate(start, end) is None:
                 opened_unseen.add(table)
         elif equals is not None:
+            known_before = len(sites)
             path = record(table or (), statement, equals)
             doubtful |= {path[: len(table or ()) + 1]} if after_gap else set()
-            if hole is not None:
+            if after_gap and len(sites) == known_before:
+                # No duplicate, if the unknown lines have opened another table.
+                written = "\n" * written.count("\n")
+            elif hole is not None or _INLINE_KEY_HOLE.search(written, equals - start):
                 written = f'{chars[start:equals]}= "{HOLE}"' + "\n" * written.count("\n")
         readable.append(written)
     try:

@@ -225,7 +225,9 @@ def _lost(inputs: GroupInputs, name: str, format: str, os: str | None) -> Droppe
         "prints it only with enable_bootstrap_user_data." if needs_bootstrap else "never prints it."
     )
     remedy = _INSTEAD[format]
-    if os in _PRINTED and os != format:
+    if os == "amazon-linux" and name == PRE_NODEADM:
+        remedy = _selector(inputs, "al2023")
+    elif os in _PRINTED and os != format:
         prints_it = name in _PRINTED[str(os)][0]
         remedy = _selector(inputs, str(os)) if prints_it else _INSTEAD[str(os)]
     return Dropped(Cause.NOT_RENDERED, setting, "never reaches the node", why, remedy)
