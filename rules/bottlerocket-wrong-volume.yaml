@@ -2,7 +2,8 @@ severity: error
 summary: A large size goes to Bottlerocket's OS volume, not its data volume.
 reason: >-
   Bottlerocket boots from /dev/xvda, and keeps images and pod storage on /dev/xvdb. Space on
-  /dev/xvda is paid for and never used. It is a note when the data volume is no smaller.
+  /dev/xvda is paid for and never used. It is a note when the data volume is no smaller, and a
+  warning when containers use the instance store.
 remedy: >-
   Put the size on /dev/xvdb. The OS volume needs 4 GiB.
 exemptions: >-

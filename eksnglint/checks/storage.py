@@ -5,7 +5,7 @@ from __future__ import annotations
 from eksnglint.checks.registry import Fault, Faults, group_rule, stated
 from eksnglint.data.ebs import volume_type
 from eksnglint.model.change import Proposal, ReplaceEntry
-from eksnglint.model.disk_pressure import data_gib
+from eksnglint.model.disk_pressure import data_gib, on_instance_store
 from eksnglint.model.estate import Estate
 from eksnglint.model.group import AMAZON_LINUX, OS_NAMES, Cause, NodeGroup
 from eksnglint.model.setting import Setting
@@ -92,6 +92,12 @@ def bottlerocket_wrong_volume(group: NodeGroup, estate: Estate) -> Faults:
         f"OS needs {_OS_VOLUME_GIB} GiB."
     )
     shrink = editor.provide(VolumeWish(system.device, _OS_VOLUME_GIB))
+    if on_instance_store(group):
+        # The space is wasted all the same, but containers are not short of it.
+        message = f"{size} GiB goes to Bottlerocket's OS volume, {system.device}, and is never used"
+        why = "Its OS needs little, and containers use the instance store."
+        yield Fault(place, message, why, shrink.text, severity="warning")
+        return
     if actual and size <= actual:
         yield Fault(
             place,
