@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+import re
+
 from eksnglint.checks.registry import Fault, Faults, group_rule
 from eksnglint.data.instances import instance_type, smallest_local_disk_gb
 from eksnglint.model.disk_pressure import data_gib
 from eksnglint.model.estate import Estate, Sign
 from eksnglint.model.group import NodeGroup
+from eksnglint.model.setting import Place
 
 _LARGE_GIB = 100
+_DISK_SET_UP = re.compile(
+    r"(?i)nvme|mdadm|\blvm|local[-_]?(?:disks|storage)|ephemeral-storage\W+init"
+)
+_FINDS_LOCAL_DISKS = re.compile(r"(?i)instance.storage|local-disks")
+# Karpenter writes its own bootstrap command over one of this name.
+_KARPENTER_COMMAND = "000-mount-instance-storage"
 _HOW_TO_USE = {
     "al2023": "set spec.instance.localStorage.strategy: RAID0 in a NodeConfig",
     "amazon-linux": "on AL2023, set spec.instance.localStorage.strategy: RAID0 in a NodeConfig",
@@ -17,10 +26,34 @@ _HOW_TO_USE = {
 }
 
 
+def _script_on_local_disks(group: NodeGroup) -> Place | None:
+    """EBS volumes are NVMe devices too, so beside an extra one the script must tell them apart."""
+    has_extra = any(volume.role == "extra" for volume in group.volumes) and len(group.volumes) > 1
+    is_sure = not has_extra or _FINDS_LOCAL_DISKS.search(group.template.user_data.text.chars)
+    return group.boot.instance_store.scripted if is_sure else None
+
+
+def _policy_mounts(group: NodeGroup, estate: Estate) -> bool:
+    """Elsewhere, instanceStorePolicy only changes what Karpenter counts."""
+    if group.instance_store_policy.value != "RAID0" or group.os not in _HOW_TO_USE:
+        return False
+    return group.os != "bottlerocket" or not (
+        group.origin.endswith("v1beta1") or estate.shows(Sign.KARPENTER_BEFORE_1_1)
+    )
+
+
+def _set_up_is_lost(group: NodeGroup) -> bool:
+    """The author did set the disks up, in user data that another rule reports as lost."""
+    return bool(group.boot.skipped_node_configs) or any(
+        (one.setting.unknown and re.search("user_?data|cloudinit|bootstrap", one.setting.name))
+        or _DISK_SET_UP.search(str(one.setting.value))
+        for one in group.dropped
+    )
+
+
 @group_rule("instance-store-not-advertised")
 def instance_store_not_advertised(group: NodeGroup, estate: Estate) -> Faults:
-    store = group.boot.instance_store
-    place = store.built_in or store.scripted
+    place = group.boot.instance_store.built_in or _script_on_local_disks(group)
     if group.kind != "karpenter" or place is None or not group.instance_store_policy.unset:
         return
     types = [instance_type(name) for name in group.allowed_types]
@@ -41,6 +74,7 @@ def instance_store_unused(group: NodeGroup, estate: Estate) -> Faults:
     if (
         not names
         or not is_left_alone
+        or _set_up_is_lost(group)
         or group.os not in _HOW_TO_USE
         or group.image.custom is not False
     ):
@@ -70,11 +104,11 @@ def instance_store_unused(group: NodeGroup, estate: Estate) -> Faults:
 @group_rule("instance-store-configured-twice")
 def instance_store_configured_twice(group: NodeGroup, estate: Estate) -> Faults:
     store, policy = group.boot.instance_store, group.instance_store_policy
-    has_policy = policy.value == "RAID0" and group.os in _HOW_TO_USE
+    has_policy = _policy_mounts(group, estate)
     first = policy.place if has_policy else store.built_in
-    second = store.scripted if store.builds_array else None
-    if has_policy and group.os == "bottlerocket" and group.origin.endswith("v1"):
-        second = None if estate.shows(Sign.KARPENTER_BEFORE_1_1) else store.built_in
+    second = _script_on_local_disks(group) if store.builds_array else None
+    if has_policy and group.os == "bottlerocket" and (own := store.built_in):
+        second = None if any(step.name == _KARPENTER_COMMAND for step in own.lineage()) else own
     if first and second:
         message = f"local disks are set up here, and again by {first.name}"
         why = "The second attempt finds the disks in use, which can stop the node from joining."
@@ -86,8 +120,11 @@ def instance_store_configured_twice(group: NodeGroup, estate: Estate) -> Faults:
 @group_rule("ebs-unused-with-instance-store")
 def ebs_unused_with_instance_store(group: NodeGroup, estate: Estate) -> Faults:
     store, volume = group.boot.instance_store, group.data_volume
-    has_policy = group.instance_store_policy.value == "RAID0" and group.os in _HOW_TO_USE
-    is_moved = has_policy or ((store.built_in or store.scripted) and store.holds_images)
+    by_user_data = store.built_in or _script_on_local_disks(group)
+    is_moved = store.holds_images if by_user_data else _policy_mounts(group, estate)
+    # Without the policy, Karpenter plans by this volume's size, so it must not shrink yet.
+    if group.kind == "karpenter" and group.instance_store_policy.value != "RAID0":
+        return
     if not (
         is_moved and volume and volume.size.given and (size := volume.size.value or 0) >= _LARGE_GIB
     ):

@@ -7,113 +7,147 @@ import re
 from eksnglint.checks.registry import Fault, Faults, estate_rule
 from eksnglint.data.instances import well_known_labels
 from eksnglint.model.estate import Estate
+from eksnglint.model.finding import Severity
 from eksnglint.model.group import OS_NAMES
-from eksnglint.model.kubernetes import NodeBudget, Requirement
+from eksnglint.model.kubernetes import NodeBudget, NodeClassImage, NodePool, Requirement
 from eksnglint.model.schedule import covers_the_week
 from eksnglint.model.spelling import near_miss
 
 _PLATFORM_DOMAIN = re.compile(
     r"(^|\.)(kubernetes\.io|k8s\.io|karpenter\.\w+|k8s\.aws|eks\.amazonaws\.com)/"
 )
-# `amazon-eks-node-*` also matches AL2023's names; a wildcard where the version goes, any version.
-_ANY_VERSION = re.compile(
-    r"(?:amazon-eks-(?:gpu-|arm64-)?node|bottlerocket(?:-aws-k8s)?|amazon-eks-node-al2023)-?\*[^.]*"
+# Stock image names, up to the point where the Kubernetes version is settled.
+_STOCK_NAMES = (
+    *(f"amazon-eks-{variant}node-1." for variant in ("", "gpu-", "arm64-")),
+    *(
+        f"amazon-eks-node-al2023-{arch}-{variant}-1."
+        for arch in ("x86_64", "arm64")
+        for variant in ("standard", "nvidia", "neuron")
+    ),
+    "bottlerocket-aws-k8s-1.",
 )
+# By their letters alone, what people write for the few values that these labels have.
+_MISSPELT_VALUES = {
+    "kubernetes.io/arch": {"x8664": "amd64", "x86": "amd64", "amd64": "amd64",
+        "aarch64": "arm64", "arm": "arm64", "arm64": "arm64"},
+    "karpenter.sh/capacity-type": {"spot": "spot", "ondemand": "on-demand", "reserved": "reserved"},
+}  # fmt: skip
+# Karpenter sets these itself, so a key of the same name in another domain is the author's own.
+_NOT_SELECTORS = ("karpenter.sh/nodepool", "karpenter.k8s.aws/ec2nodeclass")
+
+
+def _is_too_wide(pattern: str) -> bool:
+    head, wildcard, tail = pattern.partition("*")
+    is_stock = len(head) >= len("amazon-eks") and any(
+        name.startswith(head.rstrip("0123456789") if "1." in head else head)
+        for name in _STOCK_NAMES
+    )
+    if not (wildcard and is_stock):
+        return False
+    # Bottlerocket's own release is `v1.x`.
+    names_version = re.search(r"(?<![v\d])1\.\d\d", pattern)
+    may_be_either = "amazon-eks-node-".startswith(head) and not re.search(
+        "al2023|standard|node-1", tail
+    )
+    return may_be_either or not names_version
 
 
 @estate_rule("karpenter-ami-family-mismatch")
 def karpenter_ami_family_mismatch(estate: Estate) -> Faults:
-    why = "The node gets user data for another system, never joins, and is relaunched in a loop."
     for image in estate.node_class_images:
-        family = (image.family.value or "").lower()
-        if family in ("", "custom"):
-            continue
-        if image.alias.value and image.alias.value != family:
-            message = f"amiFamily is {image.family.value}, but the alias is for {image.alias.value}"
+        if (image.family.value or "Custom") != "Custom":
+            yield from (fault._replace(subject=image.address) for fault in _mismatches(image))
+
+
+def _mismatches(image: NodeClassImage) -> Faults:
+    stated, family = f"amiFamily is {image.family.value}", str(image.family.value).lower()
+    if image.alias.value and image.alias.value != family:
+        message = f"{stated}, but the alias is for {image.alias.value}"
+        yield Fault(
+            image.family.place, message, "The API server refuses the pair.", "remove amiFamily"
+        )
+    for name, os, is_narrowed in image.names:
+        fits = os == family or (os, family[:7]) in (("ubuntu", "al2"), ("windows", "windows"))
+        if os and not fits:
+            message = f"{stated}, but this name selects {OS_NAMES[os]} images"
+            why = (
+                "The node gets user data for another system, never joins, "
+                "and is relaunched in a loop."
+            )
+            # Canonical decides which formats its images take, and may add one.
+            severity: Severity | None = "warning" if os == "ubuntu" else None
             yield Fault(
-                image.family.place,
-                message,
-                "The API server refuses the pair.",
-                "remove amiFamily",
-                subject=image.address,
+                name.place, message, why, "make the two agree, or use an alias", None, severity
             )
-        for name, os in image.name_patterns:
-            fits = (
-                os is None
-                or family == os
-                or (os, family) == ("ubuntu", "al2")
-                or (os == "windows" and family.startswith(os))
-            )
-            if os and not fits:
-                message = (
-                    f"amiFamily is {image.family.value}, but this name "
-                    f"selects {OS_NAMES[os]} images"
-                )
-                yield Fault(
-                    name.place,
-                    message,
-                    why,
-                    "make the two agree, or use an alias",
-                    subject=image.address,
-                )
-            elif _ANY_VERSION.fullmatch(name.value or ""):
-                message = f"{name.value} matches images of several systems or Kubernetes versions"
-                remedy = "use an alias, or a name with the Kubernetes version"
-                yield Fault(
-                    name.place,
-                    message,
-                    "Karpenter takes the newest, whatever it is for.",
-                    remedy,
-                    severity="warning",
-                    subject=image.address,
-                )
+        elif not is_narrowed and _is_too_wide(name.value or ""):
+            message = f"{name.value} matches images of several systems or Kubernetes versions"
+            why = "Karpenter takes the newest, whatever it is for."
+            remedy = "use an alias, or a name with the system and the Kubernetes version"
+            yield Fault(name.place, message, why, remedy, severity="warning")
 
 
 def _label_meant(key: str) -> str | None:
-    known = sorted(label for label in well_known_labels() if "beta." not in label)
     if key in well_known_labels():
         return None
+    known = sorted(k for k in well_known_labels() if "beta." not in k and k not in _NOT_SELECTORS)
     same_name = [label for label in known if label.partition("/")[2] == key.partition("/")[2]]
+    # Of the two zone labels, the one that Kubernetes defines sorts last.
     return near_miss(key, known) or (
-        same_name[0] if same_name and _PLATFORM_DOMAIN.search(key) else None
+        same_name[-1] if same_name and _PLATFORM_DOMAIN.search(key) else None
     )
+
+
+def _value_meant(term: Requirement) -> str | None:
+    """Set when no value can match, and each is a known slip."""
+    spellings = _MISSPELT_VALUES.get(term.key.value or "", {})
+    values = (term.values.value or ()) if term.operator == "In" else ()
+    meant = [spellings.get(re.sub(r"[-_ ]", "", value.lower())) for value in values]
+    return meant[0] if meant and all(meant) and set(values).isdisjoint(meant) else None
 
 
 def _contradicts(term: Requirement, terms: tuple[Requirement, ...]) -> bool:
     same_key = [other for other in terms if other.known and other.key.value == term.key.value]
-    values = term.values.value if term.known and term.operator == "In" else None
-    return bool(values) and not any(
-        all(other.allows(v) for other in same_key) for v in values or ()
-    )
+    if not term.known or len(same_key) < 2:
+        return False
+    named = [value for other in same_key for value in other.values.value or ()]
+    numbers = [int(value) for value in named if value.isdecimal() and len(value) < 20]
+    # Past each bound there is a number that no NotIn list holds.
+    nearby = {str(n + step) for n in numbers for step in (-1, 1)}
+    candidates = [None, "0", "any other", *named, *nearby]
+    return not any(all(other.allows(value) for other in same_key) for value in candidates)
 
 
 @estate_rule("karpenter-requirement-unknown")
 def karpenter_requirement_unknown(estate: Estate) -> Faults:
     for pool in estate.node_pools:
-        for term in pool.requirements:
-            if meant := _label_meant(term.key.value) if term.key.value else None:
-                why = (
-                    "Karpenter takes it for a label of your own, which rules out no instance type."
-                )
-                message = f"{term.key.value} is not a label that Karpenter knows"
-                yield Fault(term.key.place, message, why, f"use {meant}", subject=pool.address)
-        clashing = [term for term in pool.requirements if _contradicts(term, pool.requirements)]
-        if clashing or pool.instance_types == ():
-            term = (clashing or pool.requirements)[0]
-            place = term.place if clashing else term.place.parent or term.place
-            message = "no instance type meets all of these requirements"
+        yield from (fault._replace(subject=pool.address) for fault in _unmet_requirements(pool))
+
+
+def _unmet_requirements(pool: NodePool) -> Faults:
+    never = "The pool can never launch a node."
+    for term in pool.requirements:
+        key = term.key.value or ""
+        if meant := _label_meant(key):
+            why = "Karpenter takes it for a label of your own, which rules out no instance type."
+            if key.startswith(("karpenter.sh/", "karpenter.k8s.aws/")):
+                why = "The API server refuses unknown keys in Karpenter's own domains."
+            message = f"{key} is not a label that Karpenter knows"
+            yield Fault(term.key.place, message, why, f"use {meant}")
+        elif meant := _value_meant(term):
             yield Fault(
-                place,
-                message,
-                "The pool can never launch a node.",
-                "loosen one of them",
-                subject=pool.address,
+                term.values.place, f"no node has such a value of {key}", never, f"use {meant}"
             )
+    clashing = [term for term in pool.requirements if _contradicts(term, pool.requirements)]
+    if clashing or pool.instance_types == ():
+        first = (clashing or pool.requirements)[0].place
+        place = first if clashing else first.parent or first
+        message = "no instance type meets all of these requirements"
+        yield Fault(place, message, never, "loosen one of them")
 
 
 def _is_a_window(budget: NodeBudget) -> bool:
     """It allows some disruption, on a schedule."""
-    return budget.schedule.given and budget.nodes.given and budget.nodes.value not in ("0", "0%")
+    return budget.schedule.given and budget.nodes.value not in (None, "0", "0%")
 
 
 @estate_rule("karpenter-budget-window-inverted")
@@ -121,7 +155,7 @@ def karpenter_budget_window_inverted(estate: Estate) -> Faults:
     for pool in estate.node_pools:
         if not pool.budgets or any(budget.reasons.unknown for budget in pool.budgets):
             continue
-        for reason in ("Drifted", "Underutilized"):
+        for reason in ("Drifted", "Underutilized") if pool.consolidates else ("Drifted",):
             applying = [b for b in pool.budgets if reason in (b.reasons.value or (reason,))]
             windows = [(b.schedule.value or "", b.duration.value or "") for b in applying]
             if applying and all(map(_is_a_window, applying)) and covers_the_week(windows) is False:

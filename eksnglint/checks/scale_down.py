@@ -6,8 +6,9 @@ import math
 
 from eksnglint.checks.registry import Fault, Faults, dotted, estate_rule
 from eksnglint.model.estate import Estate, Sign
-from eksnglint.model.kubernetes import DisruptionBudget, Workload
+from eksnglint.model.kubernetes import DisruptionBudget, Workload, same_namespace
 from eksnglint.model.quantity import parse_percent
+from eksnglint.model.setting import Setting, unresolved
 
 _SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 _SYSTEM_PODS_TIME_OUT = (1, 33)
@@ -45,9 +46,10 @@ def system_pod_blocks_scale_down(estate: Estate) -> Faults:
         _undecided(estate) if blocked and len(blocked) == len(estate.autoscalers) else ()
     ):
         if (
-            workload.namespace == "kube-system"
+            workload.namespace.value == "kube-system"
             and not workload.pinned
             and _has_budget(workload, estate) is False
+            and not workload.may_be_patched()
         ):
             message = (
                 f"{workload.name} runs in kube-system with no PodDisruptionBudget, so "
@@ -79,10 +81,11 @@ def local_storage_blocks_scale_down(estate: Estate) -> Faults:
         ]
         # Without a budget, the autoscaler's rule for system pods decides first.
         is_system = (
-            workload.namespace == "kube-system"
+            workload.namespace.value == "kube-system"
             and estate.autoscalers[0].skips_system_pods is not False
         )
-        if blocking and not (is_system and not _has_budget(workload, estate)):
+        is_decided = is_system and not _has_budget(workload, estate)
+        if blocking and not is_decided and not workload.may_be_patched():
             message = (
                 f"the local volume {blocking[0].value} keeps Cluster Autoscaler "
                 "from removing this pod's node"
@@ -94,69 +97,58 @@ def local_storage_blocks_scale_down(estate: Estate) -> Faults:
             yield Fault(blocking[0].place, message, help=remedy, subject=workload.address)
 
 
-def _least_pods(selected: list[Workload], estate: Estate) -> int | None:
-    total = 0
-    for workload in selected:
-        scalers = [
-            one.min_replicas
-            for one in (*estate.pod_autoscalers, *estate.nearby_pod_autoscalers)
-            if one.target in (workload.name, None)
-        ]
-        counts = [setting.value for setting in scalers or [workload.replicas]]
-        if None in counts:
-            return None
-        total += max(count or 0 for count in counts)
-    return total
+def _least_pods(workload: Workload, estate: Estate) -> Setting[int]:
+    scalers = [
+        one
+        for one in (*estate.pod_autoscalers, *estate.nearby_pod_autoscalers)
+        if one.target in (workload.name, None)
+        and same_namespace(one.namespace, workload.namespace) is not False
+    ]
+    if any(one.target is None or one.min_replicas.unknown for one in scalers):
+        return unresolved(workload.place)
+    counts = [one.min_replicas for one in scalers]
+    return max(counts, key=lambda count: count.value or 0, default=workload.replicas)
 
 
-def _demands_all(budget: DisruptionBudget, selected: list[Workload], estate: Estate) -> bool:
+def _demands_all(budget: DisruptionBudget, estate: Estate) -> Workload | None:
+    """A workload of which the budget lets no pod go."""
+    verdicts = [(workload, budget.selects(workload)) for workload in estate.workloads]
+    selected = [workload for workload, verdict in verdicts if verdict]
+    running = [workload for workload in selected if _least_pods(workload, estate).value != 0]
     least = budget.min_available.value or ""
     if budget.max_unavailable.value in ("0", "0%") or least == "100%":
-        return any(workload.replicas.value != 0 for workload in selected)
-    pods = _least_pods(selected, estate)
+        return next(iter(running), None)
+    counts = [_least_pods(workload, estate).value for workload in running]
+    pods = sum(count or 0 for count in counts)
     # Two objects of one name are variants of one workload, not two sets of pods.
-    if (
-        not pods
-        or len({w.name for w in selected}) < len(selected)
-        or estate.shows(Sign.OTHER_REPLICA_CONTROL)
-    ):
-        return False
-    percent = parse_percent(least)
-    needed = (
-        math.ceil(pods * percent / 100)
-        if percent
-        else int(least)
-        if least.isdecimal() and len(least) < 10
-        else 0
-    )
-    return needed >= pods
+    has_variants = len({workload.name for workload in selected}) < len(selected)
+    if not pods or None in counts or has_variants or any(v is None for _, v in verdicts):
+        return None
+    needed = math.ceil(pods * (parse_percent(least) or 0) / 100)
+    if (int(least[:10]) if least.isdecimal() else needed) < pods:
+        return None
+    may_grow = estate.shows(Sign.OTHER_REPLICA_CONTROL) or any(w.may_be_patched() for w in selected)
+    return None if may_grow else running[0]
 
 
 @estate_rule("pdb-blocks-drain")
 def pdb_blocks_drain(estate: Estate) -> Faults:
-    for budget in (
-        estate.budgets if estate.tree_declares_nodes or estate.autoscalers or estate.groups else ()
-    ):
-        verdicts = [(workload, budget.selects(workload)) for workload in estate.workloads]
-        selected = [workload for workload, verdict in verdicts if verdict]
-        if (
-            selected
-            and all(v is not None for _, v in verdicts)
-            and _demands_all(budget, selected, estate)
-        ):
+    if not (estate.tree_declares_nodes or estate.autoscalers or estate.groups):
+        return
+    for budget in estate.budgets:
+        if workload := _demands_all(budget, estate):
             setting = budget.min_available if budget.min_available.given else budget.max_unavailable
+            count = _least_pods(workload, estate)
             message = (
-                f"{setting.name}: {setting.value} allows no pod of {selected[0].name} to be evicted"
+                f"{setting.name}: {setting.value} allows no pod of {workload.name} to be evicted"
             )
+            if count.name == "minReplicas" and setting is budget.min_available:
+                message += " while its HPA is at minReplicas"
             why = "Its nodes cannot be drained, so scale-down and node group updates stall."
-            related = ((selected[0].replicas.place, "the workload"),)
+            remedy = "use maxUnavailable: 1, or run more replicas"
+            related = ((count.place, "the workload's size"),)
             yield Fault(
-                setting.place,
-                message,
-                why,
-                "use maxUnavailable: 1, or run more replicas",
-                related=related,
-                subject=budget.address,
+                setting.place, message, why, remedy, related=related, subject=budget.address
             )
 
 

@@ -16,7 +16,7 @@ _SAME_MEMORY = 1.4
 @group_rule("scale-from-zero-tags")
 def scale_from_zero_tags(group: NodeGroup, estate: Estate) -> Faults:
     tags = group.autoscaler_tags
-    if not estate.autoscalers or group.min_size.value != 0 or tags is None or tags.seen is None:
+    if not estate.is_autoscaled or group.min_size.value != 0 or tags is None or tags.seen is None:
         return
     kubelet, is_managed = group.boot.kubelet, group.kind == "managed"
     own = {f"{_TAG}label/{label.key}" for label in group.labels} | {
@@ -51,7 +51,7 @@ def scale_from_zero_tags(group: NodeGroup, estate: Estate) -> Faults:
 @group_rule("mixed-instance-sizes")
 def mixed_instance_sizes(group: NodeGroup, estate: Estate) -> Faults:
     least, most = group.min_size.value, group.max_size.value
-    if not estate.autoscalers or least is None or most is None or least == most:
+    if not estate.is_autoscaled or least is None or most is None or least == most:
         return
     types = sorted(
         filter(None, map(instance_type, group.allowed_types)), key=lambda t: (t.vcpu, t.memory_mib)

@@ -78,6 +78,13 @@ class Estate:
     errors: list[Notice] = field(default_factory=list)
 
     @property
+    def is_autoscaled(self) -> bool:
+        """With more clusters than autoscalers, it is unclear which groups have one."""
+        # A call of a submodule is listed as a cluster too, but its one group has no key.
+        clusters = {one.address for one in self.clusters if any(g.key for g in one.groups)}
+        return len(self.autoscalers) >= max(len(clusters), 1)
+
+    @property
     def kubernetes_version(self) -> tuple[int, int] | None:
         """Known only when every cluster here has the same one."""
         versions = {cluster.kubernetes_version for cluster in self.clusters}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from eksnglint.model.boot import Taint
@@ -10,18 +10,26 @@ from eksnglint.model.group import Dropped
 from eksnglint.model.setting import Place, Setting
 
 
+def same_namespace(one: Setting[str], other: Setting[str]) -> bool | None:
+    """None when it cannot be told. Two objects that name none are taken to be applied together."""
+    if one.value and other.value:
+        return one.value == other.value
+    return True if one.unset and other.unset else None
+
+
 class Workload(NamedTuple):
     address: str
     place: Place
     kind: str
     name: str | None
-    namespace: str | None  # None when it is not written, or unknown.
+    namespace: Setting[str]
     replicas: Setting[int]
-    labels: Mapping[str, str] | None  # Of its pods; None when not all are known.
+    labels: Mapping[str, str | None] | None  # Of its pods. None stands for what is unknown.
     annotations: Mapping[str, str] | None
     local_volumes: tuple[Setting[str], ...]
     pinned: bool  # It chooses its nodes.
     is_autoscaler: bool
+    may_be_patched: Callable[[], bool]
 
 
 class Requirement(NamedTuple):
@@ -62,22 +70,24 @@ class DisruptionBudget(NamedTuple):
 
     def selects(self, workload: Workload) -> bool | None:
         """None when it cannot be told."""
-        ours, theirs = self.namespace.value, workload.namespace
-        if ours and theirs and ours != theirs:
+        together = same_namespace(self.namespace, workload.namespace)
+        if together is False:
             return False
-        if self.selector is None or workload.labels is None:
+        if self.selector is None or (labels := workload.labels) is None:
             return None
-        if not all(
-            term.allows(workload.labels.get(term.key.value or "")) for term in self.selector
-        ):
-            return False
-        return True if ours == theirs and not self.namespace.unknown else None
+        keys = [term.key.value or "" for term in self.selector]
+        verdicts = {
+            None if labels.get(key, "") is None else term.allows(labels.get(key))
+            for key, term in zip(keys, self.selector, strict=True)
+        }
+        return False if False in verdicts else None if None in verdicts else together
 
 
 class PodAutoscaler(NamedTuple):
     address: str
     place: Place
     api_version: Setting[str]
+    namespace: Setting[str]
     target: str | None
     min_replicas: Setting[int]
     behavior: Place | None
@@ -108,7 +118,14 @@ class NodePool(NamedTuple):
     instance_types: tuple[str, ...] | None  # None when unknown; empty when none can match.
     taints: tuple[Taint, ...]
     budgets: tuple[NodeBudget, ...] | None  # None when unknown.
+    consolidates: bool  # It replaces nodes that are in use but underutilized.
     dropped: tuple[Dropped, ...]
+
+
+class ImageName(NamedTuple):
+    pattern: Setting[str]
+    os: str | None  # The system whose stock images it names.
+    is_narrowed: bool  # Tags or an owner may rule the stock images out.
 
 
 class NodeClassImage(NamedTuple):
@@ -118,5 +135,4 @@ class NodeClassImage(NamedTuple):
     place: Place
     family: Setting[str]
     alias: Setting[str]  # The part before the `@`.
-    # Each name pattern, with the system whose stock images it names.
-    name_patterns: tuple[tuple[Setting[str], str | None], ...]
+    names: tuple[ImageName, ...]

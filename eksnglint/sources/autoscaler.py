@@ -1,4 +1,4 @@
-"""Cluster Autoscaler's version and flags, from a Deployment or a `helm_release`."""
+"""Cluster Autoscaler's version and flags, from a Deployment or a Helm release."""
 
 from __future__ import annotations
 
@@ -7,15 +7,14 @@ import re
 from eksnglint.model.kubernetes import ClusterAutoscaler
 from eksnglint.model.quantity import parse_minor_version
 from eksnglint.model.text import HOLE
+from eksnglint.sources.helm_values import HelmValues
 from eksnglint.sources.manifest import Manifest
 from eksnglint.values.node import Node
-from eksnglint.values.value import InvalidValue, unknown
 
 _SWITCHES = ("skip-nodes-with-system-pods", "skip-nodes-with-local-storage")
 _IMAGE = re.compile(r"(?:^|/)cluster-autoscaler(?:-a[mr][dm]64)?(?::([^@]*))?(?:@|$)")
-# Chart 9.46.6 is from March 2025, before Kubernetes 1.33 (kubermatic/kubermatic pull 16253).
-# Chart 9.50.1 ships 1.33.0 (kubernetes/autoscaler issue 8891).
-_LAST_CHART_BEFORE_1_33, _CHART_WITH_1_33 = (9, 46), (9, 50)
+_CHART = re.compile(r"(?:^|/)cluster-autoscaler(?:-([\d.]+)\.tgz)?$")
+_FIRST_CHART_WITH_1_33 = (9, 47)  # kubernetes/autoscaler pull 8295
 
 
 def autoscaler_container(deployment: Manifest) -> Node | None:
@@ -43,47 +42,26 @@ def from_deployment(deployment: Manifest) -> ClusterAutoscaler | None:
 
 
 def from_helm_release(release: Node) -> ClusterAutoscaler | None:
-    if not re.search(r"(^|/)cluster-autoscaler$", release.get("chart").text().chars):
+    if not (chart := _CHART.search(release.get("chart").text().chars)):
         return None
-    documents = _value_documents(release)
-    overrides = [one for key in ("set", "set_sensitive") for one in release.get(key).children()]
+    return _from_values(release, chart[1] or release.get("version").string().value)
 
-    def value(*path: str) -> Node:
-        if release.get("set").partial:
-            return Node(unknown(release.get("set").reason), "set", release.place)
-        for override in reversed(overrides):
-            if override.get("name").unknown or override.get("name").string().value == ".".join(
-                path
-            ):
-                return override.get("name" if override.get("name").unknown else "value")
-        given = [node for document in documents if not (node := document.get(*path)).absent]
-        return given[-1] if given else Node(None, path[-1], release.place)
 
-    tag, chart = value("image", "tag"), parse_minor_version(release.get("version").string().value)
+def from_blueprints_addons(call: Node) -> ClusterAutoscaler | None:
+    """That module picks the image by the cluster's version, whichever chart it installs."""
+    switch = call.get("enable_cluster_autoscaler")
+    found = _from_values(call.get("cluster_autoscaler"), None) if switch.boolean().value else None
+    return found and found._replace(place=switch.place)
+
+
+def _from_values(release: Node, chart_version: str | None) -> ClusterAutoscaler | None:
+    values = HelmValues(release)
+    if values.get("cloudProvider").string().value not in (None, "aws"):
+        return None
+    tag = values.get("image", "tag")
     version = parse_minor_version(tag.string().value)
-    if tag.absent and chart:
-        version = (
-            (1, 32)
-            if chart <= _LAST_CHART_BEFORE_1_33
-            else (1, 33)
-            if chart >= _CHART_WITH_1_33
-            else None
-        )
-    switches = (value("extraArgs", name).boolean().otherwise(True).value for name in _SWITCHES)
+    if tag.absent and (chart := parse_minor_version(chart_version)):
+        # Only the side of 1.33 matters to the rules.
+        version = (1, 32) if chart < _FIRST_CHART_WITH_1_33 else (1, 33)
+    switches = (values.get("extraArgs", name).boolean().otherwise(True).value for name in _SWITCHES)
     return ClusterAutoscaler(release.place, version, *switches)
-
-
-def _value_documents(release: Node) -> list[Node]:
-    from eksnglint.values.yaml_reader import read_documents
-
-    values = release.get("values")
-    unseen = Node(unknown(values.reason), "values", release.place)
-    documents = []
-    for text in values.children():
-        try:
-            found = read_documents(text.text(), text.place.span)
-        except InvalidValue:
-            found = []
-        is_unseen = not found and not text.unset
-        documents += [unseen] if is_unseen else [Node(one, "values", text.place) for one in found]
-    return [*documents, *([unseen] if values.partial else [])]

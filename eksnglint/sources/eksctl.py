@@ -12,7 +12,7 @@ from eksnglint.model.group import (
     UserData,
 )
 from eksnglint.model.quantity import parse_minor_version
-from eksnglint.model.setting import UNSET, Setting, State, as_list, fixed
+from eksnglint.model.setting import UNSET, Setting, State, as_list, fixed, unresolved
 from eksnglint.model.storage import BlockDevice
 from eksnglint.model.text import HOLE, Text
 from eksnglint.sources import eks_api, launch_template
@@ -25,6 +25,8 @@ from eksnglint.values.mime import multipart
 from eksnglint.values.node import Node
 from eksnglint.values.value import Map
 
+_SIZES = ("minSize", "maxSize", "desiredCapacity")
+_DEFAULT_NODE_COUNT = 2
 _FAMILIES = {
     "amazonlinux2023": "al2023",
     "amazonlinux2": "al2",
@@ -68,6 +70,7 @@ def _devices(node: Node, os: str | None) -> tuple[list[BlockDevice], KeyEditor]:
             volume.get("volumeIOPS").integer().otherwise(100 if is_provisioned else None),
             volume.get("volumeThroughput").integer(),
             volume.get("snapshotID").string(),
+            volume.get("volumeKmsKeyID").string(),
         )
 
     named = node.get("volumeName").string()
@@ -115,6 +118,20 @@ def _taints(node: Node) -> tuple[Taint, ...]:
     )
 
 
+def _sizes(node: Node) -> tuple[Setting[int], Setting[int], Setting[int]]:
+    """Minimum, maximum and desired. eksctl fills in each from the others."""
+
+    def filled(own: Setting[int], other: Setting[int], default: int | None) -> Setting[int]:
+        if own.unset and other.unknown:
+            return unresolved(node.place, own.name)
+        return own.otherwise(default if other.value is None else other.value)
+
+    least, most, desired = (node.get(key).integer() for key in _SIZES)
+    least = filled(least, desired, _DEFAULT_NODE_COUNT)
+    most = filled(most, least if desired.unset else desired, None)
+    return least, most._replace(value=1) if most.unset and most.value == 0 else most, desired
+
+
 def _group(
     config: Manifest, node: Node, is_managed: bool, version: tuple[int, int] | None
 ) -> NodeGroup:
@@ -140,6 +157,7 @@ def _group(
     # With private networking, eksctl opens the port to the VPC only.
     is_open = (
         ssh.get("allow").boolean().value
+        and outside.absent
         and node.get("privateNetworking").boolean().otherwise(False).value is False
     )
     kubelet = None if is_managed else node.get("kubeletExtraConfig")
@@ -153,6 +171,7 @@ def _group(
         or node.get("tags").partial
         or node.get("propagateASGTags").boolean().otherwise(False).value is not False
     )
+    least, most, desired = _sizes(node)
     return NodeGroup(
         address=config.address,
         key=name,
@@ -166,9 +185,9 @@ def _group(
         boot=boot,
         kubernetes_version=version,
         release_version=UNSET if image.custom else node.get("releaseVersion").string(),
-        min_size=node.get("minSize").integer(),
-        max_size=node.get("maxSize").integer(),
-        desired_size=node.get("desiredCapacity").integer(),
+        min_size=least,
+        max_size=most,
+        desired_size=desired,
         capacity_type=fixed("SPOT", node.place) if is_spot.value else UNSET,
         instance_types=as_list(node.get("instanceType").string())
         if listed.absent

@@ -13,7 +13,8 @@ from eksnglint.values.node import Node
 
 _SCRIPTS = ("preBootstrapCommands", "overrideBootstrapCommand")
 _NOT_BESIDE_A_TEMPLATE = ("instanceType", "ami", "volumeSize", "instanceName", "instancePrefix",
-    "maxPodsPerNode", "placement", *_SCRIPTS)  # fmt: skip
+    "maxPodsPerNode", "placement", "ssh.allow", "ssh.enableSSM", "ssh.sourceSecurityGroupIds",
+    "securityGroups.attachIDs", "disablePodIMDS", *_SCRIPTS)  # fmt: skip
 
 
 def refused_keys(node: Node, image: Image, is_managed: bool) -> Iterator[Dropped]:
@@ -22,7 +23,7 @@ def refused_keys(node: Node, image: Image, is_managed: bool) -> Iterator[Dropped
 
 
 def _misplaced(node: Node, image: Image, is_managed: bool) -> Iterator[Dropped]:
-    if is_managed and "launchTemplate" in node.names():
+    if is_managed and node.get("launchTemplate").names():
         cause, keys = Cause.TEMPLATE_CONFLICT, [*_NOT_BESIDE_A_TEMPLATE]
         effect, remedy = "cannot be set beside launchTemplate", "move it into the launch template"
     elif image.os == "bottlerocket":
@@ -30,8 +31,8 @@ def _misplaced(node: Node, image: Image, is_managed: bool) -> Iterator[Dropped]:
         effect, remedy = "cannot run on Bottlerocket", "use bottlerocket.settings"
     else:
         return
-    for setting in (node.get(key).anything() for key in keys):
-        if setting.asked:
+    for setting in (node.get(*key.split(".")).anything() for key in keys):
+        if setting.asked and setting.value not in (False, 0):
             yield Dropped(cause, setting, effect, "eksctl refuses the file.", remedy)
 
 

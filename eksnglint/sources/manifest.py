@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from eksnglint.model.kubernetes import Requirement
@@ -18,6 +18,8 @@ class Manifest(NamedTuple):
     api_version: str
     name: str | None
     address: str
+    # Whether an overlay may add what seems to be missing. Finding out takes a search.
+    may_be_patched: Callable[[], bool] = lambda: False
 
     @property
     def spec(self) -> Node:

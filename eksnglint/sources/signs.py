@@ -20,9 +20,10 @@ _PATTERNS = {
     r"|lvm[-_]localpv|nvme[-_]provisioner|no-provisioner|directpv|longhorn|rook-ceph",
     Sign.AUTOSCALING_GROUP_TAGS: r"aws_autoscaling_group_tag\b",
     Sign.OTHER_BUDGETS: r'resource\s+"?kubernetes_pod_disruption_budget',
-    Sign.OTHER_REPLICA_CONTROL: r"kind:\s*ScaledObject|kubernetes_horizontal_pod_autoscaler"
-    r"|^replicas:|^patches\w*:",
-    Sign.KARPENTER_BEFORE_1_1: r"karpenter[^{}]{0,400}version\s*[=:]\s*\W?v?(?:0\.\d+|1\.0)\.\d",
+    Sign.OTHER_REPLICA_CONTROL: r"kind\W*ScaledObject|kubernetes_horizontal_pod_autoscaler",
+    # A brace after white space closes the block; any other closes an interpolation.
+    Sign.KARPENTER_BEFORE_1_1: r"karpenter(?:[^}]|(?<=\S)\}){0,400}?"
+    r"(?:(?:version|default|revision|tag)\s*[=:]|controller:)\W{0,6}v?(?:0\.\d+|1\.0)\.\d",
 }
 _COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//\s).*")
 

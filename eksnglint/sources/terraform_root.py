@@ -7,9 +7,11 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from eksnglint.model.estate import Estate
+from eksnglint.model.group import Cause, Dropped
 from eksnglint.model.span import InputError, Notice
 from eksnglint.sources.eks_module import call as module_call
 from eksnglint.sources.eks_module import release
@@ -23,6 +25,7 @@ from eksnglint.values.value import Map
 from eksnglint.workspace import markers
 
 _AUTOSCALER = re.compile("autoscaler")
+_ADDON_MODULES = re.compile(r"aws-ia/(?:terraform-aws-)?eks-(?:blueprints|data)-addons")
 _MANIFEST_BODIES = {"kubectl_manifest": "yaml_body", "kubernetes_manifest": "manifest"}
 # A manifest is worth evaluating if it names one of our kinds, or takes its text from elsewhere.
 _MAY_BE_OURS = re.compile(
@@ -69,6 +72,8 @@ class RootReader:
             from eksnglint.sources.autoscaler import from_helm_release
 
             self._estate.autoscalers += filter(None, [from_helm_release(module.node(declared))])
+        for _, call in module.calls(lambda source: bool(_ADDON_MODULES.search(source))):
+            self._read_addons(module.node(call))
         for type, argument in _MANIFEST_BODIES.items():
             for declared in module.resources(type, _MAY_BE_OURS):
                 self._read_manifest(module.node(declared), argument)
@@ -97,6 +102,25 @@ class RootReader:
             listed = json.loads(self._evaluation.files.read(path).text)["Modules"]
             return {entry["Key"]: str(entry["Version"]) for entry in listed if "Version" in entry}
         return {}
+
+    def _read_addons(self, call: Node) -> None:
+        from eksnglint.sources.autoscaler import from_blueprints_addons
+        from eksnglint.sources.karpenter import data_addons
+
+        self._estate.autoscalers += filter(None, [from_blueprints_addons(call)])
+        self.manifests += data_addons.manifests(call)
+
+    def excuse_keys(self, is_read_elsewhere: Callable[[str], bool]) -> None:
+        """A key that the module ignores is no mistake when other code reads it."""
+
+        def excused(one: Dropped) -> Dropped:
+            is_read = one.cause is Cause.UNKNOWN_KEY and is_read_elsewhere(one.setting.name)
+            return one._replace(weight="harmless", proposal=None) if is_read else one
+
+        self._estate.groups[:] = [
+            replace(group, dropped=tuple(map(excused, group.dropped)))
+            for group in self._estate.groups
+        ]
 
     def _read_manifest(self, resource: Node, argument: str) -> None:
         body = resource.get(argument)

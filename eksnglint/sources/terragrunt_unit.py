@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 
 from eksnglint.model.span import InputError, Notice
+from eksnglint.sources.signs import Mentions
 from eksnglint.sources.terraform_root import RootReader
 from eksnglint.terraform import tfvars
 from eksnglint.terraform.configuration import Configuration
@@ -35,7 +37,7 @@ def read_unit(
     folder = os.path.realpath(os.path.join(unit, text.replace("\0", "")))
     is_path = (is_local(text) or os.path.isabs(text)) and not source.unknown
     if not recognised and not (is_path and index.reaches_relevant(folder)):
-        if "node_group" in files.read(path).text and not is_path:
+        if re.search(r"node_groups\s*=", files.read(path).text) and not is_path:
             message = "its source is neither the EKS module nor a local module, or is unknown"
             evaluation.unchecked.append(Notice.at(source.place.span, message))
         return
@@ -45,6 +47,10 @@ def read_unit(
     arguments = Node(inputs._replace(sites=sites), address, None)
     if recognised:
         reader.read_call(arguments, recognised, config.scope, terraform_refuses=False)
+        # Terragrunt puts these beside the module's own files, where they see its variables.
+        reader.excuse_keys(
+            Mentions(lambda: [index.folder(unit).text, *config.generated()]).reads_key
+        )
     elif not files.contains(folder) or not os.path.isdir(folder):
         message = f"module {text} does not exist, or is outside the repository or the given folder"
         evaluation.unchecked.append(Notice.at(source.place.span, message))

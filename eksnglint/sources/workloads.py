@@ -11,17 +11,17 @@ from eksnglint.values.node import Node
 WORKLOAD_KINDS = ("Deployment", "StatefulSet", "ReplicaSet")
 
 
-def _strings(node: Node) -> dict[str, str] | None:
-    values = {key: setting.value for key, setting in node.string_map().items()}
-    if node.partial or None in values.values():
-        return None
-    return {key: str(value) for key, value in values.items()}
+def _labels(node: Node) -> dict[str, str | None] | None:
+    return None if node.partial else {key: one.value for key, one in node.string_map().items()}
 
 
 def _is_on_local_disk(volume: Node) -> bool:
+    # Terraform writes null for the sources that a volume does not have; YAML, for `emptyDir:`.
+    sources = [key for key in volume.names() if key != "name"]
+    sources = [key for key in sources if volume.get(key).data is not None] or sources
     medium = volume.get("emptyDir", "medium").string()
-    is_disk_backed = "emptyDir" in volume.names() and medium.unset
-    return is_disk_backed or "hostPath" in volume.names()
+    is_disk_backed = "emptyDir" in sources and not medium.unknown and medium.value != "Memory"
+    return is_disk_backed or "hostPath" in sources
 
 
 def workload(manifest: Manifest) -> Workload:
@@ -38,9 +38,9 @@ def workload(manifest: Manifest) -> Workload:
         manifest.node.get("metadata", "name").place,
         manifest.kind,
         manifest.name,
-        manifest.node.get("metadata", "namespace").text().chars or None,
+        manifest.node.get("metadata", "namespace").string(),
         manifest.spec.get("replicas").integer().otherwise(1),
-        labels=_strings(pod.get("metadata", "labels")),
+        labels=_labels(pod.get("metadata", "labels")),
         annotations=None
         if annotations.partial or None in known.values()
         else {k: str(v) for k, v in known.items()},
@@ -49,6 +49,7 @@ def workload(manifest: Manifest) -> Workload:
         ),
         pinned=bool(selector) or spec.get("nodeSelector").partial or not affinity.absent,
         is_autoscaler=autoscaler_container(manifest) is not None,
+        may_be_patched=manifest.may_be_patched,
     )
 
 
@@ -65,11 +66,13 @@ def budget(manifest: Manifest) -> DisruptionBudget:
             )
         )
     is_known = not (labels.partial or expressions.partial) and all(term.known for term in terms)
+    # An empty selector takes every pod in policy/v1, and none before it.
+    selects_none = selector.data is None or (not terms and manifest.api_version != "policy/v1")
     return DisruptionBudget(
         manifest.address,
         manifest.node.place,
         manifest.node.get("metadata", "namespace").string(),
-        tuple(terms) if is_known and not selector.absent else None,
+        tuple(terms) if is_known and not selects_none else None,
         manifest.spec.get("minAvailable").string(),
         manifest.spec.get("maxUnavailable").string(),
     )
@@ -82,10 +85,13 @@ def pod_autoscaler(manifest: Manifest) -> PodAutoscaler:
         manifest.address,
         manifest.node.place,
         manifest.node.get("apiVersion").string(),
+        manifest.node.get("metadata", "namespace").string(),
         manifest.spec.get("scaleTargetRef", "name").string().value,
         manifest.spec.get("minReplicas").integer().otherwise(1),
         behavior.place.at_key() if behavior.names() else None,
         tuple(
-            one.get("tolerance").place.at_key() for one in directions if "tolerance" in one.names()
+            one.get("tolerance").place.at_key()
+            for one in directions
+            if one.get("tolerance").anything().asked
         ),
     )

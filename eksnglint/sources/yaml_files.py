@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 from eksnglint.model.estate import Estate
 from eksnglint.model.setting import Place
 from eksnglint.model.span import InputError, Notice, Source, Span
 from eksnglint.model.text import HOLE, Text
+from eksnglint.sources import kustomize
 from eksnglint.sources.manifest import Manifest, manifests_in
 from eksnglint.values.value import LimitExceeded
 from eksnglint.values.yaml_reader import YamlError, read_documents
@@ -18,17 +21,30 @@ from eksnglint.workspace import markers
 from eksnglint.workspace.files import Files
 
 _HELM = re.compile(
-    r"(?m)^[^#\n]{0,500}?\{\{(?:-\s|[^{}\n]{0,200}\.(?:Values|Release|Chart)\b|\s*include )"
+    r"(?m)^[^#\n]{0,500}?\{\{-?(?:[^{}\n]{0,200}\.(?:Values|Release|Chart)\b|\s*include )"
 )
-_DIRECTIVE = re.compile(r"%\{[~ ]*(?:if|for)\b|\{%")
+_GO_DIRECTIVE = re.compile(r"(?m)^[ \t]*\{\{-?\s*(?:if|range|with|else|end)\b")
+_DIRECTIVE = re.compile(r"%\{[~ ]*(?:if|for)\b|\{%[-+ ]*(?:if|for)\b")
+_BLOCK_SCALAR = re.compile(r"(?m)^( *+)[^\n]{0,300}[|>][-+\d]*\n(?:\1 .*\n?|\n)++")
 # `${VAR}`, `{{ var }}`, and `$VAR` or `<var>` as a whole value.
 _PLACEHOLDER = re.compile(
     r"(?<!\$)\$\{[^{}\n]*\}|\{\{[^{}\n]*\}\}"
-    r"""|(?:(?<=: )|(?<=- )|(?<=: ")|(?<=- "))"""
-    r"""(?:\$[A-Z_][A-Z0-9_]*|<<?[\w -]+>>?)(?="?[ \t]*(?:#|$))""",
+    r"""|(?:(?<=[-:,] )|(?<=[-:,] ["'])|(?<=\[)|(?<=\[["']))"""
+    r"""(?:\$[A-Z_][A-Z0-9_]*|<<?[\w -]+>>?)(?=["']?(?:[ \t]*(?:#|$)|[],}]))""",
     re.M,
 )
 _DOCUMENT_START = re.compile(r"(?m)^(?=---(?:\s|$))")
+_KEY_LINE = re.compile(r"""(?m)^( *+)["']?\w[\w.-]*["']? *:""")
+_FLOW_START = re.compile(r"(?:\s|---|#.*)*+\{[^{%]")
+_API = r"""["']?apiVersion["']?[ \t]*:[ \t]*["']?"""
+_NODE_API = re.compile(rf"{_API}(?:karpenter\.|eksctl\.io/)")
+_OUR_API = re.compile(rf"{_API}(?:karpenter\.|eksctl\.io/|apps/|policy/|autoscaling/|[{{$%{HOLE}])")
+
+
+class _Document(NamedTuple):
+    start: int
+    end: int
+    kind: tuple[int, int]  # Where our kind is named.
 
 
 def read_file(path: str, files: Files, estate: Estate, is_needed: bool) -> list[Manifest]:
@@ -38,71 +54,73 @@ def read_file(path: str, files: Files, estate: Estate, is_needed: bool) -> list[
     except InputError as error:
         estate.errors += [error.notice] if is_needed else []
         return []
-    if reason := _why_unreadable(source, files):
-        kind = markers.YAML_KIND.search(source.text)
-        estate.unchecked.append(
-            Notice.at(Span(source, *(kind.span(1) if kind else (0, 0))), reason)
+    if not (documents := list(_our_documents(source.text))):
+        return []
+    reason = _why_a_template(source, documents)
+    if not reason and is_needed and kustomize.is_patch(path, files.boundary):
+        reason = (
+            "is a Kustomize patch: check the whole, with `kustomize build . | eksnglint check -`"
         )
+    if reason:
+        estate.unchecked.append(Notice.at(Span(source, *documents[0].kind), reason))
     if reason or not is_needed:
         return []
-    return list(
-        read_text(
-            Text.of_file(source).substitute(_PLACEHOLDER, HOLE), Span(source, 0, 0), None, estate
-        )
-    )
+    text = Text.of_file(source).substitute(_PLACEHOLDER, HOLE)
+    return [
+        one._replace(may_be_patched=partial(kustomize.may_patch, path, one.kind, files.boundary))
+        for one in read_text(text, Span(source, 0, 0), None, estate)
+    ]
 
 
 def read_text(
     text: Text, fallback: Span, resource: Place | None, estate: Estate
 ) -> Iterator[Manifest]:
     """Documents are read one by one, so that unrelated ones cost nothing and cannot fail."""
-    starts = [
-        0,
-        *(match.start() for match in _DOCUMENT_START.finditer(text.chars)),
-        len(text.chars),
-    ]
-    for start, end in pairwise(starts):
-        if not markers.YAML_KIND.search(text.chars[start:end]):
-            continue
+    for start, end, _ in _our_documents(text.chars):
         part = text.slice(start, end)
+        # A workload only adds to what is known of the nodes, so its faults do not fail the run.
+        failures = estate.errors if _NODE_API.search(part.chars) else estate.unchecked
         try:
             for document in read_documents(part, fallback):
                 yield from manifests_in(document, resource)
         except YamlError as error:
-            notices = estate.unchecked if error.near_hole else estate.errors
+            notices = estate.unchecked if error.near_hole else failures
             cause = "cannot be read around its placeholders" if error.near_hole else str(error)
             notices.append(Notice.at(error.span or fallback, cause))
         except LimitExceeded as error:
             estate.errors.append(Notice.at(part.locate(0, 1) or fallback, str(error)))
 
 
-def _why_unreadable(source: Source, files: Files) -> str | None:
-    if "{{" in source.text and _HELM.search(source.text):
-        return (
-            "is a Helm template: check what it renders, with `helm template . | eksnglint check -`"
-        )
-    if _DIRECTIVE.search(source.text):
+def _our_documents(chars: str) -> Iterator[_Document]:
+    starts = [0, *(match.start() for match in _DOCUMENT_START.finditer(chars)), len(chars)]
+    for start, end in pairwise(starts):
+        if kind := _own_kind(chars[start:end]):
+            yield _Document(start, end, (start + kind.start(1), start + kind.end(1)))
+
+
+def _own_kind(document: str) -> re.Match[str] | None:
+    """Values files, references and embedded text name our kinds too, but not at the top."""
+    kinds = list(markers.YAML_KIND.finditer(document))
+    if not kinds or not _OUR_API.search(document):
+        return None
+    margin = min(map(len, _KEY_LINE.findall(document)), default=0)
+    top = re.compile(rf"""(?m)^ {{{margin}}}["']?kind["']? *: *["']?(\w*)""")
+    if _FLOW_START.match(document) or "List" in top.findall(document):
+        return kinds[0]
+    return next((kind for kind in kinds if top.match(document, kind.start())), None)
+
+
+def _why_a_template(source: Source, documents: list[_Document]) -> str | None:
+    ours = "\n".join(source.text[one.start : one.end] for one in documents)
+    if "{{" in source.text:
+        # Rendered objects carry templates for Vault or Prometheus in their block scalars.
+        bare = _BLOCK_SCALAR.sub("", ours)
+        in_a_chart = "templates" in source.path.split(os.sep)[-3:-1]
+        if _HELM.search(source.text if in_a_chart else bare) or _GO_DIRECTIVE.search(bare):
+            return (
+                "is a Helm template: check what it renders, with `helm "
+                "template . | eksnglint check -`"
+            )
+    if _DIRECTIVE.search(ours):
         return "is a template with directives: pipe what it renders to `eksnglint check -`"
-    if _is_kustomize_patch(source.path, files):
-        return "is a Kustomize patch: check the whole, with `kustomize build . | eksnglint check -`"
     return None
-
-
-def _is_kustomize_patch(path: str, files: Files) -> bool:
-    folder, name = os.path.split(path)
-    for near in (folder, os.path.dirname(folder)) if folder else ():
-        for listing in (
-            os.path.join(near, f"kustomization.{suffix}") for suffix in ("yaml", "yml")
-        ):
-            try:
-                text = (
-                    files.read(listing).text
-                    if os.path.isfile(listing) and files.contains(listing)
-                    else ""
-                )
-            except InputError:
-                continue
-            for section in re.findall(r"(?m)^patches\w*:.*(?:\n[ #-].*|\n$)*", text):
-                if re.search(rf"[ /\"']{re.escape(name)}\b", section):
-                    return True
-    return False

@@ -31,6 +31,9 @@ from eksnglint.values.value import (
 )
 from eksnglint.workspace.names import TERRAGRUNT
 
+# In Terragrunt these start from the file that calls them, not from the unit.
+_FILE_FUNCTIONS = ("file", "fileexists", "filebase64", "templatefile")
+
 
 class Config:
     def __init__(
@@ -85,6 +88,11 @@ class Config:
         return next(
             (node for node in reversed(inherited) if not node.absent), Node(None, "source", None)
         )
+
+    def generated(self) -> list[str]:
+        """The text of each file that a `generate` block writes."""
+        own = [self._argument(block, "contents").text().chars for block in self._blocks("generate")]
+        return own + [text for _, _, one in self._includes if one for text in one.generated()]
 
     def inputs(self) -> Value:
         attribute = self._body.attributes.get("inputs")
@@ -163,6 +171,8 @@ class Config:
     def _read_config(self, path: str, call: Invocation) -> Value:
         if os.path.isfile(path):
             return Config(path, self.scope.evaluation, None, self._depth + 1).exposed()
+        if len(call.arguments) < 2:
+            raise InvalidValue(f"there is no file {to_str(call.arguments[0])}")
         return call.arguments[1]
 
     def _functions(self) -> dict[str, Function]:
@@ -187,8 +197,17 @@ class Config:
         return {
             **{name: partial(_path_value, find) for name, find in paths.items()},
             "find_in_parent_folders": self._find_in_parents,
-            "read_terragrunt_config": with_path(self._read_config),
+            "read_terragrunt_config": partial(_from, self._unit, with_path(self._read_config)),
+            **{name: partial(_from, self._folder, FUNCTIONS[name]) for name in _FILE_FUNCTIONS},
         }
+
+
+def _from(folder: str, function: Function, call: Invocation) -> Value:
+    """Call a function whose first argument is a path, relative to `folder`."""
+    written, *rest = call.arguments
+    if folder == call.scope.evaluation.folder or is_unknown(written):
+        return function(call)
+    return function(call._replace(arguments=[string(os.path.join(folder, to_str(written))), *rest]))
 
 
 def _path_value(find: Callable[[], str], call: Invocation) -> Value:

@@ -6,15 +6,16 @@ import math
 from collections.abc import Iterator, Sequence
 
 from eksnglint.model.estate import Estate
-from eksnglint.model.group import Dropped, Image, NodeGroup, Template, UserData
-from eksnglint.model.kubernetes import NodeClassImage, NodePool
+from eksnglint.model.group import Image, NodeGroup, Template, UserData
+from eksnglint.model.kubernetes import ImageName, NodeClassImage, NodePool
 from eksnglint.model.quantity import GIB, parse_bytes
 from eksnglint.model.setting import UNSET, Presence, Setting, State, unresolved
 from eksnglint.model.span import Notice
 from eksnglint.model.storage import BlockDevice
+from eksnglint.model.text import HOLE
 from eksnglint.sources.images import os_named_by
-from eksnglint.sources.karpenter import pools
-from eksnglint.sources.karpenter.overrides import overridden_settings
+from eksnglint.sources.karpenter import outdated, pools
+from eksnglint.sources.karpenter.overrides import beside_the_policy, overridden_settings
 from eksnglint.sources.manifest import Manifest
 from eksnglint.sources.volume_editors import KARPENTER, MappingEditor
 from eksnglint.sources.volumes import effective_volumes
@@ -22,6 +23,7 @@ from eksnglint.userdata.reader import read as read_user_data
 from eksnglint.values.node import Node
 
 _FAMILIES = ("al2023", "al2", "bottlerocket", "windows", "ubuntu")
+_AWS_OWNERS = ("amazon", "602401143452")
 # What Karpenter maps, encrypted, when blockDeviceMappings is empty.
 _DEFAULT_SIZES = {"bottlerocket": {"/dev/xvda": 4, "/dev/xvdb": 20}}
 
@@ -33,13 +35,14 @@ def read(manifests: Sequence[Manifest], estate: Estate) -> None:
     classes = [one for one in ours if one.kind == "EC2NodeClass"]
     all_pools = [(one, pools.read(one)) for one in ours if pools.is_pool(one)]
     estate.node_pools += [pool for _, pool in all_pools]
-    by_name: dict[str | None, list[Manifest]] = {}
-    for node_class in classes:
-        by_name.setdefault(node_class.name, []).append(node_class)
     users: dict[int, list[Joined]] = {}
     for manifest, pool in all_pools:
-        for node_class in _closest(manifest, by_name.get(pool.node_class or "", [])):
-            users.setdefault(id(node_class), []).append((manifest, pool))
+        candidates = _classes_meant(manifest, pool.node_class, classes)
+        is_sure = len(candidates) == 1 and candidates[0].name == pool.node_class
+        # A pool that only may use a class still keeps that class's types from being known.
+        joined = pool if is_sure else pool._replace(instance_types=None, node_class=None)
+        for node_class in candidates:
+            users.setdefault(id(node_class), []).append((manifest, joined))
     for node_class in classes:
         estate.node_class_images.append(_class_image(node_class))
         estate.groups += _groups(node_class, users.get(id(node_class), []), estate)
@@ -54,16 +57,13 @@ def read(manifests: Sequence[Manifest], estate: Estate) -> None:
             estate.groups.append(_group(alpha, spec, [], None, None, estate))
 
 
-def _closest(pool: Manifest, named: list[Manifest]) -> list[Manifest]:
-    """The class that a pool means: the one in its file, else its folder, else the only one."""
-    for near in (
-        [c for c in named if c.file == pool.file],
-        [c for c in named if c.folder == pool.folder],
-        named,
-    ):
-        if near:
-            return near if len(near) == 1 else []
-    return []
+def _classes_meant(pool: Manifest, name: str | None, classes: list[Manifest]) -> list[Manifest]:
+    """Those that the name may mean: in the pool's file, else its folder, else anywhere."""
+    named = [one for one in classes if name and one.name == name]
+    if name and not named:
+        named = [one for one in classes if HOLE in name + (one.name or "")]
+    in_file = [one for one in named if one.file == pool.file]
+    return in_file or [one for one in named if one.folder == pool.folder] or named
 
 
 def _groups(node_class: Manifest, users: list[Joined], estate: Estate) -> Iterator[NodeGroup]:
@@ -73,6 +73,7 @@ def _groups(node_class: Manifest, users: list[Joined], estate: Estate) -> Iterat
         (manifest, pool)
         for manifest, pool in users
         if manifest.api_version.endswith("v1beta1")
+        and pool.node_class
         and pools.template_of(manifest).get("kubelet").names()
     ]
     for manifest, pool in apart:
@@ -90,11 +91,20 @@ def _alias(spec: Node) -> Node:
     return next((alias for alias in aliases if not alias.absent), spec.get("alias"))
 
 
+def _is_narrowed(term: Node) -> bool:
+    owner = term.get("owner").string()
+    return not term.get("tags").unset or not (owner.unset or owner.value in _AWS_OWNERS)
+
+
 def _class_image(node_class: Manifest) -> NodeClassImage:
     spec = node_class.spec
-    names = [term.get("name").string() for term in spec.get("amiSelectorTerms").children()]
     alias = _alias(spec)
-    patterns = tuple((name, os_named_by(name.value)) for name in names if name.value)
+    patterns = tuple(
+        ImageName(name, os_named_by(name.value), is_narrowed=_is_narrowed(term))
+        for term in spec.get("amiSelectorTerms").children()
+        for name in (term.get("name").string(), term.get("ssmParameter").string())
+        if name.value
+    )
     family = spec.get("amiFamily").string()
     alias_family = alias.text().chars.partition("@")[0].lower()
     is_named = alias_family.startswith(_FAMILIES) and "@" in alias.text().chars
@@ -107,10 +117,10 @@ def _image(spec: Node, is_alpha: bool) -> Image:
     chosen = alias if family.absent or (family.unknown and not alias.absent) else family
     name = chosen.text().chars.lower().partition("@")[0] or ("al2" if is_alpha else "")
     os = next((os for os in _FAMILIES if os in (name, name.rstrip("0123456789"))), None)
-    is_custom = (
-        alias.absent and not spec.get("amiSelector" if is_alpha else "amiSelectorTerms").unset
-    )
-    floats = alias.text().chars.endswith("@latest")
+    terms = spec.get("amiSelector" if is_alpha else "amiSelectorTerms")
+    is_custom = alias.absent and not terms.unset
+    # Windows aliases take no other version.
+    floats = alias.text().chars.endswith("@latest") and not alias.text().chars.startswith("windows")
     return Image(
         os,
         Setting(chosen.text().shown(), State.GIVEN, chosen.place)
@@ -176,10 +186,12 @@ def _group(
     boot = read_user_data(
         user_data, image.os, place, kubelet, None, image.os in ("al2", "bottlerocket")
     )
-    dropped = [] if is_alpha else list(_outdated(manifest))
+    dropped = list(outdated.in_class(manifest))
     if image.os == "bottlerocket" and kubelet:
         boot, overridden = overridden_settings(boot, kubelet)
         dropped += overridden
+        if spec.get("instanceStorePolicy").string().value == "RAID0":
+            boot = beside_the_policy(boot, script)
     types: Setting[tuple[str, ...]] = unresolved(place)
     if users and all(pool.instance_types is not None for pool in users):
         names = sorted({name for pool in users for name in pool.instance_types or ()})
@@ -201,16 +213,3 @@ def _group(
         instance_store_policy=spec.get("instanceStorePolicy").string(),
         dropped=tuple(dropped),
     )
-
-
-def _outdated(node_class: Manifest) -> Iterator[Dropped]:
-    spec = node_class.spec
-    if not node_class.api_version.endswith("/v1") or not spec.names():
-        return
-    if spec.get("amiSelectorTerms").absent:
-        yield pools.outdated(
-            spec, "needs amiSelectorTerms in v1", "add a term such as alias: al2023@<release>"
-        )
-    if spec.get("amiFamily").string().value == "Ubuntu":
-        remedy = "use amiFamily: AL2 with the Ubuntu image's id, and map /dev/sda1"
-        yield pools.outdated(spec.get("amiFamily"), "cannot be Ubuntu in v1", remedy)

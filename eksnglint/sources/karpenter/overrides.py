@@ -5,57 +5,88 @@ from __future__ import annotations
 from eksnglint.data.bottlerocket import karpenter_kubernetes_keys, settings_model
 from eksnglint.model.boot import Boot, MistypedSetting
 from eksnglint.model.group import Cause, Dropped
-from eksnglint.model.setting import UNSET
+from eksnglint.model.setting import UNSET, Setting
 from eksnglint.userdata.bottlerocket import KEY_OF_KUBELET_FIELD
 from eksnglint.values.node import Node
 
-_OWNED = {
-    "cluster-name": "remove it",
-    "api-server": "remove it",
-    "cluster-certificate": "remove it",
+_CLUSTER_DETAILS = ("cluster-name", "api-server", "cluster-certificate")
+_OWNED = dict.fromkeys(_CLUSTER_DETAILS, "remove it") | {
     "max-pods": "set spec.kubelet.maxPods",
     "node-taints": "set taints or startupTaints on the NodePool",
 }
-_KEY_OF_FIELD = KEY_OF_KUBELET_FIELD | {
-    "clusterDNS": "cluster-dns-ip",
-    "systemReserved": "system-reserved",
-    "kubeReserved": "kube-reserved",
-    "evictionMaxPodGracePeriod": "eviction-max-pod-grace-period",
-    "cpuCFSQuota": "cpu-cfs-quota-enforced",
+_FIELD_OF_KEY = {
+    key: field
+    for field, key in KEY_OF_KUBELET_FIELD.items()
+    if field != "mergeDefaultEvictionSettings"
+} | {
+    "cluster-dns-ip": "clusterDNS",
+    "system-reserved": "systemReserved",
+    "kube-reserved": "kubeReserved",
+    "eviction-max-pod-grace-period": "evictionMaxPodGracePeriod",
+    "cpu-cfs-quota-enforced": "cpuCFSQuota",
 }
+# Karpenter passed these to Bottlerocket only from May 2025 (pull 7981).
+_LATE_KEYS = ("eviction-soft", "eviction-soft-grace-period", "eviction-max-pod-grace-period")
 _STRINGS_ONLY = ("image-gc-high-threshold-percent", "image-gc-low-threshold-percent")
 
 
 def overridden_settings(boot: Boot, kubelet: Node) -> tuple[Boot, list[Dropped]]:
     """The user data without what never arrives, and those settings."""
-    also_set = {key: field for field, key in _KEY_OF_FIELD.items() if field in kubelet.names()}
     dropped, mistyped = [], list(boot.mistyped_settings)
     for key, setting in boot.kubernetes_settings.items():
-        if key in _OWNED:
-            why, remedy = "Karpenter writes this setting itself.", _OWNED[key]
-        elif key in also_set:
-            why, remedy = (
-                f"spec.kubelet.{also_set[key]} replaces it.",
-                "keep the one in spec.kubelet",
+        if setting.asked and (found := _overridden(key, setting, kubelet)):
+            dropped.append(found)
+        elif key in _STRINGS_ONLY and isinstance(setting.value, int):
+            path, quoted = f"settings.kubernetes.{key}", str(setting.value)
+            mistyped.append(
+                MistypedSetting(path, setting.place, "string", "integer", quoted, False)
             )
-        elif key in settings_model()["kubernetes"] and key not in karpenter_kubernetes_keys():
-            why = (
-                "Karpenter keeps only the settings.kubernetes keys that it "
-                "knows; a newer release may."
-            )
-            remedy = "set it from a bootstrap command with apiclient, or use amiFamily: Custom"
-            dropped.append(
-                Dropped(Cause.OVERRIDDEN, setting, "is dropped", why, remedy, None, "unconfirmed")
-            )
-            continue
-        else:
-            if key in _STRINGS_ONLY and isinstance(setting.value, int):
-                path, quoted = f"settings.kubernetes.{key}", str(setting.value)
-                mistyped.append(
-                    MistypedSetting(path, setting.place, "string", "integer", quoted, False)
-                )
-            continue
-        dropped.append(Dropped(Cause.OVERRIDDEN, setting, "has no effect", why, remedy))
     max_pods = boot.kubelet.max_pods if "maxPods" in kubelet.names() else UNSET
     effective = boot.kubelet._replace(max_pods=max_pods, taints=())
     return boot._replace(kubelet=effective, mistyped_settings=tuple(mistyped)), dropped
+
+
+def beside_the_policy(boot: Boot, script: Node) -> Boot:
+    """With instanceStorePolicy, any disk command of the author's clashes, whatever it binds."""
+    from eksnglint.userdata.toml_reader import read_toml
+
+    store = boot.instance_store
+    if store.built_in or not store.mentioned or boot.format != "toml":
+        return boot
+    settings = Node(read_toml(script.text()).value, "TOML", script.place).get("settings")
+    for command in settings.get("bootstrap-commands").children():
+        lines = command.get("commands")
+        words = [word.text().chars for line in lines.children() for word in line.children()]
+        if "ephemeral-storage" in words and command.get("mode").string().value in (
+            "always",
+            "once",
+        ):
+            # Karpenter's own command binds the images too.
+            store = store._replace(built_in=lines.place, holds_images=True)
+    return boot._replace(instance_store=store)
+
+
+def _overridden(key: str, setting: Setting[object], kubelet: Node) -> Dropped | None:
+    field = _FIELD_OF_KEY.get(key)
+    winner = kubelet.get(field).anything() if field and field in kubelet.names() else UNSET
+    if key in _OWNED:
+        why, remedy = "Karpenter writes this setting itself.", _OWNED[key]
+    elif winner.asked:
+        why, remedy = f"spec.kubelet.{field} replaces it.", "keep the one in spec.kubelet"
+    elif key in settings_model()["kubernetes"] and key not in karpenter_kubernetes_keys():
+        why = (
+            "Karpenter keeps only the settings.kubernetes keys that it knows; a newer release may."
+        )
+        remedy = "set it from a bootstrap command with apiclient, or use amiFamily: Custom"
+        return Dropped(Cause.OVERRIDDEN, setting, "is dropped", why, remedy, None, "unconfirmed")
+    else:
+        return None
+    found = Dropped(Cause.OVERRIDDEN, setting, "has no effect", why, remedy)
+    if key in _CLUSTER_DETAILS or (winner.given and _same(setting.value, winner.value)):
+        return found._replace(weight="harmless")
+    return found._replace(weight="unconfirmed") if key in _LATE_KEYS else found
+
+
+def _same(ours: object, theirs: object) -> bool:
+    """Bottlerocket takes numbers as strings, and one address for the kubelet's list."""
+    return ours in (theirs, str(theirs)) or [ours] == theirs

@@ -1,0 +1,47 @@
+"""Classes and pools that the aws-ia/eks-data-addons module renders from Helm values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eksnglint.sources.helm_values import HelmValues
+from eksnglint.sources.manifest import Manifest
+from eksnglint.values.node import Node
+from eksnglint.values.value import Value, mapping, string, unknown
+
+# What its chart copies unchanged, and leaves out unless it is given.
+_CLASS_FIELDS = ("amiFamily", "instanceStorePolicy", "userData")
+_POOL_FIELDS = ("requirements", "taints")
+# The defaults of these change from one release of the chart to the next.
+_DEFAULTED_FIELDS = ("amiSelectorTerms", "blockDeviceMappings")
+_CHART_DEFAULT = unknown("the chart's default is not read")
+
+
+def manifests(call: Node) -> Iterator[Manifest]:
+    if not call.get("enable_karpenter_resources").boolean().value:
+        return
+    for release in call.get("karpenter_resources_helm_config").children():
+        if release.get("chart").absent:
+            yield from _rendered(release, f'{call.name}["{release.name}"]')
+
+
+def _rendered(release: Node, address: str) -> Iterator[Manifest]:
+    values = HelmValues(release)
+
+    def given(section: str, fields: tuple[str, ...]) -> dict[str, Value]:
+        return {field: value for field in fields if (value := values.get(section, field).value)}
+
+    def manifest(kind: str, group: str, spec: Value) -> Manifest:
+        document = mapping({"spec": spec._replace(sites=release.place.sites)})
+        node = Node(document._replace(sites=release.place.sites), kind, release.place)
+        return Manifest(node, kind, f"{group}/chart values", address, address)
+
+    if values.get("ec2NodeClass", "enabled").boolean().value is not False:
+        fields = given("ec2NodeClass", _CLASS_FIELDS + _DEFAULTED_FIELDS)
+        spec = mapping(dict.fromkeys(_DEFAULTED_FIELDS, _CHART_DEFAULT) | fields)
+        yield manifest("EC2NodeClass", "karpenter.k8s.aws", spec)
+    if values.get("nodePool", "enabled").boolean().value is not False:
+        reference = mapping({"name": string(address)})
+        template = mapping(given("nodePool", _POOL_FIELDS) | {"nodeClassRef": reference})
+        spec = mapping({"template": mapping({"spec": template})})
+        yield manifest("NodePool", "karpenter.sh", spec)

@@ -1,0 +1,76 @@
+"""Syntax of Karpenter's earlier APIs in objects that declare v1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eksnglint.model.change import Proposal, SetValue
+from eksnglint.model.group import Cause, Dropped
+from eksnglint.sources.manifest import Manifest
+from eksnglint.values.node import Node
+
+_MOVED_IN_CLASSES: dict[tuple[str, ...], str] = {
+    ("amiSelector",): "use amiSelectorTerms",
+    ("subnetSelector",): "use subnetSelectorTerms",
+    ("securityGroupSelector",): "use securityGroupSelectorTerms",
+}
+_MOVED_IN_POOLS = {
+    ("disruption", "expireAfter"): "put it under spec.template.spec",
+    ("template", "spec", "kubelet"): "put it in the EC2NodeClass, as spec.kubelet",
+    ("ttlSecondsAfterEmpty",): "use spec.disruption.consolidateAfter",
+    ("ttlSecondsUntilExpired",): "use spec.template.spec.expireAfter",
+    ("providerRef",): "use spec.template.spec.nodeClassRef",
+}
+_REFERENCE = "give group: karpenter.k8s.aws and kind: EC2NodeClass, and no apiVersion"
+
+
+def _outdated(node: Node, effect: str, remedy: str, proposal: Proposal | None = None) -> Dropped:
+    why = "The object declares the v1 API, and this is how an earlier one had it."
+    return Dropped(Cause.OUTDATED, node.anything(), effect, why, remedy, proposal)
+
+
+def _moved(spec: Node, remedies: dict[tuple[str, ...], str]) -> Iterator[Dropped]:
+    for path, remedy in remedies.items():
+        node = spec.get(*path)
+        if path[-1] in spec.get(*path[:-1]).names() and node.anything().asked:
+            found = _outdated(node, "has moved in v1", remedy)
+            yield found._replace(setting=found.setting._replace(place=node.place.at_key()))
+
+
+def in_class(node_class: Manifest) -> Iterator[Dropped]:
+    spec = node_class.spec
+    if node_class.api_version != "karpenter.k8s.aws/v1" or not spec.names():
+        return
+    yield from _moved(spec, _MOVED_IN_CLASSES)
+    has_no_image = spec.get("amiSelectorTerms").absent and spec.get("amiSelector").absent
+    if has_no_image and not node_class.may_be_patched():
+        remedy = "add a term such as alias: al2023@<release>"
+        yield _outdated(spec, "needs amiSelectorTerms in v1", remedy)
+    if spec.get("amiFamily").string().value == "Ubuntu":
+        remedy = "use amiFamily: AL2 with the Ubuntu image's id, and map /dev/sda1"
+        yield _outdated(spec.get("amiFamily"), "cannot be Ubuntu in v1", remedy)
+
+
+def in_pool(pool: Manifest) -> Iterator[Dropped]:
+    if pool.api_version != "karpenter.sh/v1":
+        return
+    yield from _moved(pool.spec, _MOVED_IN_POOLS)
+    disruption = pool.spec.get("disruption")
+    policy = disruption.get("consolidationPolicy")
+    if policy.string().value == "WhenUnderutilized":
+        remedy = "use WhenEmptyOrUnderutilized"
+        proposal = Proposal(remedy, (SetValue(policy.place, "WhenEmptyOrUnderutilized"),), False)
+        yield _outdated(policy, "cannot be WhenUnderutilized in v1", remedy, proposal)
+    if (
+        disruption.names()
+        and disruption.get("consolidateAfter").absent
+        and not pool.may_be_patched()
+    ):
+        remedy = "add consolidateAfter: 0s for the old behaviour"
+        yield _outdated(disruption, "needs consolidateAfter in v1", remedy)
+    reference = pool.spec.get("template", "spec", "nodeClassRef")
+    missing = [key for key in ("group", "kind") if reference.names() and reference.get(key).absent]
+    if missing and not pool.may_be_patched():
+        yield _outdated(reference, f"needs {' and '.join(missing)} in v1", _REFERENCE)
+    elif "/" in reference.get("group").text().chars:
+        yield _outdated(reference.get("group"), "takes no version in v1", _REFERENCE)

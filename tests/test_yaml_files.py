@@ -1,0 +1,147 @@
+"""Which YAML is read, which is listed as unchecked, and which is passed over."""
+
+import json
+
+import pytest
+
+RULE = "bottlerocket-wrong-volume"
+HEAD = """\
+apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata: {name: work}
+spec:
+  amiSelectorTerms: [{alias: bottlerocket@1.50.0}]
+"""
+WRONG = HEAD + "  blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 100Gi}}]\n"
+DEPLOYMENT = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\n"
+BOMB = "x0: &a0 [a, a]\n" + "".join(
+    f"x{i}: &a{i} [{', '.join([f'*a{i - 1}'] * 9)}]\n" for i in range(1, 30)
+)
+
+
+@pytest.mark.parametrize(
+    "size", ["${SIZE}", "${SIZE:-100Gi}", "${N}Gi", "$SIZE", "<size>", "{{ size }}"]
+)
+def test_a_placeholder_is_unknown(project, size):
+    project.write({"a.yaml": WRONG.replace("100Gi", size)})
+    assert project.places(RULE) == []
+    assert project.show()["groups"][0]["volumes"][0]["size_gib"] is None
+
+
+def test_a_placeholder_hides_nothing_else(project):
+    assert project.write({"a.yaml": WRONG + "  role: ${ROLE}\n"}).places(RULE) == ["a.yaml:6"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yaml", WRONG + "  role: {{ .Values.role }}\n"),
+        ("a.yaml", WRONG + "  {{- if $big }}\n  role: big\n  {{- end }}\n"),
+        ("templates/a.yaml", "{{- if .Values.enabled }}\n---\n" + WRONG + "---\n{{- end }}\n"),
+        ("templates/a.yaml", DEPLOYMENT + '  labels: {{- include "labels" . }}\n'),
+    ],
+)
+def test_a_helm_template_is_unchecked(project, name, text):
+    report = project.write({name: text}).check()
+    assert (report["findings"], report["errors"]) == ([], [])
+    (notice,) = report["unchecked"]
+    assert "eksnglint check -" in notice["message"]
+
+
+def test_rendered_output_is_read_despite_the_templates_that_it_carries(project):
+    alerts = "kind: ConfigMap\ndata:\n  a: '{{- if .Values.x }}{% if y %}'\n---\n"
+    vault = '  annotations:\n    vault: |\n      {{- with secret "a" }}\n      {{- end }}\n---\n'
+    stream = alerts + DEPLOYMENT + vault + WRONG
+    result = project.run("check", "--format", "json", "--select", RULE, "-", input=stream)
+    report = json.loads(result.stdout)
+    assert [finding["line"] for finding in report["findings"]] == [19]
+    assert (result.exit_code, report["unchecked"]) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a: [unclosed\n\tb: {",
+        b"\xff\xfe\x00",
+        BOMB,
+        "apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n    apiVersion: "
+        "karpenter.sh/v1\n    kind: NodePool\n b: [",
+        "pools:\n  - ref:\n      apiVersion: karpenter.k8s.aws/v1\n      kind: "
+        "EC2NodeClass\nname: {{ .Values.name }}",
+        "kind: Deployment\nimage: [cluster-autoscaler",
+    ],
+    ids=["broken", "binary", "alias bomb", "embedded", "a reference", "chart values"],
+)  # fmt: skip
+def test_unrelated_yaml_is_passed_over(project, text):
+    report = project.write({"a.yaml": WRONG, "other.yaml": text}).check("--select", RULE)
+    assert (len(report["findings"]), report["unchecked"], report["errors"]) == (1, [], [])
+
+
+def test_a_broken_class_is_an_error_and_its_neighbour_is_still_read(project):
+    report = project.write({"a.yaml": HEAD + "  role: a: b\n---\n" + WRONG}).check("--select", RULE)
+    assert [error["line"] for error in report["errors"]] == [6]
+    assert [finding["line"] for finding in report["findings"]] == [13]
+
+
+def test_a_broken_workload_is_only_unchecked(project):
+    budget = "apiVersion: policy/v1\nkind: PodDisruptionBudget\nspec: a: b\n"
+    report = project.write({"a.yaml": HEAD, "budget.yaml": budget}).check()
+    assert ([notice["path"] for notice in report["unchecked"]], report["errors"]) == (
+        ["budget.yaml"],
+        [],
+    )
+
+
+def test_an_alias_bomb_in_a_class_is_refused(project):
+    (error,) = project.write({"a.yaml": HEAD + BOMB}).check()["errors"]
+    assert "alias expansion" in error["message"]
+
+
+def test_anchors_and_merge_keys(project):
+    mappings = """\
+  blockDeviceMappings:
+    - deviceName: /dev/xvda
+      ebs: &disk {volumeSize: 4Gi, encrypted: true}
+    - deviceName: /dev/xvdb
+      ebs: {volumeSize: 90Gi, <<: *disk}
+"""
+    (group,) = project.write({"a.yaml": HEAD + mappings}).show()["groups"]
+    assert [(v["size_gib"], v["encrypted"]) for v in group["volumes"]] == [(4, True), (90, True)]
+
+
+@pytest.mark.parametrize(
+    "before", ["", "\ufeff", "# größe 日本語 🚀\n", "# é\r\nkind: Other\n---\n"]
+)
+def test_places_count_characters(project, before):
+    line = "  blockDeviceMappings: [{ü: 🚀日本, deviceName: /dev/xvda, ebs: {volumeSize: 100Gi}}]\n"
+    project.write({"a.yaml": before + HEAD + "  role: ${RÔLE}\n" + line})
+    (finding,) = project.check("--select", RULE)["findings"]
+    assert finding["line"] == before.count("\n") + 7
+    assert finding["column"] == line.index("deviceName") + 1
+
+
+def test_lists_and_json(project):
+    spec = {"amiSelectorTerms": [{"alias": "al2023@v20260101"}]}
+    one = {"apiVersion": "karpenter.k8s.aws/v1", "kind": "EC2NodeClass", "spec": spec}
+    listed = "apiVersion: v1\nkind: List\nitems:\n  - " + HEAD.replace("\n", "\n    ")
+    project.write({"a.yaml": json.dumps(one), "b.yaml": listed})
+    assert [group["os"] for group in project.show()["groups"]] == ["al2023", "bottlerocket"]
+
+
+def test_only_the_file_that_a_kustomization_names_is_a_patch(project):
+    listing = "resources: [base]\npatches:\n  - path: class.yaml\n"
+    project.write({"kustomization.yaml": listing, "class.yaml": WRONG, "base/class.yaml": WRONG})
+    assert project.places(RULE) == ["base/class.yaml:6"]
+    assert [notice["path"] for notice in project.check()["unchecked"]] == ["class.yaml"]
+
+
+def test_an_autoscaler_reaches_only_its_own_cluster(project):
+    cluster = """\
+apiVersion: eksctl.io/v1alpha5
+kind: ClusterConfig
+managedNodeGroups:
+  - {name: main, maxSize: 9, instanceTypes: [m6i.large, m6i.4xlarge]}
+"""
+    pod = "spec: {template: {spec: {containers: [{image: cluster-autoscaler}]}}}\n"
+    files = {"dev/eks.yaml": cluster, "prod/eks.yaml": cluster, "prod/ca.yaml": DEPLOYMENT + pod}
+    assert project.write(files).places("mixed-instance-sizes") == ["prod/eks.yaml:4"]
