@@ -5,7 +5,8 @@ reason: >-
 remedy: >-
   Shrink the volume.
 exemptions: >-
-  An allowed type with no local disk; a volume made from a snapshot; images that stay on EBS.
+  An allowed type with no local disk; a volume made from a snapshot; images that stay on EBS; a
+  Karpenter class without instanceStorePolicy, which is still scheduled by this volume.
 references:
   - https://github.com/aws/karpenter-provider-aws/issues/2723
 language: yaml

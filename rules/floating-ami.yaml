@@ -5,6 +5,8 @@ reason: >-
   is off unless selected.
 remedy: >-
   Pin a release.
+exemptions: >-
+  Windows aliases, which take no version but latest.
 references:
   - https://github.com/bottlerocket-os/bottlerocket/issues/4262
 language: yaml

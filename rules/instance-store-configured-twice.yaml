@@ -6,7 +6,9 @@ reason: >-
 remedy: >-
   Keep only the setting.
 exemptions: >-
-  The Custom family; Karpenter before 1.1.
+  The Custom family; Bottlerocket under Karpenter before 1.1; a command named
+  000-mount-instance-storage, which Karpenter overwrites; a script that may be formatting an extra
+  EBS volume.
 references:
   - https://github.com/aws/karpenter-provider-aws/issues/8562
 language: yaml

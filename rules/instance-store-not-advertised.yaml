@@ -6,7 +6,8 @@ reason: >-
 remedy: >-
   Set instanceStorePolicy to RAID0, and remove your own set-up.
 exemptions: >-
-  Disks that are mounted elsewhere, for local volumes.
+  Disks that are mounted elsewhere, for local volumes; pools with no NVMe type; a script that may be
+  mounting an extra EBS volume.
 references:
   - https://github.com/aws/karpenter-provider-aws/issues/2723
 language: yaml

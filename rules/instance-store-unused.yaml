@@ -6,8 +6,8 @@ remedy: >-
   Set instanceStorePolicy, nodeadm's localStorage, --local-disks or Bottlerocket's
   ephemeral-storage, or choose types with no disk.
 exemptions: >-
-  Spot lists of several types; GPU types; custom images; user data that mentions disks; a
-  local-volume provisioner.
+  Spot lists of several types; GPU types; custom images; user data that mentions disks, even if it
+  never reaches the node; a local-volume provisioner.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/1605
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/1298

@@ -6,7 +6,8 @@ reason: >-
 remedy: >-
   Schedule a budget of "0" nodes for the hours that you want to protect.
 exemptions: >-
-  An unscheduled budget for the same reason; windows that cover the week.
+  An unscheduled budget for the same reason; a budget of zero nodes; windows that cover the week;
+  Underutilized on a pool that consolidates only empty nodes.
 references:
   - https://github.com/aws/karpenter-provider-aws/issues/7026
 language: yaml

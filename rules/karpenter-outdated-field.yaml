@@ -1,11 +1,11 @@
 severity: error
-summary: A v1 object uses v1beta1 syntax.
+summary: A v1 object uses the syntax of an earlier API.
 reason: >-
   The API server refuses the object, or prunes the field.
 remedy: >-
   Use the v1 form, which the finding names.
 exemptions: >-
-  Objects that declare the older API.
+  Objects that declare the older API; a missing field that a Kustomize overlay may add.
 references:
   - https://karpenter.sh/v1.0/upgrading/v1-migration/
 language: yaml

@@ -2,8 +2,9 @@ severity: error
 summary: Karpenter overwrites or drops a Bottlerocket setting in userData.
 reason: >-
   Karpenter rebuilds settings.kubernetes. It writes the cluster details, max-pods and taints itself,
-  and spec.kubelet wins over the rest. A key that it does not know is dropped, which is a warning,
-  as newer releases know more.
+  and spec.kubelet wins over the rest. Cluster details, and a value that spec.kubelet repeats, are
+  notes. A key that Karpenter does not know, and soft eviction set in both places, are warnings, as
+  they depend on its release.
 remedy: >-
   Use spec.kubelet and the NodePool's own fields.
 exemptions: >-

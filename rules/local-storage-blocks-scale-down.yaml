@@ -6,7 +6,8 @@ reason: >-
 remedy: >-
   List the volumes in the safe-to-evict-local-volumes annotation.
 exemptions: >-
-  DaemonSets; an emptyDir in memory; --skip-nodes-with-local-storage=false.
+  DaemonSets; an emptyDir in memory; --skip-nodes-with-local-storage=false; kube-system pods with no
+  budget, which the autoscaler judges as system pods; a workload that Kustomize may patch.
 references:
   - https://github.com/kubernetes/autoscaler/blob/master/cluster-autoscaler/FAQ.md
 language: yaml

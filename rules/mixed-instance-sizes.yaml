@@ -5,7 +5,8 @@ reason: >-
 remedy: >-
   Give each shape a group of its own.
 exemptions: >-
-  Groups of fixed size; Karpenter; one shape across families.
+  Groups of fixed size; Karpenter; one shape across families; files that declare more clusters than
+  autoscalers.
 references:
   - https://github.com/kubernetes/autoscaler/issues/3856
 bad: |

@@ -5,8 +5,8 @@ reason: >-
 remedy: >-
   Use maxUnavailable: 1, or run more replicas.
 exemptions: >-
-  Replicas that are unknown, or that an HPA keeps higher; a tree with no node groups and no
-  autoscaler.
+  A tree with no node groups and no autoscaler. Unless the budget demands every pod, also replicas
+  that are unknown, that an HPA keeps higher, or that KEDA or a Kustomize overlay may change.
 references:
   - https://github.com/kubernetes/autoscaler/blob/master/cluster-autoscaler/FAQ.md
 language: yaml

@@ -7,7 +7,7 @@ remedy: >-
   Tag the Auto Scaling group itself.
 exemptions: >-
   A managed group's own labels, taints and resource tags, which the autoscaler reads from the EKS
-  API.
+  API; files with an aws_autoscaling_group_tag, or with more clusters than autoscalers.
 references:
   - https://github.com/aws/containers-roadmap/issues/724
 bad: |

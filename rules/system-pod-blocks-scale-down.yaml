@@ -6,7 +6,9 @@ remedy: >-
   Add a PodDisruptionBudget. Each eviction of a single replica, such as metrics-server, interrupts
   it until the new pod is ready.
 exemptions: >-
-  DaemonSets; pods that choose their nodes or carry safe-to-evict; an autoscaler of unknown version.
+  DaemonSets; pods that choose their nodes or carry safe-to-evict;
+  --skip-nodes-with-system-pods=false; an autoscaler from 1.33 on, or of unknown version; a workload
+  that Kustomize may patch.
 references:
   - https://github.com/kubernetes/autoscaler/blob/master/cluster-autoscaler/FAQ.md
 language: yaml
