@@ -1,0 +1,34 @@
+"""What the docs show is what the program does."""
+
+import re
+import runpy
+
+from support import REPOSITORY
+
+from eksnglint import limits
+
+
+def test_the_rule_reference_is_up_to_date():
+    script = runpy.run_path(str(REPOSITORY / "scripts" / "rule_docs.py"))
+    assert script["PAGE"].read_text() == script["render"](), "run python scripts/rule_docs.py"
+
+
+def test_the_readme_shows_a_real_report(project, monkeypatch):
+    monkeypatch.chdir(REPOSITORY)
+    report = project.run("fixtures/demo").stdout
+    assert "error[" in report
+    assert report in (REPOSITORY / "README.md").read_text()
+
+
+def test_the_sample_configuration_is_valid(project):
+    sample = re.search(
+        r"```yaml\n(.*?)```", (REPOSITORY / "docs/configuration.md").read_text(), re.S
+    )
+    project.write({".eksnglint.yaml": sample[1], "live/common.tfvars": "", "live/prod.tfvars": ""})
+    assert project.run().exit_code == 0
+
+
+def test_each_limit_is_stated():
+    page = (REPOSITORY / "docs" / "limits.md").read_text()
+    for name in filter(str.isupper, dir(limits)):
+        assert re.search(rf"[|,] (or )?{int(getattr(limits, name)):,} ", page), name
