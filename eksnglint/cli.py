@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -49,6 +51,9 @@ def main() -> None:
 
     With no command, `check` runs. Exit status: 0 clean, 1 findings, 2 wrong usage or bad input.
     """
+    # A run is short and keeps most of what it makes, so collecting often, or on exit, is waste.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _complete_rule(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 
 from eksnglint.model.span import Source
 
@@ -22,41 +24,66 @@ _REFERENCE = (
 _WORD = rf"""(?!\\?["']?{_VARIABLE})(?:'([^'\n]++)|\\?"([^"\n]++)|([^\s"'=-][^\s"']*+))"""
 
 # In each pattern, the last group that matches is what gets hidden.
-_MANY_LINES = (
-    r"-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----((?s:.*?))(?:-----END|\Z)",
-    rf"""{_ASSIGNED}("{{3}}|'{{3}})((?s:.*?))(?:\1|\Z)""",
-    rf"{_ASSIGNED}<<-?(\w++)\n((?s:.*?))(?:(?m:^[ \t]*+\1$)|\Z)",
-    rf"{_ASSIGNED}[|>][-+]?\n(([ \t]++).*+(?:\n\2.*+)*+)",
-)
-_ONE_LINE = (
-    rf"""{_ASSIGNED}(?:"(?!{_VARIABLE})((?:[^"\\\n]|\\.)++)|'(?!\$\{{)([^'\n]++))""",
-    rf"""{_ASSIGNED}\\"(?!{_VARIABLE})([^"\\\n]++)""",
-    rf"""{_ASSIGNED}(?!{_REFERENCE}|<<)([^\s"'\\{{\[(=|>][^\s"']*+)""",
-    rf"""(?:\s--?[\w-]{{0,40}}?|\s\w{{1,40}}?(?=_)_?){_SECRET_NAME}[ \t]++{_WORD}""",
-    rf"""(?:\s-code|ConvertTo-SecureString(?: -String)?|\bnet user \S{{1,80}})[ \t]++{_WORD}""",
-    rf"""\b(?:login|mysql|sshpass)\b[^\n;&|]{{0,200}}?\s-p ?{_WORD}""",
-    rf"""\becho(?: -\w)? (?=[^\n|]{{1,300}}+\|[^\n|]{{0,200}}?(?:passwd|password-stdin)){_WORD}""",
-    rf"""\s(?:-u|--user)[ =]["']?[^\s:]{{1,80}}:(?!{_VARIABLE})([^\s"']++)""",
-    r"(?i:Authorization)[\"']?: [\"']?\w{1,20} ([\w.~+/=-]++)",
-    r"\b(?:Bearer|Basic|token) (?=[\w.~+/=-]{0,200}?\d)([\w.~+/=-]{7,}+)",
-    rf"://[^\s/:@]{{0,200}}+:(?!{_VARIABLE})([^\s/]{{1,200}})@",
-    r"://([\w-]{20,200}+)@",
-    r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]++)",
-    r"\b((?:AKIA|ASIA)[A-Z0-9]{16}"
-    r"|(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|tskey-|dckr_pat_|hv[sb]\.|eyJ)[\w.-]{10,}+)",
-    r"\b([a-z0-9]{6}\.(?=[a-z]{0,15}\d)[a-z0-9]{16})\b",  # A Kubernetes bootstrap token.
-    r"(?<!ref=)(?<!sha256:)\b([0-9a-f]{32,}+)\b",
-    r"(?<![A-Za-z0-9+])((?=[a-z0-9+]*+[A-Z])(?=[A-Z0-9+]*+[a-z])(?=[A-Za-z+]*+\d)[A-Za-z0-9+]{32,})",
-)
-# How far back the opening of a secret of many lines is looked for.
-_LOOK_BACK = 4000
+# Patterns are slow to compile and run, so each is keyed by a cue that the lower-case text needs.
+_NAME_CUE = "token|pass|pwd|secret|cred|activation|user-data|auth|key|cid|sig"
+_MANY_LINES = {
+    "private key": (
+        r"-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----((?s:.*?))(?:-----END|\Z)",
+    ),
+    rf"""(?:{_NAME_CUE})\w{{0,24}}[^\n]{{0,12}}[=:][ \t]*+(?:<<|[|>]|"{{3}}|'{{3}})""": (
+        rf"""{_ASSIGNED}("{{3}}|'{{3}})((?s:.*?))(?:\1|\Z)""",
+        rf"{_ASSIGNED}<<-?(\w++)\n((?s:.*?))(?:(?m:^[ \t]*+\1$)|\Z)",
+        rf"{_ASSIGNED}[|>][-+]?\n(([ \t]++).*+(?:\n\2.*+)*+)",
+    ),
+}
+_ONE_LINE = {
+    _NAME_CUE: (
+        rf"""{_ASSIGNED}(?:"(?!{_VARIABLE})((?:[^"\\\n]|\\.)++)|'(?!\$\{{)([^'\n]++))""",
+        rf"""{_ASSIGNED}\\"(?!{_VARIABLE})([^"\\\n]++)""",
+        rf"""{_ASSIGNED}(?!{_REFERENCE}|<<)([^\s"'\\{{\[(=|>][^\s"']*+)""",
+        rf"""(?:\s--?[\w-]{{0,40}}?|\s\w{{1,40}}?(?=_)_?){_SECRET_NAME}[ \t]++{_WORD}""",
+    ),
+    "-code|convertto|net user|login|mysql|passw|sshpass|-u": (
+        rf"""(?:\s-code|ConvertTo-SecureString(?: -String)?|\bnet user \S{{1,80}})[ \t]++{_WORD}""",
+        rf"""\b(?:login|mysql|sshpass)\b[^\n;&|]{{0,200}}?\s-p ?{_WORD}""",
+        rf"""\becho(?: -\w)? (?=[^\n|]{{1,300}}+\|"""
+        rf"""[^\n|]{{0,200}}?(?:passwd|password-stdin)){_WORD}""",
+        rf"""\s(?:-u|--user)[ =]["']?[^\s:]{{1,80}}:(?!{_VARIABLE})([^\s"']++)""",
+    ),
+    "authorization|bearer|basic|token|://|hooks": (
+        r"(?i:Authorization)[\"']?: [\"']?\w{1,20} ([\w.~+/=-]++)",
+        r"\b(?:Bearer|Basic|token) (?=[\w.~+/=-]{0,200}?\d)([\w.~+/=-]{7,}+)",
+        rf"://[^\s/:@]{{0,200}}+:(?!{_VARIABLE})([^\s/]{{1,200}})@",
+        r"://([\w-]{20,200}+)@",
+        r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]++)",
+    ),
+    r"a[ks]ia|gh[pousr]_|github_|glpat|xox|tskey|dckr|hv[sb]\.|eyj|[a-z0-9+]{16}": (
+        r"\b((?:AKIA|ASIA)[A-Z0-9]{16}"
+        r"|(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|tskey-|dckr_pat_|hv[sb]\.|eyJ)[\w.-]{10,}+)",
+        r"\b([a-z0-9]{6}\.(?=[a-z]{0,15}\d)[a-z0-9]{16})\b",  # A Kubernetes bootstrap token.
+        r"(?<!ref=)(?<!sha256:)\b([0-9a-f]{32,}+)\b",
+        r"(?<![A-Za-z0-9+])((?=[a-z0-9+]*+[A-Z])(?=[A-Z0-9+]*+[a-z])(?=[A-Za-z+]*+\d)[A-Za-z0-9+]{32,})",
+    ),
+}
 
 Spans = list[tuple[int, int]]
 
 
-def _found_in(text: str, patterns: tuple[str, ...] = _MANY_LINES + _ONE_LINE) -> Spans:
-    matches = (match for pattern in patterns for match in re.finditer(pattern, text))
-    return [match.span(match.lastindex or 0) for match in matches]
+def _found_in(text: str, *tables: Mapping[str, tuple[str, ...]]) -> Spans:
+    lower = text.lower()
+    return [
+        match.span(match.lastindex or 0)
+        for table in tables
+        for cue, patterns in table.items()
+        if re.search(cue, lower)
+        for pattern in patterns
+        for match in re.finditer(pattern, text)
+    ]
+
+
+@lru_cache(maxsize=16)
+def _long_secrets(source: Source) -> Spans:
+    return _found_in(source.text, _MANY_LINES)
 
 
 def _within(spans: Spans, start: int, end: int) -> Spans:
@@ -79,16 +106,13 @@ def _starred(text: str, spans: Spans) -> str:
 
 def redact(text: str) -> str:
     """The text with stars for what looks secret. Every character keeps its position."""
-    return _starred(text, _found_in(text))
+    return _starred(text, _found_in(text, _MANY_LINES, _ONE_LINE))
 
 
 def redacted_slice(source: Source, start: int, end: int) -> str:
     """Part of a file, with the values declared sensitive hidden too."""
-    text, before = source.text[start:end], max(start - _LOOK_BACK, 0)
-    opened = _found_in(source.text[before:end], _MANY_LINES)
-    spans = _within(list(source.secrets), start, end) + _within(
-        opened, start - before, end - before
-    )
+    text = source.text[start:end]
+    spans = _within([*source.secrets, *_long_secrets(source)], start, end)
     return _starred(text, spans + _found_in(text, _ONE_LINE))
 
 

@@ -5,7 +5,8 @@ reason: >-
 remedy: >-
   Remove the comment.
 exemptions: >-
-  Rules that are not selected; files outside the given paths; roots that could not be read.
+  Rules that are not selected; files outside the given paths; files with something unchecked; runs
+  with --var or --var-file.
 references: []
 bad: |
   module "eks" {

@@ -1,5 +1,9 @@
-"""Adds the rule files and ready-made parser tables to the wheel."""
+"""Adds the rule files and ready-made parser tables to the wheel.
 
+An editable install reads both from the checkout.
+"""
+
+import compileall
 import sys
 from pathlib import Path
 from typing import Any
@@ -14,7 +18,9 @@ class PackageData(BuildHookInterface):
 
         tables = grammar.shipped_tables()
         tables.write_bytes(grammar.build_tables())
-        # An editable install reads both from the checkout.
-        if version != "editable":
+        if version == "editable":
+            # pip compiles only what it copies, and some environments forbid doing it at run time.
+            compileall.compile_dir(Path(self.root, "eksnglint"), quiet=1)
+        else:
             build_data["artifacts"].append(tables.relative_to(self.root).as_posix())
             build_data["force_include"][str(Path(self.root, "rules"))] = "eksnglint/rules"

@@ -88,6 +88,15 @@ def test_an_unrelated_broken_folder_is_not_needed(project):
     assert report["errors"] == []
 
 
+@pytest.mark.parametrize(("mention", "findings"), [("", 0), ("# ", 1)])
+def test_an_add_on_in_another_root_counts(project, mention, findings):
+    release = f'resource "helm_release" "a" {{\n  {mention}chart = "gpu-operator"\n}}\n'
+    project.write(
+        {"eks/main.tf": module('instance_types = ["g5.xlarge"]'), "apps/main.tf": release}
+    )
+    assert len(project.places("gpu-without-accelerated-ami")) == findings
+
+
 def test_skipping_changes_no_result(monorepo, monkeypatch):
     skipping = monorepo.check()
     monkeypatch.setattr(Index, "is_relevant_text", lambda self, text: True)

@@ -12,6 +12,7 @@ CASES = sorted(
 )
 SAVED_AS = {
     "crlf": lambda content: content.replace(b"\n", b"\r\n"),
+    "cr": lambda content: content.replace(b"\n", b"\r"),
     "byte order mark": lambda content: b"\xef\xbb\xbf" + content,
     "no final newline": lambda content: content.rstrip(b"\n"),
 }

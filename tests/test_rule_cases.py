@@ -1,5 +1,7 @@
 """Each rule's own examples, and its cases in fixtures/rules/. See fixtures/README.md."""
 
+from functools import cache
+
 import pytest
 import yaml
 from support import FIXTURES
@@ -12,9 +14,9 @@ KINDS = ("fires", "look-alike", "unknown")
 MARK = "<-"
 
 
+@cache
 def cases_of(rule):
-    path = FIXTURES / "rules" / f"{rule}.yaml"
-    return yaml.safe_load(path.read_text()) if path.exists() else {}
+    return yaml.safe_load((FIXTURES / "rules" / f"{rule}.yaml").read_text())
 
 
 CASES = [
@@ -27,6 +29,11 @@ CASES = [
 
 def test_every_rule_has_a_page_and_a_check():
     assert set(catalogue.rule_names()) == set(CHECKS) | ABOUT_COMMENTS
+
+
+@pytest.mark.parametrize("name", catalogue.rule_names())
+def test_every_rule_has_cases_of_each_kind(name):
+    assert all(cases_of(name)[kind] for kind in KINDS)
 
 
 @pytest.mark.parametrize("name", catalogue.rule_names())

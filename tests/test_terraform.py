@@ -143,6 +143,23 @@ def test_outputs_of_a_local_module(project):
     assert max_sizes(project) == [40]
 
 
+def test_an_output_may_share_its_name_with_an_input(project):
+    child = 'variable "size" {}\noutput "size" {\n  value = var.size\n}\n'
+    root = 'module "m" {\n  source = "./m"\n  size = 50\n}\n' + module("disk_size = module.m.size")
+    assert project.write({"main.tf": root, "m/main.tf": child}).places(RULE) == ["main.tf:3"]
+
+
+def test_a_reference_is_followed_through_an_unknown_switch(project):
+    text = (
+        'variable "on" {}\n'
+        'resource "aws_launch_template" "own" {\n  count = var.on ? 1 : 0\n'
+        "  metadata_options {\n    http_put_response_hop_limit = 3\n  }\n}\n"
+        'resource "aws_eks_node_group" "main" {\n'
+        '  launch_template {\n    id = var.on ? aws_launch_template.own[0].id : ""\n  }\n}\n'
+    )
+    assert project.write({"main.tf": text}).show()["groups"][0]["imds_hop_limit"] == 3
+
+
 def test_a_module_that_nothing_calls_is_a_root(project):
     project.write(
         {"modules/eks/main.tf": WRAPPER, "main.tf": "# " + call("a").replace("\n", "\n# ")}

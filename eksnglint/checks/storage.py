@@ -31,6 +31,10 @@ def _resize(group: NodeGroup, size: Setting[int]) -> tuple[str, Proposal | None]
     # Two sizes were written, or the new one would shrink the disk: only the author can choose.
     is_clear = volume.mapping is None or volume.mapping.size.unset
     is_clear = is_clear and (size.value is None or size.value >= (volume.size.value or 0))
+    # A group's own size plainly outranks one that it only inherits.
+    if volume.mapping and size.place.parent is group.place and size.given and volume.size.given:
+        is_inherited = all(step is not group.place for step in volume.mapping.place.lineage())
+        is_clear |= is_inherited and (size.value or 0) > (volume.size.value or 0)
     return advice.text, _proposal("size the data volume instead", advice, size.value, is_clear)
 
 
@@ -92,34 +96,22 @@ def bottlerocket_wrong_volume(group: NodeGroup, estate: Estate) -> Faults:
         f"OS needs {_OS_VOLUME_GIB} GiB."
     )
     shrink = editor.provide(VolumeWish(system.device, _OS_VOLUME_GIB))
+    fault = Fault(place, message, why, shrink.text, related=((system.size.place, "the size"),))
     if on_instance_store(group):
         # The space is wasted all the same, but containers are not short of it.
         message = f"{size} GiB goes to Bottlerocket's OS volume, {system.device}, and is never used"
         why = "Its OS needs little, and containers use the instance store."
-        yield Fault(place, message, why, shrink.text, severity="warning")
-        return
-    if actual and size <= actual:
-        yield Fault(
-            place,
-            message,
-            why,
-            f"{shrink.text}, and size {data.device} for containers",
-            None,
-            "note",
-        )
-        return
-    advice = _move_size(group, system.mapping, system, data, shrink)
-    # Provisioned IOPS or a snapshot would not fit a small OS volume.
-    is_plain = system.mapping.snapshot.unset and (
-        data.mapping is None or (system.mapping.iops.value or 0) <= _BASELINE_IOPS
-    )
-    yield Fault(
-        place,
-        message,
-        why,
-        advice.text,
-        _proposal(f"put the size on {data.device}", advice, size, is_plain),
-    )
+        yield fault._replace(message=message, why=why, severity="warning")
+    elif actual and size <= actual:
+        remedy = f"{shrink.text}, and size {data.device} for containers"
+        yield fault._replace(help=remedy, severity="note")
+    else:
+        advice = _move_size(group, system.mapping, system, data, shrink)
+        # Provisioned IOPS or a snapshot would not fit a small OS volume.
+        keeps_iops = data.mapping and (system.mapping.iops.value or 0) > _BASELINE_IOPS
+        is_plain = system.mapping.snapshot.unset and not keeps_iops
+        proposal = _proposal(f"put the size on {data.device}", advice, size, is_plain)
+        yield fault._replace(help=advice.text, proposal=proposal)
 
 
 def _move_size(

@@ -11,7 +11,7 @@ from eksnglint.model.span import InputError
 from eksnglint.terraform import tfvars
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.scope import Evaluation
-from eksnglint.workspace.survey import Job
+from eksnglint.workspace.jobs import Job
 
 
 def environments_of(

@@ -22,7 +22,7 @@ from eksnglint.terraform.scope import Evaluation
 from eksnglint.workspace import markers
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.index import Index, peek
-from eksnglint.workspace.survey import Job
+from eksnglint.workspace.jobs import Job
 
 
 class JobReader:
@@ -117,5 +117,6 @@ class JobReader:
             else []
         )
         yield from (self._index.folder(folder).text for folder in folders)
+        yield self._job.tree_add_ons
         yield from (source.text for source in self.files.sources())
         yield from (peek(path) or "" for path in (*self._job.yaml_files, *self._job.other_yaml))

@@ -13,13 +13,10 @@ from eksnglint.engine.describe import describe
 from eksnglint.engine.estates import JobReader
 from eksnglint.engine.guard import guarded
 from eksnglint.engine.outcome import Outcome
-from eksnglint.engine.suppressions import Suppression
 from eksnglint.model.estate import Estate
 from eksnglint.model.finding import Finding
-from eksnglint.model.setting import Place, Site
-from eksnglint.model.spelling import did_you_mean
 from eksnglint.secrets import secret_lines
-from eksnglint.workspace.survey import Job
+from eksnglint.workspace.jobs import Job
 
 
 def show(job: Job, config: Config, options: Options) -> Outcome:
@@ -54,21 +51,20 @@ def lint(job: Job, config: Config, options: Options, describes: bool = False) ->
 
     comments = suppressions.find(reader.files.sources())
     for rule, fault, environment in faults:
-        hiding = (
-            suppressions.matching(comments, rule, findings.locations(fault)) if comments else []
-        )
-        outcome.used_comments.update(_key(comment) for comment in hiding)
-        (outcome.suppressed if hiding else outcome.findings).extend(
-            finding(rule, fault, environment)
-        )
+        hiding = suppressions.matching(comments, rule, findings.locations(fault))
+        outcome.used_comments.update(comment.key for comment in hiding)
+        found = outcome.suppressed if hiding else outcome.findings
+        found.extend(finding(rule, fault, environment))
+    # A comment is not stale merely because this run could not, or did not, look for its finding.
+    sees_all = not outcome.errors and not options.variables
+    unclear = {notice.path for notice in outcome.unchecked}
     for comment in comments:
-        rule, fault = _comment_fault(comment)
-        # A comment is not stale merely because its rule is off, or its file could not be checked.
-        is_judged = rule == "unknown-suppression" or (
-            comment.rule in (*rules, "") and not outcome.errors
+        rule, fault = suppressions.fault_if_idle(comment)
+        is_sought = (
+            comment.rule in (*rules, "") and sees_all and comment.comment.path not in unclear
         )
-        if rule in rules and is_judged:
-            outcome.idle_comments.update((_key(comment), one) for one in finding(rule, fault))
+        if rule in rules and (is_sought or rule == "unknown-suppression"):
+            outcome.idle_comments.update((comment.key, one) for one in finding(rule, fault))
     if describes:
         outcome.read.update(reader.files.contents)
         outcome.secret_lines.update(
@@ -85,27 +81,3 @@ def _faults(rules: list[str], estate: Estate, job: Job) -> list[tuple[str, Fault
             with guarded(where, estate.errors, f"checking {rule}"):
                 found += [(rule, fault) for fault in check(estate)]
     return found
-
-
-def _key(comment: Suppression) -> tuple[str, int, str]:
-    return comment.comment.source.path, comment.comment.start, comment.rule
-
-
-def _comment_fault(comment: Suppression) -> tuple[str, Fault]:
-    """What to say of a comment, should it turn out to hide nothing."""
-    span, names = comment.comment, catalogue.rule_names()
-    at = max(span.text.rfind(comment.rule), 0) if comment.rule else 0
-    span = span._replace(
-        start=span.start + at, end=span.start + at + len(comment.rule or span.text)
-    )
-    place = Place(comment.rule, (Site(span, None, span, "computed"),), None)
-    if comment.covers is None:
-        remedy = "write `# eksnglint: ignore[rule] reason`, or ignore-file[rule]"
-        return "unknown-suppression", Fault(place, "this comment suppresses nothing", help=remedy)
-    if comment.rule and comment.rule not in names:
-        message = f"there is no rule {comment.rule!r}{did_you_mean(comment.rule, names)}"
-        return "unknown-suppression", Fault(
-            place, message, help="`eksnglint rules` lists the names"
-        )
-    message = f"this suppression is unused: there is no {comment.rule or 'such'} finding here"
-    return "unused-suppression", Fault(place, message, help="remove it")

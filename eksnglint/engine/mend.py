@@ -14,7 +14,7 @@ from eksnglint.fix.rewrite import edited
 from eksnglint.model.finding import Edit, Finding, GroupName, rank
 from eksnglint.model.span import InputError
 from eksnglint.workspace.files import is_within
-from eksnglint.workspace.survey import Job
+from eksnglint.workspace.jobs import Job
 
 # Each round mends one finding of a group. This only stops two fixes undoing each other for ever.
 _ROUNDS = 500

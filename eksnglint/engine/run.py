@@ -15,8 +15,7 @@ from eksnglint.engine.outcome import Outcome
 from eksnglint.model.finding import CheckResult, Finding, ShowResult
 from eksnglint.model.span import Notice
 from eksnglint.workspace.files import is_within
-from eksnglint.workspace.jobs import find_jobs
-from eksnglint.workspace.survey import Job
+from eksnglint.workspace.jobs import Job, find_jobs
 
 # Fewer jobs than this finish sooner than a second process starts.
 _WORTH_A_POOL = 12
@@ -133,15 +132,12 @@ def _in_parallel(
     try:
         pool = ProcessPoolExecutor(workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
     except (OSError, NotImplementedError):  # Some containers have no shared memory for its locks.
-        return map(work, tasks)
-    arriving = pool.map(work, tasks, chunksize=max(1, min(8, len(tasks) // (workers * 8))))
-
-    def drain() -> Iterator[Outcome]:
-        try:
-            yield from arriving
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            for child in multiprocessing.active_children():
-                child.terminate()
-
-    return drain()
+        yield from map(work, tasks)
+        return
+    try:
+        yield from pool.map(work, tasks, chunksize=max(1, min(8, len(tasks) // (workers * 8))))
+    except BaseException:  # Ctrl-C must not wait for the jobs in hand.
+        for child in multiprocessing.active_children():
+            child.terminate()
+        raise
+    pool.shutdown()

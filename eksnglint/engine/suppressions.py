@@ -6,9 +6,16 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from eksnglint import catalogue
+from eksnglint.checks.registry import Fault
+from eksnglint.model.setting import Place, Site
 from eksnglint.model.span import Source, Span
+from eksnglint.model.spelling import did_you_mean
 
-_COMMENT = re.compile(r"(?:#|//|/\*)[ \t]*eksnglint[ \t]*:[ \t]*([\w-]*)[ \t]*(?:\[([^\]\n]*)\])?")
+_COMMENT = re.compile(
+    r"(?:#|//|/\*)[ \t]*eksnglint[ \t]*:[ \t]*((?:ignore|disable|skip)[\w-]*)"
+    r"[ \t]*(?:\[([^\]\n]*)\])?"
+)
 _NOT_CODE = re.compile(r"(?:[ \t]*(?:(?:#|//).*|/\*.*\*/[ \t]*)?\n)*")
 
 
@@ -16,6 +23,11 @@ class Suppression(NamedTuple):
     comment: Span
     rule: str  # Empty when the comment names none.
     covers: Span | None  # None when the comment cannot be understood.
+
+    @property
+    def key(self) -> tuple[str, int, str]:
+        """The same in every job that reads its file."""
+        return self.comment.source.path, self.comment.start, self.rule
 
 
 def find(sources: Iterable[Source]) -> list[Suppression]:
@@ -64,3 +76,23 @@ def matching(
             for s in spans
         )
     ]
+
+
+def fault_if_idle(comment: Suppression) -> tuple[str, Fault]:
+    """What to say of a comment, should it turn out to hide nothing."""
+    span, names = comment.comment, catalogue.rule_names()
+    at = max(span.text.rfind(comment.rule), 0) if comment.rule else 0
+    span = span._replace(
+        start=span.start + at, end=span.start + at + len(comment.rule or span.text)
+    )
+    place = Place(comment.rule, (Site(span, None, span, "computed"),), None)
+    if comment.covers is None:
+        remedy = "write `# eksnglint: ignore[rule] reason`, or ignore-file[rule]"
+        return "unknown-suppression", Fault(place, "this comment suppresses nothing", help=remedy)
+    if comment.rule and comment.rule not in names:
+        message = f"there is no rule {comment.rule!r}{did_you_mean(comment.rule, names)}"
+        return "unknown-suppression", Fault(
+            place, message, help="`eksnglint rules` lists the names"
+        )
+    message = f"this suppression is unused: there is no {comment.rule or 'such'} finding here"
+    return "unused-suppression", Fault(place, message, help="remove it")

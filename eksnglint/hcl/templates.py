@@ -102,8 +102,9 @@ def _escaped(span: Span) -> Text:
     code = span.text[1:]
     if span.text[0] != "\\":
         return Text.computed(code, span)
-    if len(code) > 1 and int(code[1:], 16) <= 0x10FFFF:
-        return Text.computed(chr(int(code[1:], 16)), span)
+    if len(code) > 1 and (point := int(code[1:], 16)) <= 0x10FFFF:
+        # Half of a surrogate pair, as JSON writes an emoji, is no character by itself.
+        return Text.computed("\ufffd" if 0xD800 <= point <= 0xDFFF else chr(point), span)
     if code not in _ESCAPES:
         raise InputError(span, f"syntax error: '\\{code}' is not an escape sequence")
     return Text.computed(_ESCAPES[code], span)

@@ -12,7 +12,8 @@ STDIN = "<stdin>"
 
 def display_path(path: str) -> str:
     """The path as reports print it: relative to the working directory, with `/`."""
-    return os.path.relpath(path).replace(os.sep, "/") if os.path.isabs(path) else path
+    inside = path.removeprefix(os.path.join(os.getcwd(), ""))
+    return (os.path.relpath(path) if os.path.isabs(inside) else inside).replace(os.sep, "/")
 
 
 class Source:

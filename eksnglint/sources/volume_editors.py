@@ -152,7 +152,8 @@ class MappingEditor(NamedTuple):
     def _restated(
         self, wish: VolumeWish, existing: BlockDevice | None, fields: dict[str, Content]
     ) -> dict[str, Content]:
-        copied = {child.name: _copy(child) for child in self.mappings.children()}
+        in_order = [*map(self.mappings.get, self.mappings.names())] or self.mappings.children()
+        copied = {child.name: _copy(child) for child in in_order}
         if existing and isinstance(ebs := copied[existing.place.name].setdefault("ebs", {}), dict):
             ebs.update(fields)
         else:

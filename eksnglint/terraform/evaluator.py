@@ -26,6 +26,7 @@ from eksnglint.values.value import (
     derived_unknown,
     is_unknown,
     mapping,
+    number,
     presence_of,
     reason_of,
     sequence,
@@ -61,6 +62,11 @@ def evaluate_attribute(attribute: ast.Attribute, scope: Scope) -> Value:
 
 def _member(expression: ast.Expr, scope: Scope) -> Value:
     return (evaluate if scope.strict else evaluate_or_unknown)(expression, scope)
+
+
+def _literal(node: ast.Literal, scope: Scope) -> Value:
+    is_number = node.value is not None and not isinstance(node.value, bool)
+    return number(node.value or 0) if is_number else Value(node.value)
 
 
 def _name(node: ast.Name, scope: Scope) -> Value:
@@ -275,9 +281,7 @@ def _hole(directive: ast.IfDirective | ast.ForDirective, body: tuple[ast.Part, .
 
 
 _EVALUATORS: dict[type, Any] = {
-    ast.Literal: lambda node, _: Value(
-        int(node.value) if isinstance(node.value, float) and node.value.is_integer() else node.value
-    ),
+    ast.Literal: _literal,
     ast.Parenthesised: lambda node, scope: evaluate(node.value, scope),
     ast.Name: _name,
     ast.Template: _template,

@@ -162,7 +162,9 @@ class Module:
             variables.hide(attribute)
             return unknown(f"the output {name} is sensitive", Presence.LIKELY)
         compute = partial(evaluate_attribute, attribute, self.scope)
-        return self.evaluation.without_cycles(self.prefix + name, attribute.site.entry, compute)
+        return self.evaluation.without_cycles(
+            f"{self.prefix}output.{name}", attribute.site.entry, compute
+        )
 
 
 def _remote_outputs(name: str) -> Value:

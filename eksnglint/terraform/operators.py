@@ -102,7 +102,11 @@ def either(one: Value, other: Value, reason: str) -> Value:
             return Value(left)
         if isinstance(left, Seq) and isinstance(right, Seq):
             return sequence([], maybe=[*left.items, *left.maybe, *right.items, *right.maybe])
-    return unknown(reason, min(presence_of(one), presence_of(other)))
+    # In `enabled ? resource.id : ""`, it is that resource if it is anything.
+    owner = one.owner if is_empty(other) else other.owner if is_empty(one) else None
+    is_attribute = not any(isinstance(side, Map) for side in (left, right))
+    result = unknown(reason, min(presence_of(one), presence_of(other)))
+    return result._replace(owner=owner) if is_attribute else result
 
 
 def index(target: Value, key: Value) -> Value:

@@ -52,8 +52,7 @@ def _cloudinit_config(declared: Declared) -> Value:
     if config.get("part").partial:
         parts.append((None, Text(HOLE)))
     document = string(multipart(parts, config.get("boundary").string().value or "MIMEBOUNDARY"))
-    if config.get("gzip").boolean().otherwise(True).value is not False:
-        return unknown(f"{declared.address} is compressed", Presence.CERTAIN)
+    # Compression is left out: it changes nothing that the node reads.
     encoded = config.get("base64_encode").boolean().otherwise(True).value
     return encode_base64(document) if encoded else document
 

@@ -31,7 +31,7 @@ _ONLY_EDITS = re.compile(r"(?m)^[ \t]*+(?:sed|cat|echo|export|mkdir|chmod)[ \t][
 _DISKS = re.compile(r"(?i)nvme|mdadm|\blvm|[pv][vg]create|local[-_]disks|instance.storage|/dev/md")
 _MOVES_KUBELET = re.compile(
     r"(?m)^.*(?:\b(?:mount|ln|fstab)\b.*/var/lib/kubelet|/var/lib/kubelet.*fstab)(?!/(?:plugins|pods/)).*$"
-    r"|^[ \t]*(?:\S*/)?setup-local-disks\s+raid.*$"
+    r"|^[ \t]*(?:\S*/)?setup-local-disks\s+raid(?!.*--no-bind-kubelet).*$"
 )
 _MAX_PODS_EXPORT = re.compile(
     r"""\b(?:export )?(?:KUBELET_EXTRA_ARGS=[^\n]{0,500}--max-pods|USE_MAX_PODS=\\?["']?false)"""

@@ -40,7 +40,7 @@ def decode(path: str, content: bytes) -> Source:
         raise refusal from None
     if "\0" in text:
         raise NotText(path, "is not UTF-8 text: it holds NUL bytes")
-    return Source(path, text.replace("\r\n", "\n"))
+    return Source(path, text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 class Files:

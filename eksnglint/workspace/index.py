@@ -14,13 +14,12 @@ from eksnglint.workspace.files import is_within, read_bytes
 
 _SOURCE = re.compile(r'source"?\s*(?:/\*.*?\*/\s*)?[=:]\s*(?:/\*.*?\*/\s*)?"(\.\.?(?:/[^"]*)?)"')
 _COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"|(#.*|//.*|/\*(?s:.*?)\*/)')
-_TERRAGRUNT_SOURCE = re.compile(r'source\s*=\s*"(?:\$\{[^}]*\}/*)?([^"$?]*)"')
 
 
 def peek(path: str) -> str | None:
     """Enough of a file to search it for words; None if it cannot be read."""
     try:
-        return read_bytes(path).decode(errors="replace").replace("\0", "")
+        return read_bytes(path).decode(errors="replace").replace("\0", "").replace("\r", "\n")
     except InputError:
         return None
 
@@ -83,13 +82,3 @@ class Index:
         if not is_within(root, self.boundary) or not os.path.isdir(root):
             return True  # So that the call is followed far enough to be reported.
         return any(self.folder(folder).is_relevant for folder in self.closure(root))
-
-
-def terragrunt_targets(text: str, folder: str, modules: Iterable[str]) -> set[str]:
-    """The local modules that a Terragrunt file may name, whatever function gives the prefix."""
-    found = set()
-    for written in _TERRAGRUNT_SOURCE.findall(text):
-        tail = "/" + re.sub(r"^(\.\.?/+)+", "", os.path.normpath(written))
-        exact = os.path.normpath(os.path.join(folder, written))
-        found |= {module for module in modules if module == exact or module.endswith(tail)}
-    return found

@@ -18,12 +18,14 @@ DECLARES_NODES = (
     "_node_groups",
     "EC2NodeClass",
     "AWSNodeTemplate",
+    "karpenter_resources_helm_config",
 )
 _AFFECTS_NODES = (
     "karpenter.sh/v1",
     "aws_ebs_encryption_by_default",
     'module "eks"',
 )
+_ADD_ONS = ("termination-handler", "gpu-operator", "local-static-provisioner", "topolvm")
 _MANIFEST_RESOURCES = ("kubectl_manifest", "kubernetes_manifest")
 _KIND_OR_FILE = re.compile(rf"{KINDS}|file\(")
 
@@ -51,3 +53,10 @@ def yaml_roles(text: str) -> frozenset[str]:
         "policy": kinds & {"PodDisruptionBudget", "HorizontalPodAutoscaler"},
     }
     return frozenset(role for role, found in holds.items() if found)
+
+
+def add_ons_in(text: str) -> list[str]:
+    """Node add-ons, which are often installed from another root than the nodes."""
+    words = text.replace("_", "-")
+    named = [name for name in _ADD_ONS if name in words]
+    return [name for name in named if name in re.sub(r"#.*", "", words)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Container
 from contextlib import suppress
 
 from eksnglint.model.span import Notice, display_path
@@ -19,7 +19,7 @@ def repository_of(folder: str) -> str | None:
     return folder
 
 
-def ignored_by_git(repository: str) -> frozenset[str]:
+def _ignored_by_git(repository: str) -> frozenset[str]:
     """Git itself answers, as only it knows which matching files are tracked all the same."""
     import subprocess
 
@@ -42,21 +42,46 @@ def ignored_by_git(repository: str) -> frozenset[str]:
     return frozenset()
 
 
-def walk(
-    top: str, is_skipped: Callable[[str], bool], unreadable: list[Notice]
-) -> dict[str, list[str]]:
-    """File names by folder. Links to folders are not followed, so loops cannot arise."""
-    found: dict[str, list[str]] = {}
+class Listing:
+    def __init__(
+        self, top: str, boundary: str, is_excluded: Callable[[str], bool], named: Collection[str]
+    ) -> None:
+        """Files that are `named` are listed even if git ignores them."""
+        self.top = top
+        self.names: dict[str, list[str]] = {}  # Of files, by folder.
+        self.unreadable: list[Notice] = []
+        ignored = _ignored_by_git(boundary) if repository_of(boundary) else frozenset()
+        ignored -= {step for file in named for step in self.ancestors(file)}
 
-    def report(error: OSError) -> None:
-        unreadable.append(
-            Notice(display_path(error.filename), 1, f"cannot be read: {error.strerror}")
-        )
+        def kept(folder: str, names: list[str]) -> list[str]:
+            paths = {name: os.path.join(folder, name) for name in sorted(set(names) - _SKIPPED)}
+            return [
+                name for name, path in paths.items() if not (path in ignored or is_excluded(path))
+            ]
 
-    for folder, subfolders, names in os.walk(top, onerror=report):
-        prefix = os.path.join(folder, "")
-        subfolders[:] = [
-            n for n in sorted(subfolders) if n not in _SKIPPED and not is_skipped(prefix + n)
+        # Links to folders are not followed, so loops cannot arise.
+        for folder, subfolders, files in os.walk(top, onerror=self._report):
+            subfolders[:] = kept(folder, subfolders)
+            self.names[folder] = kept(folder, files)
+
+    def _report(self, error: OSError) -> None:
+        message = f"cannot be read: {error.strerror}"
+        self.unreadable.append(Notice(display_path(error.filename), 1, message))
+
+    def files(self, suffixes: tuple[str, ...]) -> list[str]:
+        return [
+            os.path.join(folder, name)
+            for folder, names in self.names.items()
+            for name in names
+            if name.endswith(suffixes)
         ]
-        found[folder] = [name for name in sorted(names) if not is_skipped(prefix + name)]
-    return found
+
+    def ancestors(self, path: str) -> list[str]:
+        """The path itself, then each folder above it in this tree."""
+        found = [path]
+        while found[-1] not in (self.top, parent := os.path.dirname(found[-1])):
+            found.append(parent)
+        return found
+
+    def nearest(self, path: str, folders: Container[str]) -> str | None:
+        return next((folder for folder in self.ancestors(path) if folder in folders), None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 from eksnglint.data import modules
@@ -75,6 +76,7 @@ def _satisfies(version: Version, terms: list[tuple[str, str]]) -> bool:
     return True
 
 
+@cache
 def resolve(constraint: str, installed: str | None) -> Release | None:
     """None when the constraint cannot be read, or allows only releases before v17."""
     if constraint in ("master", "main", "HEAD"):

@@ -84,7 +84,8 @@ def _flatten(call: Invocation) -> Value:
             for _, member, there in iterate(value):
                 yield from leaves(member, sure and there)
         else:  # An unknown may be a list of any length.
-            yield value, sure and not (isinstance(value.data, Unknown) and not value.owner)
+            is_one = not isinstance(value.data, Unknown) or (value.owner and presence_of(value))
+            yield value, sure and bool(is_one)
 
     (value,) = call.arguments
     found = list(leaves(Value(seq_of(value)), True))
