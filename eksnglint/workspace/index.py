@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import cached_property
 
 from eksnglint import limits
 from eksnglint.model.span import InputError
 from eksnglint.workspace import markers, names
 from eksnglint.workspace.files import is_within, read_bytes
 
-_SOURCE = re.compile(r'source"?\s*(?:/\*.*?\*/\s*)?[=:]\s*(?:/\*.*?\*/\s*)?"(\.\.?(?:/[^"]*)?)"')
-_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"|(#.*|//.*|/\*(?s:.*?)\*/)')
+_SOURCE = re.compile(r'source"?\s*(?:/\*.*?\*/\s*)?[=:]\s*(?:/\*.*?\*/\s*)?"(\.\.?(?:/[^"\0]*)?)"')
+_BLOCK_COMMENT = re.compile(r"\n[ \t]*+/\*(?s:.*?)(?:\*/|\Z)")
 
 
 def peek(path: str) -> str | None:
@@ -24,51 +24,66 @@ def peek(path: str) -> str | None:
         return None
 
 
-class Folder(NamedTuple):
-    is_relevant: bool
-    declares_nodes: bool
-    has_backend: bool
-    calls: frozenset[str]
-    files: frozenset[str]  # Real paths.
-    text: str
+class Folder:
+    """The Terraform files of one folder, as one text."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        try:
+            entries = [entry for entry in os.scandir(path) if names.is_configuration(entry.name)]
+        except OSError:
+            entries = []
+        self.files = {os.path.realpath(e.path) if e.is_symlink() else e.path for e in entries}
+        texts = [peek(file) for file in sorted(self.files) if not os.path.isdir(file)]
+        self.is_unreadable = any(text is None or len(text) > limits.FILE_BYTES for text in texts)
+        self.text = "".join(f"\n{text}" for text in texts if text)
+
+    @cached_property
+    def calls(self) -> set[str]:
+        """The local modules that it calls. A call that is commented out is none."""
+        text = _BLOCK_COMMENT.sub("\n", self.text) if _SOURCE.search(self.text) else ""
+        sources = {
+            match[1]
+            for match in _SOURCE.finditer(text)
+            if not text[text.rfind("\n", 0, match.start()) : match.start()]
+            .lstrip()
+            .startswith(("#", "//"))
+        }
+        return {os.path.realpath(os.path.join(self._path, source)) for source in sources}
+
+    @property
+    def has_backend(self) -> bool:
+        return bool(re.search(r'backend\s+"\w+"\s*\{', self.text))
 
 
 class Index:
     def __init__(self, boundary: str, fork_sources: Iterable[str]) -> None:
         self.boundary, self._forks = boundary, tuple(fork_sources)
         self._folders: dict[str, Folder] = {}
+        self._relevant: dict[str, bool] = {}
 
     def folder(self, path: str) -> Folder:
         if path not in self._folders:
-            self._folders[path] = self._scan(path)
+            self._folders[path] = Folder(path)
         return self._folders[path]
 
-    def _scan(self, folder: str) -> Folder:
-        try:
-            entries = [e for e in os.scandir(folder) if names.is_configuration(e.name)]
-        except OSError:
-            entries = []
-        paths = sorted(os.path.realpath(e.path) if e.is_symlink() else e.path for e in entries)
-        texts = [peek(path) for path in paths if not os.path.isdir(path)]
-        text = "\n".join(filter(None, texts))
-        live = _COMMENT.sub(lambda m: "" if m[1] else m[0], text) if _SOURCE.search(text) else ""
-        calls = {
-            os.path.realpath(os.path.join(folder, s))
-            for s in _SOURCE.findall(live)
-            if "\0" not in s
-        }
-        declares = any(word in text for word in (*markers.DECLARES_NODES, *self._forks))
-        # What cannot be read or followed must be reported, so its folder counts as relevant.
-        is_opaque = None in texts or any(len(one or "") > limits.FILE_BYTES for one in texts)
-        is_opaque = is_opaque or not all(is_within(call, self.boundary) for call in calls)
-        is_relevant = is_opaque or self.is_relevant_text(text)
-        has_backend = (
-            bool(re.search(r'\bbackend\s+"\w+"\s*\{', text)) if "backend" in text else False
+    def declares_nodes(self, path: str) -> bool:
+        return any(
+            word in self.folder(path).text for word in (*markers.DECLARES_NODES, *self._forks)
         )
-        return Folder(is_relevant, declares, has_backend, frozenset(calls), frozenset(paths), text)
 
     def is_relevant_text(self, text: str) -> bool:
         return any(fork in text for fork in self._forks) or markers.terraform_is_relevant(text)
+
+    def _is_relevant(self, path: str) -> bool:
+        if path not in self._relevant:
+            folder = self.folder(path)
+            # What cannot be read or followed must be reported, so its folder counts as relevant.
+            leads_out = not all(is_within(call, self.boundary) for call in folder.calls)
+            self._relevant[path] = (
+                folder.is_unreadable or leads_out or self.is_relevant_text(folder.text)
+            )
+        return self._relevant[path]
 
     def closure(self, root: str) -> list[str]:
         """A folder and every local module that it reaches."""
@@ -81,4 +96,4 @@ class Index:
     def reaches_relevant(self, root: str) -> bool:
         if not is_within(root, self.boundary) or not os.path.isdir(root):
             return True  # So that the call is followed far enough to be reported.
-        return any(self.folder(folder).is_relevant for folder in self.closure(root))
+        return any(map(self._is_relevant, self.closure(root)))

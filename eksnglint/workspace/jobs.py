@@ -81,7 +81,7 @@ def _jobs(listing: Listing, index: Index, roots: Roots) -> Iterator[Job]:
     owned = clusters.by_owner(roles, anchors, listing)
     unanchored = [path for folder in sorted(owned.keys() - anchors) for path in owned[folder]]
     policies = [path for path in unanchored if "policy" in roles[path]]
-    declares_nodes = any(index.folder(folder).declares_nodes for folder in roots.modules)
+    declares_nodes = any(map(index.declares_nodes, roots.modules))
     declares_nodes |= any(found - {"workload", "policy"} for found in roles.values())
     for folder in sorted(roots.terraform | roots.terragrunt | owned.keys()):
         ours = tuple(path for path in owned.get(folder, []) if roles[path])

@@ -39,7 +39,7 @@ class Roots:
             return has_values or index.folder(folder).has_backend or not is_called
 
         candidates = self.modules - self._configured - self._terragrunt_modules
-        return {one for one in candidates if is_root(one) and index.reaches_relevant(one)}
+        return {one for one in candidates if index.reaches_relevant(one) and is_root(one)}
 
     @cached_property
     def terragrunt(self) -> set[str]:
@@ -83,7 +83,9 @@ class Roots:
         def is_changed(root: str) -> bool:
             return not changed.isdisjoint(index.closure(root)) and index.reaches_relevant(root)
 
-        touched = set(filter(is_changed, self.terraform))
+        # Most commits touch nothing of ours, and then no other folder is searched for markers.
+        touched = set(filter(is_changed, self.modules))
+        touched &= self.terraform if touched else set()
         if not self._configured:
             return touched
         shared = mentioned - {names.TERRAGRUNT}
