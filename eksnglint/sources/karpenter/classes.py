@@ -176,7 +176,7 @@ def _group(
     template = Template(
         "generated",
         devices,
-        devices_known=not mappings.partial,
+        devices_known=mappings.unset or (bool(devices) and not mappings.partial),
         hop_limit=metadata.get("httpPutResponseHopLimit").integer(),
         tokens=metadata.get("httpTokens").string(),
         user_data=user_data,
