@@ -51,7 +51,9 @@ class Config(NamedTuple):
             bare = pattern.removeprefix("./").removesuffix("/**").rstrip("/")
             is_anchored = "/" in pattern.rstrip("/")
             glob = ("/" + bare.lstrip("/") if is_anchored else f"*/{bare}").replace("/**/", "*/")
-            if parts[0] != ".." and any(fnmatchcase(prefix, glob) for prefix in prefixes):
+            if parts[0] != ".." and (
+                bare in (".", "") or any(fnmatchcase(one, glob) for one in prefixes)
+            ):
                 return True
         return False
 

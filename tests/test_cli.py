@@ -100,6 +100,7 @@ def test_wrong_usage(project, arguments, message):
         (FAULTY.replace("= 100", "= [100"), 8, "'}' where line 7 needs ']'"),
         (FAULTY.replace("= 100", "= <<EOT"), 7, "heredoc has no closing EOT"),
         (FAULTY.replace("= 100", '= "%{ if true }"'), 7, "never ended"),
+        (FAULTY.replace('"20.37.2"', '"20.37.2" oops'), 3, "unexpected name"),
         (FAULTY[:-2], 1, "'{' is never closed"),
         (FAULTY + "stray words\n", 12, "syntax error"),
     ],

@@ -19,6 +19,7 @@ def found(project, config, *arguments):
         (f"severity: {{{SIZE}: note}}", {SIZE: "note", ENCRYPTION: "warning"}),
         ("\ufeffebs-encryption-by-default: true\r\n", {SIZE: "error"}),
         ("exclude: [live]", {}),
+        ("exclude: [.]", {}),
         ("exclude: [prod/]", {}),
         ("exclude: ['**/prod/**']", {}),
         ("exclude: ['**/live/**']", {}),

@@ -92,6 +92,11 @@ USES_IT = module(
             "main.tf": 'module "a" {\n  source = "./m"\n  word = "swordfish"\n  size = 80\n}\n',
             "m/main.tf": SENSITIVE + USES_IT,
         },
+        {
+            "main.tf": 'locals {\n  w = "swordfish"\n  g = { disk_size = 80 }\n}\n'
+            'module "a" {\n  source = "./m"\n  word = local.w\n  size = local.g\n}\n',
+            "m/main.tf": SENSITIVE + module("").replace("{\n\n    }", "var.size"),
+        },
         {"main.tf": module('disk_size = 80\npre_bootstrap_user_data = sensitive("swordfish")')},
         {
             "main.tf": module(

@@ -48,6 +48,25 @@ def test_a_file_stands_for_the_roots_that_use_it(monorepo, changed, roots):
     assert monorepo.places(RULE, changed) == [f"live/{name}/terraform.tfvars:1" for name in roots]
 
 
+def test_a_file_whose_name_is_computed_or_configured_finds_its_root(project):
+    computed = 'variable "env" {\n  default = "prod"\n}\n' + module(
+        'disk_size = yamldecode(file("../sizes/${var.env}.yaml")).size'
+    )
+    project.write({"a/main.tf": computed, "sizes/prod.yaml": "size: 80\n"})
+    project.write(
+        {
+            "b/main.tf": 'variable "size" {}\n' + module("disk_size = var.size"),
+            "vars/b.tfvars": "size = 90\n",
+        }
+    )
+    project.write({".eksnglint.yaml": "environments: [{root: b, var-files: [vars/b.tfvars]}]"}).git(
+        "init"
+    )
+    assert project.places(RULE, "sizes/prod.yaml") == ["sizes/prod.yaml:1"]
+    assert project.places(RULE, "vars/b.tfvars") == ["vars/b.tfvars:1"]
+    assert len(project.places(RULE, ".eksnglint.yaml")) == 2
+
+
 def test_downloads_and_what_git_ignores_are_skipped(project):
     folders = (".terraform/modules/x", ".terragrunt-cache/x", "node_modules/x", "build", "kept")
     project.write({f"{folder}/main.tf": FAULTY for folder in folders} | {".gitignore": "build/\n"})

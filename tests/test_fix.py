@@ -87,6 +87,24 @@ SUGGESTIONS = {
         "disk_size = 80\nblock_device_mappings = { a = { device_name = "
         '"/dev/xvda", ebs = { volume_size = 200 } } }'
     ),
+    "another expression reads the key": with_groups("local.groups")
+    + "locals {\n  groups = { main = { disk_size = 80 } }\n}\n"
+    + 'output "size" {\n  value = local.groups.main.disk_size\n}\n',
+    "map(any) needs one type": with_groups("var.groups")
+    + 'variable "groups" {\n  type = map(any)\n'
+    + "  default = { big = { disk_size = 80 }, off = { disk_size = null } }\n}\n",
+    "both branches need one type": with_groups(
+        "true ? { main = { disk_size = 80 } } : { main = { disk_size = null } }"
+    ),
+    "the mapping is in one branch": module(
+        "disk_size = 80\nblock_device_mappings = false ? local.other : {}"
+    ),
+    "the mapping is picked by a key": module(
+        'disk_size = 80\nblock_device_mappings = local.by_env["dev"]'
+    )
+    + "locals {\n  by_env = { dev = {}, prod = {} }\n}\n",
+    "an expression gives the default size for now": module("disk_size = local.size")
+    + "locals {\n  size = 20\n}\n",
     "it would shrink the disk": module("disk_size = 8"),
 }
 
@@ -159,3 +177,48 @@ def test_a_required_variable_that_every_environment_sets_does_not_block_a_fix(pr
     project.write({"main.tf": text, "a.tfvars": 'ami = "BOTTLEROCKET_x86_64"'})
     assert project.run("--fix", "--var-file", "a.tfvars").exit_code == 0
     assert "/dev/xvdb" in project.read("main.tf")
+
+
+def test_a_size_that_cannot_be_resolved_is_still_moved(project):
+    project.write({"main.tf": 'variable "size" {}\n' + module("disk_size = var.size")})
+    assert project.run("--fix").exit_code == 0
+    assert "volume_size = var.size," in project.read("main.tf")
+
+
+@pytest.mark.parametrize(("given", "gib"), [("{ disk_size = 100 }", 100), ("{}", 20)])
+def test_a_wrappers_merge_is_not_made_to_override_its_callers(project, given, gib):
+    wrapper = 'variable "group" {}\n' + with_groups("{ main = merge(var.group, { max_size = 4 }) }")
+    project.write(
+        {
+            "m/main.tf": wrapper,
+            "main.tf": f'module "m" {{\n  source = "./m"\n  group = {given}\n}}\n',
+        }
+    )
+    project.run("--fix")
+    assert project.read("m/main.tf") == wrapper
+    assert project.show()["groups"][0]["volumes"][0]["size_gib"] == gib
+
+
+@pytest.mark.parametrize(("reader", "is_fixed"), [("", True), ("local.ebs.encrypted", False)])
+def test_a_value_that_other_resources_read_is_not_changed(project, reader, is_fixed):
+    group = module('block_device_mappings = { a = { device_name = "/dev/xvda", ebs = local.ebs } }')
+    database = f'resource "aws_db_instance" "a" {{\n  storage_encrypted = {reader or "false"}\n}}\n'
+    project.write({"main.tf": "locals {\n  ebs = { encrypted = false }\n}\n" + group + database})
+    assert bool(project.check("--fix")["fixed"]) == is_fixed
+
+
+def test_an_inherited_expression_is_not_frozen_into_a_variable_file(project):
+    mapping = '{ a = { device_name = "/dev/xvda", ebs = { encrypted = var.on } } }'
+    defaults = f"  eks_managed_node_group_defaults = {{ block_device_mappings = {mapping} }}\n"
+    variables = 'variable "groups" {}\nvariable "on" {\n  default = true\n}\n'
+    project.write({"main.tf": variables + with_groups("var.groups", defaults)})
+    project.write({"terraform.tfvars": "groups = { main = { disk_size = 80 } }\n"})
+    report = project.check("--fix")
+    assert (report["fixed"], len(report["findings"])) == ([], 1)
+
+
+def test_a_patch_that_leaves_the_working_folder_applies_at_the_top(project, monkeypatch):
+    project.write({"a/main.tf": FAULTY, "b/main.tf": FAULTY}).git("init")
+    monkeypatch.chdir("a")
+    project.git("apply", input=project.run("--diff", ".", "../b").stdout_bytes)
+    assert project.read("a/main.tf") == project.read("b/main.tf") != FAULTY

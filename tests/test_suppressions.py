@@ -26,6 +26,7 @@ def above(text, anchor, comment=COMMENT):
         module(f"disk_size = 100 // eksnglint:ignore[ {RULE} ]"),
         module(f"/* eksnglint: ignore[{RULE}] */\ndisk_size = 100"),
         module(f"{COMMENT}\n# and more words\n\ndisk_size = 100"),
+        module(f"/* eksnglint: ignore[{RULE}]\n   sized elsewhere */\ndisk_size = 100"),
         above(FAULTY, "main = {"),
         above(FAULTY, 'module "eks"'),
         FAULTY + f"# eksnglint: ignore-file[{RULE}]\n",
@@ -70,6 +71,7 @@ LAYERS = {
 @pytest.mark.parametrize(
     ("name", "anchor"),
     [("terraform.tfvars", "sizes"), ("main.tf", 'module "each"'), ("main.tf", "each.value"),
+     ("main.tf", 'variable "sizes"'),
      ("wrapper/main.tf", "disk_size"), ("wrapper/main.tf", 'module "eks"')],
 )  # fmt: skip
 def test_it_counts_anywhere_on_the_way_through_for_each_and_wrappers(project, name, anchor):

@@ -106,7 +106,7 @@ def _misspelt(taint: Taint, subject: NodeGroup | str) -> Faults:
     # The effect may be the tail of a longer string, such as `key=value:NoSchedule`.
     if place.sites and (at := (typed := place.sites[0].value).text.rfind(effect)) >= 0:
         start = typed.start + at
-        change = ReplaceText(Span(typed.source, start, start + len(effect)), right)
+        change = ReplaceText(Span(typed.source, start, start + len(effect)), right, place)
     layer = "the EKS API" if taint.through_eks_api else "Kubernetes"
     why = "The plan fails on it." if taint.through_eks_api else "It is refused, so no node joins."
     # A value that is named elsewhere first may also serve a toleration, which spells it otherwise.

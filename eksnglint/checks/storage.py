@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, stated
 from eksnglint.data.ebs import volume_type
-from eksnglint.model.change import Proposal, ReplaceEntry
+from eksnglint.model.change import UNKNOWN_GIB, Proposal, ReplaceEntry
 from eksnglint.model.disk_pressure import data_gib, on_instance_store
 from eksnglint.model.estate import Estate
 from eksnglint.model.group import AMAZON_LINUX, OS_NAMES, Cause, NodeGroup
@@ -35,7 +35,9 @@ def _resize(group: NodeGroup, size: Setting[int]) -> tuple[str, Proposal | None]
     if volume.mapping and size.place.parent is group.place and size.given and volume.size.given:
         is_inherited = all(step is not group.place for step in volume.mapping.place.lineage())
         is_clear |= is_inherited and (size.value or 0) > (volume.size.value or 0)
-    return advice.text, _proposal("size the data volume instead", advice, size.value, is_clear)
+    return advice.text, _proposal(
+        "size the data volume instead", advice, size.value or UNKNOWN_GIB, is_clear
+    )
 
 
 @group_rule("disk-size-ignored")
@@ -47,9 +49,18 @@ def disk_size_ignored(group: NodeGroup, estate: Estate) -> Faults:
         if (actual is not None and size.value == actual) or same_words:
             # A value that also feeds the mapping is right where it is typed; the key is spare.
             place = size.place.at_key() if mapped[:1] == size.place.sites[:1] else size.place
-            removal = Proposal(f"remove {size.name}", (ReplaceEntry(size.place, {}),), False)
             message = f"{stated(size)} has no effect, though the data volume has that size anyway"
-            yield Fault(place, message, dropped.why, removal.description, removal, "note")
+            fault = Fault(place, message, dropped.why, f"remove {size.name}", severity="note")
+            # An expression may give another size tomorrow, which removing it would hide.
+            if same_words or size.place.sites[-1].value.text.strip('"').isdigit():
+                yield fault._replace(
+                    proposal=Proposal(fault.help, (ReplaceEntry(size.place, {}),), False)
+                )
+            else:
+                advice, proposal = _resize(group, size)
+                yield fault._replace(
+                    help=advice, proposal=proposal and proposal._replace(automatic=False)
+                )
             continue
         outcome = f"; nodes get a {actual} GiB data volume" if actual else ""
         fault = Fault(

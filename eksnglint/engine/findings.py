@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from eksnglint.checks.registry import Fault
+from eksnglint.fix.safety import Safety
 from eksnglint.fix.splice import as_fix
 from eksnglint.model.finding import Finding, GroupName, Related, Severity
 from eksnglint.model.group import OS_NAMES, NodeGroup
@@ -38,7 +39,8 @@ def locations(fault: Fault) -> list[Span]:
     """Everywhere that a suppression comment counts."""
     group = fault.subject.place.lineage() if isinstance(fault.subject, NodeGroup) else []
     steps = [*fault.place.lineage(), *group, *(place.written for place, _ in fault.related)]
-    return [site.entry for step in steps for site in step.sites]
+    spans = [site.entry for step in steps for site in step.sites]
+    return spans + [declaration for span in spans for _, declaration in span.definitions()]
 
 
 def _field(fault: Fault) -> str:
@@ -59,7 +61,7 @@ def excerpt(span: Span) -> str:
     )
 
 
-def build(rule: str, severity: Severity, fault: Fault, environment: str) -> Finding:
+def build(rule: str, severity: Severity, fault: Fault, environment: str, safety: Safety) -> Finding:
     span, subject = fault.place.span, fault.subject
     # A block or map is marked by its first line, not by all that it holds.
     span = span._replace(end=span.start + len(span.first_line().text.rstrip()))
@@ -86,7 +88,7 @@ def build(rule: str, severity: Severity, fault: Fault, environment: str) -> Find
         groups=(name,) if subject else (),
         related=tuple(reversed(related.values())),
         help=_shown(fault.help),
-        fix=as_fix(fault.proposal) if fault.proposal else None,
+        fix=as_fix(fault.proposal, safety) if fault.proposal else None,
         why=_shown(fault.why),
         environments=(environment,) if environment else (),
         field=_shown(_field(fault)),

@@ -43,11 +43,11 @@ def _with_patch(
     result: CheckResult, changes: dict[str, tuple[bytes, bytes]], secrets: set[str]
 ) -> CheckResult:
     patches, withheld = [], []
+    # `git apply` takes no `..`, but from the top of the repository needs none.
+    leaves_here = any(display_path(path).startswith("../") for path in changes)
+    base = (leaves_here and repository_of(os.getcwd())) or os.curdir
     for path, (before, after) in changes.items():
-        name = display_path(path)
-        # `git apply` takes no `..`, but from the top of the repository needs none.
-        if name.startswith("../") and (top := repository_of(os.path.dirname(path))):
-            name = os.path.relpath(path, top).replace(os.sep, "/")
+        name = os.path.relpath(path, base).replace(os.sep, "/")
         if (patch := unified(name, before, after, secrets)) is None:
             withheld.append(
                 Notice(display_path(path), 1, "its patch would show a secret; use --fix")

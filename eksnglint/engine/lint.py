@@ -13,8 +13,10 @@ from eksnglint.engine.describe import describe
 from eksnglint.engine.estates import JobReader
 from eksnglint.engine.guard import guarded
 from eksnglint.engine.outcome import Outcome
+from eksnglint.fix.safety import Safety
 from eksnglint.model.estate import Estate
 from eksnglint.model.finding import Finding
+from eksnglint.model.span import Span
 from eksnglint.secrets import secret_lines
 from eksnglint.workspace.jobs import Job
 
@@ -33,12 +35,16 @@ def lint(job: Job, config: Config, options: Options, describes: bool = False) ->
     """With `describes`, the outcome also has what verifying a fix needs."""
     outcome, reader, rules = Outcome.empty(), JobReader(job, config, options), options.rules(config)
     faults: list[tuple[str, Fault, str]] = []
+    declarations: set[Span] = set()
     for environment, estate in reader.estates(tries_other_files=True):
+        declarations.update(group.call.span for group in estate.groups)
         faults += [(rule, fault, environment) for rule, fault in _faults(rules, estate, job)]
         outcome.group_names.update((group.address, group.key) for group in estate.groups)
         outcome.groups.extend(describe(group, environment) for group in estate.groups if describes)
         outcome.unchecked.extend(estate.unchecked)
         outcome.errors.extend(estate.errors)
+
+    safety = Safety(reader.files.sources(), declarations)
 
     def finding(rule: str, fault: Fault, environment: str = "") -> Iterator[Finding]:
         path = fault.place.span.source.path if fault.place.written.sites else job.folder
@@ -47,11 +53,13 @@ def lint(job: Job, config: Config, options: Options, describes: bool = False) ->
                 severity = (
                     config.severity.get(rule) or fault.severity or catalogue.rule(rule).severity
                 )
-                yield findings.build(rule, severity, fault, environment)
+                yield findings.build(rule, severity, fault, environment, safety)
 
     comments = suppressions.find(reader.files.sources())
     for rule, fault, environment in faults:
-        hiding = suppressions.matching(comments, rule, findings.locations(fault))
+        hiding = suppressions.matching(
+            comments, rule, findings.locations(fault) if comments else []
+        )
         outcome.used_comments.update(comment.key for comment in hiding)
         found = outcome.suppressed if hiding else outcome.findings
         found.extend(finding(rule, fault, environment))

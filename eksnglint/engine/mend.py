@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Container
+from itertools import product
 from typing import Any
 
-from eksnglint.engine.merge import merge
+from eksnglint.engine.merge import identity, merge
 from eksnglint.engine.outcome import Outcome
 from eksnglint.engine.run import Run
 from eksnglint.engine.verify import holds
@@ -77,14 +78,18 @@ class Mender:
         for one in sorted(merged, key=lambda finding: -rank(finding.severity)):
             if one.fix and one.fix.automatic and _signature(one) not in self._refused:
                 candidates.setdefault(one.fix.edits, []).append(one)
+        jobs_of: dict[Any, set[int]] = {}
+        for job, outcome in enumerate(self.outcomes):
+            for one in outcome.findings:
+                jobs_of.setdefault(identity(one), set()).add(job)
         batch: Batch = {}
-        busy: set[tuple[str, int | GroupName]] = set()
+        busy: set[tuple[str, int] | tuple[int, GroupName]] = set()
         for edits, findings in candidates.items():
-            claims: set[tuple[str, int | GroupName]] = set()
+            claims: set[tuple[str, int] | tuple[int, GroupName]] = set()
             for edit in edits:
                 claims.update((edit.path, line) for line in range(edit.line, edit.end_line + 1))
-            for path in {edit.path for edit in edits}:
-                claims.update((path, group) for one in findings for group in one.groups)
+            for one in findings:
+                claims.update(product(jobs_of[identity(one)], one.groups))
             if busy.isdisjoint(claims):
                 busy |= claims
                 batch[edits] = findings

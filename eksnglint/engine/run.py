@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Literal
 
 from eksnglint import limits
-from eksnglint.config import Config, Configs, Options
+from eksnglint.config import FILE_NAME, Config, Configs, Options
 from eksnglint.engine.merge import identity, merge
 from eksnglint.engine.outcome import Outcome
 from eksnglint.model.finding import CheckResult, Finding, ShowResult
@@ -41,7 +41,7 @@ class Run:
         by_config: dict[int, tuple[Config, list[str]]] = {}
         for path, folder in zip(paths, self._folders, strict=True):
             config = self._configs.of(folder)
-            by_config.setdefault(id(config), (config, []))[1].append(path)
+            by_config.setdefault(id(config), (config, []))[1].extend(_meant_by(path, config))
         found = [
             job
             for config, given in by_config.values()
@@ -98,6 +98,14 @@ class Run:
         unchecked = {notice for outcome in outcomes for notice in outcome.unchecked}
         errors = {notice for outcome in outcomes for notice in outcome.errors}
         return tuple(sorted(unchecked)), tuple(sorted(errors.union(self._unreadable)))
+
+
+def _meant_by(path: str, config: Config) -> list[str]:
+    """A configuration file stands for its folder, and an environment's file for its root too."""
+    real = os.path.realpath(path)
+    if os.path.basename(path) == FILE_NAME and os.path.exists(path):
+        return [os.path.dirname(real)]
+    return [path, *(one.root for one in config.environments if real in one.variable_files)]
 
 
 def _folder_of(path: str) -> str:

@@ -16,7 +16,7 @@ _COMMENT = re.compile(
     r"(?:#|//|/\*)[ \t]*eksnglint[ \t]*:[ \t]*((?:ignore|disable|skip)[\w-]*)"
     r"[ \t]*(?:\[([^\]\n]*)\])?"
 )
-_NOT_CODE = re.compile(r"(?:[ \t]*(?:(?:#|//).*|/\*.*\*/[ \t]*)?\n)*")
+_NOT_CODE = re.compile(r"(?:[ \t]*(?:(?:#|//).*|/\*(?s:.*?)\*/[ \t]*)?\n)*")
 
 
 class Suppression(NamedTuple):

@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Any
 
 from eksnglint.engine.outcome import Outcome
+from eksnglint.model.change import UNKNOWN_GIB
 from eksnglint.model.finding import Edit, Finding, GroupName, rank
 
 _POSITION_FIELDS = ("path", "line")
@@ -13,8 +14,11 @@ _POSITION_FIELDS = ("path", "line")
 
 def holds(edits: set[Edit], old: Outcome, new: Outcome) -> bool:
     mended = [one for one in old.findings if one.fix and edits.issuperset(one.fix.edits)]
-    loses_sight = len(new.errors) > len(old.errors) or len(new.unchecked) > len(old.unchecked)
-    return not loses_sight and _only_improves(mended, old, new) and _delivers(mended, old, new)
+    # A size that cannot be resolved is reported as unchecked once it takes effect.
+    unresolved = sum(one.fix is not None and one.fix.delivers_gib == UNKNOWN_GIB for one in mended)
+    if len(new.errors) > len(old.errors) or len(new.unchecked) > len(old.unchecked) + unresolved:
+        return False
+    return _only_improves(mended, old, new) and _delivers(mended, old, new)
 
 
 def _tally(findings: list[Finding]) -> Counter[tuple[Any, ...]]:
@@ -57,6 +61,12 @@ def _keeps_volumes(was: dict[str, Any], now: dict[str, Any], data_gib: int | Non
         new = volumes.get(old["device"])
         if new is None or (old["encrypted"] and not new["encrypted"]):
             return False
-        if old["role"] == "data" and data_gib and new["size_gib"] != data_gib:
+        if old["role"] == "data" and not _is_sized(old["size_gib"], new["size_gib"], data_gib):
             return False
     return True
+
+
+def _is_sized(old: int | None, new: int | None, promised: int | None) -> bool:
+    if promised is None:
+        return old is None or new is None or new >= old
+    return new == (None if promised == UNKNOWN_GIB else promised)

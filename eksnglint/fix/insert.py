@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from eksnglint.fix.render import NoEdit, Writer
+from eksnglint.fix.render import NoEdit, Writer, indent_at
 from eksnglint.model.change import Content
 from eksnglint.model.setting import Body, Place, Syntax
 from eksnglint.model.span import Span
@@ -13,11 +13,6 @@ from eksnglint.model.span import Span
 Splice = tuple[Span, str]
 
 _TRAILING_COMMENT = re.compile(r"""(?:[^"'#/]|"(?:[^"\\]|\\.)*"|'[^']*'|/(?![/*]))*""")
-
-
-def indent_at(span: Span) -> str:
-    line = span.source.text[span.source.line_start(span.start) : span.start + 1]
-    return line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def writer_for(span: Span, syntax: Syntax) -> Writer:

@@ -8,12 +8,24 @@ import re
 from typing import NamedTuple
 
 from eksnglint.model.change import Content
-from eksnglint.model.setting import Setting, Syntax
-from eksnglint.model.span import Source
+from eksnglint.model.setting import Setting, Site, Syntax
+from eksnglint.model.span import Source, Span
 from eksnglint.model.text import HOLE
 
 _BARE_KEY = re.compile(r"[A-Za-z_][\w-]*")
 _PLAIN_YAML = re.compile(r"(?!(?i:true|false|yes|no|on|off|null)$)(?:[A-Za-z/]|\d+[A-Z])[\w/.-]*")
+
+
+_IS_COMPUTED = re.compile(r"\$\{|\A[^\"']*(?:[a-z]\.[a-z]|\()")
+
+
+def indent_at(span: Span) -> str:
+    line = span.source.text[span.source.line_start(span.start) : span.start + 1]
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _dedented(site: Site) -> str:
+    return site.value.text.replace("\n" + indent_at(site.entry), "\n")
 
 
 class NoEdit(Exception):
@@ -64,7 +76,9 @@ class Writer(NamedTuple):
                 and site.syntax[:3] == self.syntax[:3]
                 and not site.value.text.startswith("<<")
             ):
-                return site.value.text
+                return _dedented(site)
+            if len(setting.place.sites) > 1 or _IS_COMPUTED.search(site.value.text):
+                raise NoEdit  # Writing its present value would cut it off from its source.
         if setting.value is None:
             raise NoEdit
         return self.inline(setting.value)
@@ -100,12 +114,12 @@ class Writer(NamedTuple):
     def _hcl_entry(self, key: str, value: Content) -> tuple[str, list[str]]:
         if isinstance(value, dict) and self.syntax == "hcl-block":
             return key, self._braced(value)
-        if isinstance(value, dict) and (len(self.inline(value)) > 70 or _is_nested(value)):
+        if isinstance(value, dict) and (_is_nested(value) or not _fits(self.inline(value))):
             return self.key(key), ["= {", *self._braced(value)[1:]]
         if isinstance(value, list) and any(isinstance(item, dict) for item in value):
             items = [line for item in value for line in [*self._braced(item)[:-1], "},"]]
             return self.key(key), ["= [", *(self.step + line for line in items), "]"]
-        return self.key(key), [f"= {self.inline(value)}"]
+        return self.key(key), f"= {self.inline(value)}".split("\n")
 
     def _yaml_entry(self, key: str, value: Content) -> list[str]:
         if isinstance(value, dict):
@@ -113,6 +127,10 @@ class Writer(NamedTuple):
         if isinstance(value, list) and value and isinstance(value[0], dict):
             return [f"{key}:", *(f"  {line}" for item in value for line in self.item_lines(item))]
         return [f"{key}: {self.inline(value)}"]
+
+
+def _fits(text: str) -> bool:
+    return len(text) <= 70 and "\n" not in text
 
 
 def _is_nested(entries: dict[str, Content]) -> bool:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from eksnglint.fix.insert import Splice, add_entries, add_item, indent_at, writer_for
-from eksnglint.fix.render import NoEdit
+from eksnglint.fix.insert import Splice, add_entries, add_item, writer_for
+from eksnglint.fix.render import NoEdit, indent_at
+from eksnglint.fix.safety import Safety
 from eksnglint.model import change as changes
 from eksnglint.model.change import Change, Content, Proposal
 from eksnglint.model.finding import Edit, Fix
@@ -14,11 +15,10 @@ from eksnglint.model.setting import Place, Site
 from eksnglint.model.span import Span
 from eksnglint.secrets import redact, redacted_slice
 
-_LITERAL = re.compile(r"""[\w./+-]*|"[^"$%]*"|'[^']*'|\[\s*\]|\{\s*\}""")
 _PREVIEW_LIMIT = 2000
 
 
-def as_fix(proposal: Proposal) -> Fix | None:
+def as_fix(proposal: Proposal, safety: Safety) -> Fix | None:
     try:
         splices = sorted(
             (s for change in proposal.changes for s in _splices(change)),
@@ -33,31 +33,11 @@ def as_fix(proposal: Proposal) -> Fix | None:
         proposal.description,
         proposal.replaces_nodes,
         edits,
-        automatic=proposal.automatic and all(map(_is_safe, proposal.changes)),
+        automatic=proposal.automatic and safety.allows(proposal),
         preview=tuple(line for splice in splices for line in _preview(*splice)),
         shows_secret=any(redact(edit.text) != edit.text for edit in edits),
         delivers_gib=proposal.delivers_gib,
     )
-
-
-def _is_safe(change: Change) -> bool:
-    """False where a variable's type would discard the new key, or an expression would be lost."""
-    match change:
-        case changes.AddEntries(container, entries):
-            return _takes(container, list(entries))
-        case changes.ReplaceEntry(place, entries):
-            # A type that names the old key may require it.
-            is_typed = place.parent is not None and place.parent.allowed_keys is not None
-            return not (is_typed and not entries) and _takes(place.parent, list(entries))
-        case changes.RenameKey(place, name):
-            return _takes(place.parent, [name])
-        case changes.SetValue(place, _):
-            return len(place.sites) == 1 and bool(_LITERAL.fullmatch(place.sites[0].value.text))
-    return True
-
-
-def _takes(container: Place | None, keys: list[str]) -> bool:
-    return not container or container.allowed_keys is None or container.allowed_keys >= set(keys)
 
 
 def _own_site(place: Place) -> Site:
@@ -72,7 +52,7 @@ def _own_site(place: Place) -> Site:
 
 def _splices(change: Change) -> list[Splice]:
     match change:
-        case changes.ReplaceText(span, text):
+        case changes.ReplaceText(span, text, _):
             if not os.path.isabs(span.source.path):
                 raise NoEdit
             return [(span, text)]

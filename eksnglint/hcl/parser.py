@@ -17,6 +17,11 @@ _KEYWORD_VALUES = {"true": True, "false": False, "null": None}
 # Forms that HCL allows and the grammar does not: stacked signs, and `list.0.1`.
 _BEYOND_THE_GRAMMAR = re.compile(r"[!-]\s*[!-]|\.\d+\.\d")
 
+# A name that ends its line, after a whole value or with nothing before it.
+_STRAY_WORD = re.compile(
+    r"""(?:=[ \t]*(?:"_*"|[\w.-]++)[ \t]+|[\n{}][ \t]*)([^\W\d][\w-]*+)[ \t]*(?=\n|\Z)"""
+)
+
 
 class Parser:
     """Parses masked stretches of one file."""
@@ -42,12 +47,19 @@ class Parser:
     def _tree(self, masked: str, base: int) -> Tree:
         try:
             return self._trees.parse(self.source, masked)
-        except GrammarError as error:
+        except GrammarError as found:
+            error = _first_stray_word(masked, found)
             at = min(max(base + min(error.offset, len(masked)), 0), len(self.source.text))
             raise InputError(Span(self.source, at, at), _describe(masked, error)) from None
         except RecursionError:
             message = f"nesting depth is over the limit of {limits.NESTING_DEPTH}"
             raise InputError(Span(self.source, max(base, 0), base), message) from None
+
+
+def _first_stray_word(masked: str, error: GrammarError) -> GrammarError:
+    """The grammar takes a stray word for the start of a block, and so fails only lines later."""
+    stray = _STRAY_WORD.search(masked, max(error.offset - 2000, 0), error.offset + error.length + 1)
+    return GrammarError(stray.start(1), 1) if stray and stray.start(1) < error.offset else error
 
 
 def _describe(masked: str, error: GrammarError) -> str:

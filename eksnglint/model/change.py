@@ -9,6 +9,8 @@ from eksnglint.model.span import Span
 
 # New content is plain data. A `Setting` inside it stands for the author's own expression.
 Content = Any
+# A size that is given by an expression which cannot be resolved.
+UNKNOWN_GIB = -1
 
 
 class RenameKey(NamedTuple):
@@ -24,6 +26,7 @@ class SetValue(NamedTuple):
 class ReplaceText(NamedTuple):
     span: Span
     text: str
+    place: Place  # Of the value that the text is part of.
 
 
 class ReplaceEntry(NamedTuple):

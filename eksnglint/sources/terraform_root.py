@@ -56,6 +56,7 @@ class RootReader:
                 return True
             return is_local(source) and self._is_relevant(module.folder_of(source))
 
+        module.trace_secrets()
         for source, call in module.calls(is_wanted):
             if recognised := self.recognise(source):
                 self.read_call(module.node(call), recognised, module.scope, terraform_refuses=True)

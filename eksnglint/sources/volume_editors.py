@@ -46,10 +46,10 @@ def _said(fields: Mapping[str, Content], equals: str) -> str:
 
 
 def _copy(node: Node) -> Content:
+    """Null values are kept too, as the expression behind one may give another tomorrow."""
     if isinstance(node.data, Map):
-        return {
-            child.name: _copy(child) for child in map(node.get, node.names()) if not child.unset
-        }
+        written = [child for child in map(node.get, node.names()) if child.place.sites]
+        return {child.name: _copy(child) for child in written}
     return list(map(_copy, node.children())) if isinstance(node.data, Seq) else node.anything()
 
 

@@ -63,6 +63,11 @@ class Module:
                     if (source := self._source_of(call)) and is_wanted(source):
                         yield source, call
 
+    def trace_secrets(self) -> None:
+        """Resolve each sensitive variable, which hides its value wherever that was typed."""
+        for block in variables.sensitive_blocks(self.configuration):
+            self._variable(block.labels[0])
+
     def folder_of(self, source: str) -> str:
         return os.path.realpath(os.path.join(self.configuration.folder, source.replace("\0", "")))
 
@@ -132,6 +137,7 @@ class Module:
     def _local(self, name: str) -> Value | None:
         if (attribute := self.configuration.local(name)) is None:
             return None
+        variables.define(attribute.site.entry, f"local.{name}", attribute.site.entry)
         compute = partial(evaluate_attribute, attribute, self.scope)
         return self.evaluation.without_cycles(
             f"{self.prefix}local.{name}", attribute.site.entry, compute

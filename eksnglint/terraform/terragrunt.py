@@ -15,6 +15,7 @@ from eksnglint.terraform.evaluator import evaluate_attribute
 from eksnglint.terraform.functions import FUNCTIONS
 from eksnglint.terraform.functions.files import with_path
 from eksnglint.terraform.scope import Evaluation, Function, Invocation, Scope
+from eksnglint.terraform.variables import define
 from eksnglint.values.convert import to_str
 from eksnglint.values.node import Node
 from eksnglint.values.value import (
@@ -140,6 +141,7 @@ class Config:
             return None
         compute = partial(evaluate_attribute, attribute, self.scope)
         where = attribute.site.entry
+        define(where, f"local.{name}", where)
         return self.scope.evaluation.without_cycles(f"local.{name} of {where.path}", where, compute)
 
     def _resolve(self, name: str) -> Value:

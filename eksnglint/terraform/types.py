@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from eksnglint.hcl import syntax as ast
 from eksnglint.model.text import Text
 from eksnglint.terraform.evaluator import evaluate_attribute
-from eksnglint.terraform.functions.types import to_primitive, unify
+from eksnglint.terraform.functions.types import mark_unified, to_primitive, unify
 from eksnglint.terraform.scope import Scope
 from eksnglint.values.convert import as_set, kind_of
 from eksnglint.values.value import (
@@ -37,6 +38,12 @@ def convert(value: Value, declared: ast.Expr, scope: Scope) -> Value:
         return convert(member, inner, scope)
 
     data = value.data
+    if (
+        declared.name in ("map", "list", "set")
+        and isinstance(data, Seq | Map)
+        and re.search(r"\bany\b", inner.span.text)
+    ):
+        mark_unified(data.items if isinstance(data, Seq) else data.items.values())
     if declared.name == "optional":
         return element(value)
     if declared.name == "object" and isinstance(data, Map) and isinstance(inner, ast.ObjectOf):

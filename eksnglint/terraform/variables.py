@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from eksnglint.hcl import syntax as ast
 from eksnglint.hcl.parser import parse_expression
 from eksnglint.model.setting import Presence
-from eksnglint.model.span import Notice, Source
+from eksnglint.model.span import Notice, Source, Span
+from eksnglint.model.text import Text
 from eksnglint.terraform import types
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.evaluator import evaluate_attribute
 from eksnglint.terraform.scope import Scope
-from eksnglint.values.value import InvalidValue, LimitExceeded, Value, presence_of, unknown
+from eksnglint.values.value import (
+    InvalidValue,
+    LimitExceeded,
+    Map,
+    Seq,
+    Value,
+    presence_of,
+    unknown,
+)
 
 
 class Inputs(NamedTuple):
@@ -39,16 +48,44 @@ def hide(attribute: ast.Attribute) -> None:
         span.source.secrets.add((span.start, span.end))
 
 
-def mark_secrets(configuration: Configuration, inputs: Inputs) -> None:
-    """Done for all variables at once: an unused secret can share a line with a finding."""
+def sensitive_blocks(configuration: Configuration) -> Iterator[ast.Block]:
     for name in configuration.names("variable"):
         text = configuration.text("variable", name)
-        if "sensitive" in text or "ephemeral" in text:
-            block = configuration.block("variable", name)
-            if block and is_sensitive(block):
-                for attribute in (inputs.written.get(name), block.body.attributes.get("default")):
-                    if attribute:
-                        hide(attribute)
+        block = (
+            configuration.block("variable", name)
+            if "sensitive" in text or "ephemeral" in text
+            else None
+        )
+        if block and is_sensitive(block):
+            yield block
+
+
+def mark_secrets(configuration: Configuration, inputs: Inputs) -> None:
+    """Done for all variables at once: an unused secret can share a line with a finding."""
+    for block in sensitive_blocks(configuration):
+        for attribute in (
+            inputs.written.get(block.labels[0]),
+            block.body.attributes.get("default"),
+        ):
+            if attribute:
+                hide(attribute)
+
+
+def define(written: Span, reference: str, declaration: Span) -> None:
+    written.source.definitions[written.start, written.end] = reference, declaration
+
+
+def _hide_value(value: Value) -> None:
+    """Wherever it, or any part of it, was typed."""
+    data = value.data
+    spans = [site.value for site in value.sites[:1]]
+    if isinstance(data, Text):
+        spans += [piece.span for piece in data.pieces if piece.span and piece.verbatim]
+    for span in spans:
+        span.source.secrets.add((span.start, span.end))
+    if isinstance(data, Seq | Map) and not value.owner:
+        for member in data.items if isinstance(data, Seq) else data.items.values():
+            _hide_value(member)
 
 
 def declared_type(block: ast.Block, scope: Scope) -> ast.Expr | None:
@@ -68,10 +105,11 @@ def resolve(block: ast.Block, inputs: Inputs, scope: Scope) -> Value:
         value = evaluate_attribute(default, constants)
     if value is None:
         return unknown(f"var.{name} has no value", Presence.CERTAIN)
+    for site in value.sites[-1:]:
+        define(site.entry, f"var.{name}", block.site.entry)
     if is_sensitive(block) and presence_of(value) is not Presence.MAYBE:
         # What is never read cannot be printed.
-        for site in value.sites[:1]:
-            site.value.source.secrets.add((site.value.start, site.value.end))
+        _hide_value(value)
         return unknown(f"var.{name} is sensitive", presence_of(value))
     if (declared := declared_type(block, scope)) is None:
         return value

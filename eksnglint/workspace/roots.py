@@ -72,12 +72,20 @@ class Roots:
         index, real = self._index, set(map(os.path.realpath, files))
         others = [file for file in files if not names.is_configuration(os.path.basename(file))]
         mentioned = set(map(os.path.basename, others))
-        # A template's name may be computed, so the nearest module is taken to use it.
+        # A file's name may be computed, so the nearest module is taken to use it, and so is any
+        # that reads files from a folder of that name.
+        folders = {os.path.basename(os.path.dirname(file)) for file in others}
+        paths = [lead + name + end for name in folders for lead, end in ("//", '/"', '"/')]
+
+        def names_it(text: str) -> bool:
+            return any(n in text for n in mentioned) or (
+                "file" in text and any(p in text for p in paths)
+            )
+
         changed = {self._listing.nearest(file, self.modules) for file in others} | {
             folder
             for folder in self.modules
-            if real & index.folder(folder).files
-            or any(n in index.folder(folder).text for n in mentioned)
+            if real & index.folder(folder).files or (others and names_it(index.folder(folder).text))
         }
 
         def is_changed(root: str) -> bool:

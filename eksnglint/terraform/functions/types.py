@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import partial
 
 from eksnglint.model.text import Text
@@ -14,6 +15,7 @@ from eksnglint.values.value import (
     derived_unknown,
     is_unknown,
     mapping,
+    mark_rigid,
     presence_of,
     sequence,
     unknown,
@@ -37,6 +39,11 @@ def unify(members: list[Value]) -> list[Value]:
     return [to_primitive(m, "string") if isinstance(m.data, int | float) else m for m in members]
 
 
+def mark_unified(members: Collection[Value]) -> None:
+    for member in members if len(members) > 1 else ():
+        mark_rigid(member)
+
+
 def _convert(kind: str, call: Invocation) -> Value:
     (value,) = call.arguments
     return to_primitive(value, kind)
@@ -52,6 +59,7 @@ def _tolist(call: Invocation) -> Value:
     if value.data is None:
         return value
     data = seq_of(value)
+    mark_unified(data.items)
     return value._replace(data=sequence(unify([*data.items]), "list", data.maybe, data.body).data)
 
 
@@ -69,6 +77,7 @@ def _tomap(call: Invocation) -> Value:
     if value.data is None:
         return value
     data = map_of(value)
+    mark_unified(data.items.values())
     items = dict(zip(data.items, unify([*data.items.values()]), strict=True))
     return value._replace(data=mapping(items, data.maybe, data.body, is_typed_map=True).data)
 
