@@ -32,3 +32,9 @@ def test_each_limit_is_stated():
     page = (REPOSITORY / "docs" / "limits.md").read_text()
     for name in filter(str.isupper, dir(limits)):
         assert re.search(rf"[|,] (or )?{int(getattr(limits, name)):,} ", page), name
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [REPOSITORY / "README.md", *(REPOSITORY / "docs").iterdir()]:
+        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
