@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Container
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from eksnglint.engine.merge import identity, merge
 from eksnglint.engine.outcome import Outcome
@@ -23,6 +23,11 @@ _ROUNDS = 500
 Contents = dict[str, bytes]
 # The findings that one set of edits mends.
 Batch = dict[tuple[Edit, ...], list[Finding]]
+
+
+class State(NamedTuple):
+    contents: Contents
+    outcomes: list[Outcome]
 
 
 def _signature(finding: Finding) -> tuple[Any, ...]:
@@ -119,25 +124,26 @@ class Mender:
 
     def _keep(self, batch: Batch) -> bool:
         """Adopt as much of the batch as holds. Edits are all against the text before the batch."""
-        accepted: list[tuple[Edit, ...]] = []
-        state = None
+        accepted: set[Edit] = set()
+        state = State(self.contents, self._outcomes)
         pending = [list(batch)]
         while pending:
             part = pending.pop()
-            if trial := self._trial({edit for edits in accepted + part for edit in edits}):
-                accepted, state = accepted + part, trial
+            added = {edit for edits in part for edit in edits}
+            if trial := self._trial(state, accepted | added, {edit.path for edit in added}):
+                accepted, state = accepted | added, trial
+                self.fixed += [finding for edits in part for finding in batch[edits]]
             elif len(part) > 1:
                 pending += [part[len(part) // 2 :], part[: len(part) // 2]]
             else:
                 self._refused.update(map(_signature, batch[part[0]]))
-        if state:
-            self.contents, self._outcomes = state
-            self.fixed += [finding for edits in accepted for finding in batch[edits]]
-        return state is not None
+        self.contents, self._outcomes = state
+        return bool(accepted)
 
-    def _trial(self, edits: set[Edit]) -> tuple[Contents, list[Outcome]] | None:
+    def _trial(self, state: State, edits: set[Edit], changed: set[str]) -> State | None:
+        """The state with these edits, if they hold. Only readers of `changed` are linted again."""
         by_file: dict[str, list[Edit]] = {}
-        for edit in edits:
+        for edit in (edit for edit in edits if edit.path in changed):
             by_file.setdefault(os.path.abspath(edit.path), []).append(edit)
         affected = [i for i, one in enumerate(self._outcomes) if by_file.keys() & one.read.keys()]
         for index in affected:
@@ -146,14 +152,13 @@ class Mender:
                     self.originals.setdefault(path, self._outcomes[index].read[path])
         if not by_file.keys() <= self.originals.keys():  # A file lies outside the tree.
             return None
+        contents = dict(state.contents)
         try:
-            current = self.originals | self.contents
-            contents = self.contents | {
-                path: edited(path, current[path], own) for path, own in by_file.items()
-            }
+            for path, own in by_file.items():
+                contents[path] = edited(path, self.contents.get(path, self.originals[path]), own)
         except InputError:
             return None
         after = dict(zip(affected, self._lint(affected, contents), strict=True))
         if not all(holds(edits, self._outcomes[index], new) for index, new in after.items()):
             return None
-        return contents, [after.get(index, old) for index, old in enumerate(self._outcomes)]
+        return State(contents, [after.get(i, old) for i, old in enumerate(state.outcomes)])
