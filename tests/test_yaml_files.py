@@ -145,3 +145,8 @@ managedNodeGroups:
     pod = "spec: {template: {spec: {containers: [{image: cluster-autoscaler}]}}}\n"
     files = {"dev/eks.yaml": cluster, "prod/eks.yaml": cluster, "prod/ca.yaml": DEPLOYMENT + pod}
     assert project.write(files).places("mixed-instance-sizes") == ["prod/eks.yaml:4"]
+
+
+def test_a_placeholder_line_inside_user_data_hides_nothing_around_it(project):
+    project.write({"a.yaml": HEAD + "  userData: |\n    [settings]\n    ${EXTRA}\n"})
+    assert "block_devices" not in project.show()["groups"][0]["unknown"]

@@ -102,7 +102,8 @@ def all_node_groups_tainted(estate: Estate) -> Faults:
             )
             for group in cluster.groups
         ]
-        if repelling[0] and all(repelling) and not estate.shows(Sign.OTHER_CAPACITY):
+        excuses = (Sign.OTHER_CAPACITY, Sign.DNS_TOLERATIONS)
+        if repelling[0] and all(repelling) and not any(map(estate.shows, excuses)):
             message = "every node group has a taint that CoreDNS does not tolerate"
             why = "CoreDNS stays Pending, so the cluster has no DNS and its add-on times out."
             remedy = (

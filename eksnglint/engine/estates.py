@@ -64,15 +64,15 @@ class JobReader:
         self, variables: Variables, estate: Estate, manifests: list[Manifest]
     ) -> None:
         evaluation = Evaluation(self._job.folder, self.files, self._trees)
-        evaluation.unchecked, evaluation.errors = estate.unchecked, estate.errors
+        evaluation.report_to(estate.unchecked, estate.errors)
         reader = RootReader(
             evaluation,
             estate,
             self._index.reaches_relevant,
             self._config.module_sources,
             self._mentions,
+            manifests,
         )
-        reader.manifests = manifests
         if self._job.is_terragrunt:
             from eksnglint.sources.terragrunt_unit import read_unit
 

@@ -31,6 +31,7 @@ class Sign(Enum):
     TERMINATION_HANDLER = auto()
     LOCAL_VOLUME_PROVISIONER = auto()
     AUTOSCALING_GROUP_TAGS = auto()
+    DNS_TOLERATIONS = auto()
     OTHER_BUDGETS = auto()
     OTHER_REPLICA_CONTROL = auto()
     KARPENTER_BEFORE_1_1 = auto()

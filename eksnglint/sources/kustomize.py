@@ -54,7 +54,9 @@ def may_patch(path: str, kind: str, boundary: str) -> bool:
     for listing in listings:
         sections, files = _patches(listing, boundary)
         texts = [sections, *(_text(file, boundary) for file in files)]
-        if any(re.search(rf"kind:\W*{kind}\b", text) for text in texts):
+        # A target that is picked by name or label alone may be of any kind.
+        is_untyped = sections.count("target:") > sections.count("kind:")
+        if is_untyped or any(re.search(rf"kind:\W*{kind}\b", text) for text in texts):
             return True
         if kind.endswith(("Deployment", "Set")) and "\nreplicas:" in "\n" + _text(
             listing, boundary

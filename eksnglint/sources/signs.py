@@ -19,7 +19,9 @@ _PATTERNS = {
     Sign.LOCAL_VOLUME_PROVISIONER: r"local[-_](?:static|volume|path)[-_]provisioner|topolvm|openebs"
     r"|lvm[-_]localpv|nvme[-_]provisioner|no-provisioner|directpv|longhorn|rook-ceph",
     Sign.AUTOSCALING_GROUP_TAGS: r"aws_autoscaling_group_tag\b",
-    Sign.OTHER_BUDGETS: r'resource\s+"?kubernetes_pod_disruption_budget',
+    Sign.OTHER_BUDGETS: r"kubernetes[-_]pod[-_]disruption[-_]budget",
+    Sign.DNS_TOLERATIONS: r"(?s:(?:aws_eks_addon\b.{0,300}?|eks-blueprints-addons.{0,3000}?)"
+    r"coredns.{0,600}?tolerations)",
     Sign.OTHER_REPLICA_CONTROL: r"kind\W*ScaledObject|kubernetes_horizontal_pod_autoscaler",
     # A brace after white space closes the block; any other closes an interpolation.
     Sign.KARPENTER_BEFORE_1_1: r"karpenter(?:[^}]|(?<=\S)\}){0,400}?"

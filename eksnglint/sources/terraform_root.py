@@ -42,10 +42,12 @@ class RootReader:
         is_relevant: Callable[[str], bool],
         forks: Mapping[str, str | None],
         mentions: Mentions,
+        manifests: list[Manifest],
     ) -> None:
+        """Objects go into `manifests`, to be joined with those from YAML files."""
         self._evaluation, self._estate = evaluation, estate
         self._is_relevant, self._forks, self._mentions = is_relevant, forks, mentions
-        self.manifests: list[Manifest] = []
+        self._manifests = manifests
 
     def recognise(self, source: str) -> release.ModuleSource | None:
         return release.recognise(source, self._forks)
@@ -109,7 +111,7 @@ class RootReader:
         from eksnglint.sources.karpenter import data_addons
 
         self._estate.autoscalers += filter(None, [from_blueprints_addons(call)])
-        self.manifests += data_addons.manifests(call)
+        self._manifests += data_addons.manifests(call)
 
     def excuse_keys(self, is_read_elsewhere: Callable[[str], bool]) -> None:
         """A key that the module ignores is no mistake when other code reads it."""
@@ -129,11 +131,11 @@ class RootReader:
             return
         value = body.value.encodes or body.value
         if isinstance(value.data, Map):
-            self.manifests += manifests_in(value._replace(sites=body.value.sites), resource.place)
+            self._manifests += manifests_in(value._replace(sites=body.value.sites), resource.place)
         elif not body.wholly_unknown:
             from eksnglint.sources.yaml_files import read_text
 
-            self.manifests += read_text(body.text(), body.place.span, resource.place, self._estate)
+            self._manifests += read_text(body.text(), body.place.span, resource.place, self._estate)
         elif re.search("(?i)karpenter|node_?(class|pool)", resource.place.span.text):
             message = f"{resource.name}: {argument} is unknown, as {body.reason}"
             self._estate.unchecked.append(Notice.at(body.place.at_key().span, message))

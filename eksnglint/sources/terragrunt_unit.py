@@ -56,7 +56,7 @@ def read_unit(
         evaluation.unchecked.append(Notice.at(source.place.span, message))
     else:
         inner = Evaluation(folder, files, evaluation.trees)
-        inner.unchecked, inner.errors = evaluation.unchecked, evaluation.errors
+        inner.report_to(evaluation.unchecked, evaluation.errors)
         # Terragrunt passes inputs through the environment, which variable files outrank.
         own_files = tfvars.auto_loaded(evaluation, unit) if folder != unit else []
         given = tfvars.root_inputs(

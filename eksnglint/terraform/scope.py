@@ -21,6 +21,10 @@ class Evaluation:
         self.errors: list[Notice] = []
         self._in_progress: list[str] = []
 
+    def report_to(self, unchecked: list[Notice], errors: list[Notice]) -> None:
+        """Add notices to the caller's lists, so that none is lost if evaluation stops midway."""
+        self.unchecked, self.errors = unchecked, errors
+
     def without_cycles(self, name: str, span: Span, compute: Callable[[], Value]) -> Value:
         if name in self._in_progress:
             loop = " -> ".join([*self._in_progress[self._in_progress.index(name) :], name])

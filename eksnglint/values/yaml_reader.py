@@ -175,6 +175,8 @@ class _Reader:
         """A block scalar, each line mapped to its place below the `|`."""
         start, end = event.start_mark.index, event.end_mark.index
         chars = self._text.chars
+        # A hole inside the text is part of it, and adds no keys to the maps around it.
+        self.missing_lines = [offset for offset in self.missing_lines if not start < offset < end]
         at = chars.find("\n", start, end) + 1
         lines: list[Text] = []
         for line in event.value.splitlines(keepends=True):

@@ -3,12 +3,25 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 
 from eksnglint.workspace.files import is_within
 from eksnglint.workspace.tree import Listing
 
+_APP_FOLDER = re.compile(r"[\w-]*autoscaler|kube-system")
+
 Roles = Mapping[str, frozenset[str]]  # What each file may hold; see `markers.yaml_roles`.
+
+
+def _above_its_own_folder(folder: str, autoscalers: set[str], top: str) -> str:
+    """Where each app has a folder, the cluster's is the one above the autoscaler's."""
+    while folder != top and _APP_FOLDER.fullmatch(os.path.basename(folder)):
+        parent = os.path.dirname(folder)
+        if sum(is_within(other, parent) for other in autoscalers) > 1:
+            break
+        folder = parent
+    return folder
 
 
 def anchors(roles: Roles, top: str) -> set[str]:
@@ -22,7 +35,11 @@ def anchors(roles: Roles, top: str) -> set[str]:
     for path, found in roles.items():
         for role in found & holding.keys():
             holding[role].add(os.path.dirname(path))
-    whole = holding["cluster"] | holding["autoscaler"] | (holding["class"] & holding["pool"])
+    scaled = {
+        _above_its_own_folder(folder, holding["autoscaler"], top)
+        for folder in holding["autoscaler"]
+    }
+    whole = holding["cluster"] | scaled | (holding["class"] & holding["pool"])
 
     def near(role: str) -> set[str]:
         lone = holding[role] - whole

@@ -26,7 +26,7 @@ class Job(NamedTuple):
     other_yaml: tuple[str, ...] = ()  # Only searched for signs.
     nearby_yaml: tuple[str, ...] = ()  # Budgets and HPAs that no cluster's folder holds.
     tree_declares_nodes: bool = False
-    tree_add_ons: str = ""  # Names of node add-ons that are mentioned anywhere in the tree.
+    tree_add_ons: str = ""  # Of `markers.add_ons_in`, for the whole tree.
 
 
 def find_jobs(

@@ -25,7 +25,16 @@ _AFFECTS_NODES = (
     "aws_ebs_encryption_by_default",
     'module "eks"',
 )
-_ADD_ONS = ("termination-handler", "gpu-operator", "local-static-provisioner", "topolvm")
+_ADD_ONS = (
+    "termination-handler",
+    "gpu-operator",
+    "local-static-provisioner",
+    "topolvm",
+    "karpenter.k8s.aws",
+    "kubernetes-pod-disruption-budget",
+)
+# A pool names its class's kind, without being one.
+_CLASS_REFERENCE = re.compile(r"nodeClassRef\W{0,2}\s*(?:\{[^}]*\}|(?:\s+\w+:.*){1,3})")
 _MANIFEST_RESOURCES = ("kubectl_manifest", "kubernetes_manifest")
 _KIND_OR_FILE = re.compile(rf"{KINDS}|file\(")
 
@@ -42,7 +51,7 @@ def yaml_roles(text: str) -> frozenset[str]:
     """What a YAML file may hold: any of class, pool, cluster, autoscaler, workload and policy."""
     if "kind" not in text:
         return frozenset()
-    kinds = set(YAML_KIND.findall(text))
+    kinds = set(YAML_KIND.findall(_CLASS_REFERENCE.sub("", text)))
     is_karpenter = "karpenter." in text
     holds = {
         "class": is_karpenter and kinds & {"EC2NodeClass", "AWSNodeTemplate"},
@@ -56,7 +65,7 @@ def yaml_roles(text: str) -> frozenset[str]:
 
 
 def add_ons_in(text: str) -> list[str]:
-    """Node add-ons, which are often installed from another root than the nodes."""
+    """What can excuse a finding, and is often installed from another root than the nodes."""
     words = text.replace("_", "-")
     named = [name for name in _ADD_ONS if name in words]
     return [name for name in named if name in re.sub(r"#.*", "", words)]

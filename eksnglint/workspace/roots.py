@@ -12,7 +12,10 @@ from eksnglint.workspace.files import is_within
 from eksnglint.workspace.index import Index, peek
 from eksnglint.workspace.tree import Listing
 
-_TERRAGRUNT_SOURCE = re.compile(r'source\s*=\s*"(?:\$\{[^}]*\}/*)?([^"$?]*)"')
+# A source, or a local that looks like one.
+_TERRAGRUNT_SOURCE = re.compile(
+    r'(?:source\s*=\s*"|=\s*"(?=[^"\n]*(?://|modules/)))(?:\$\{[^}]*\}/*)?([^"$?]*)"'
+)
 
 
 class Roots:

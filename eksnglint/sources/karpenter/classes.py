@@ -112,6 +112,19 @@ def _class_image(node_class: Manifest) -> NodeClassImage:
     return NodeClassImage(node_class.address, node_class.node.place, family, known_alias, patterns)
 
 
+def _behind_al2_family(spec: Node, terms: Node) -> str | None:
+    """Ubuntu boots from AL2's user data too, but has another root device."""
+    names = [
+        term.get(key).text().chars for term in terms.children() for key in ("name", "ssmParameter")
+    ]
+    systems = set(map(os_named_by, names))
+    devices = [
+        one.get("deviceName").text().chars for one in spec.get("blockDeviceMappings").children()
+    ]
+    is_unclear = "al2" not in systems and "/dev/sda1" in devices and "/dev/xvda" not in devices
+    return "ubuntu" if "ubuntu" in systems else None if is_unclear else "al2"
+
+
 def _image(spec: Node, is_alpha: bool) -> Image:
     alias, family = _alias(spec), spec.get("amiFamily")
     chosen = alias if family.absent or (family.unknown and not alias.absent) else family
@@ -119,6 +132,8 @@ def _image(spec: Node, is_alpha: bool) -> Image:
     os = next((os for os in _FAMILIES if os in (name, name.rstrip("0123456789"))), None)
     terms = spec.get("amiSelector" if is_alpha else "amiSelectorTerms")
     is_custom = alias.absent and not terms.unset
+    if is_custom and os == "al2":
+        os = _behind_al2_family(spec, terms)
     # Windows aliases take no other version.
     floats = alias.text().chars.endswith("@latest") and not alias.text().chars.startswith("windows")
     return Image(
