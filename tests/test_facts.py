@@ -11,6 +11,11 @@ from eksnglint.data.amis import AmiType
 from eksnglint.data.ebs import VolumeType
 from eksnglint.data.instances import InstanceType
 
+
+def all_instance_types():
+    return tuple(filter(None, map(instances.instance_type, tables.load("instances")["types"])))
+
+
 TABLES = sorted(path.stem for path in Path(tables.__file__).parent.glob("*.json"))
 AWS = "karpenter.k8s.aws/instance-"
 
@@ -38,7 +43,7 @@ def test_table_names_its_source_and_date(name: str) -> None:
 )
 def test_instance_type(expected: InstanceType) -> None:
     assert instances.instance_type(expected.name) == expected
-    assert expected in instances.all_instance_types()
+    assert expected in all_instance_types()
 
 
 def test_unknown_names_have_no_record() -> None:
@@ -62,7 +67,7 @@ def test_karpenter_labels() -> None:
 
 
 def test_type_labels_are_the_keys_in_use() -> None:
-    types = instances.all_instance_types()
+    types = all_instance_types()
     assert len(types) > 1300
     assert {key for t in types for key in instances.karpenter_labels(t.name)} == (
         instances.type_labels()

@@ -11,7 +11,7 @@ from eksnglint.model.change import Change, Proposal, ReplaceText, SetValue
 from eksnglint.model.estate import Estate
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.span import Span
-from eksnglint.model.text import HOLE, SHOWN_HOLE
+from eksnglint.model.text import HOLE
 
 _NEVER_JOINS = "The kubelet exits on it, so the node never joins."
 _API_EFFECTS = {
@@ -30,7 +30,7 @@ def restricted_node_label(group: NodeGroup, estate: Estate) -> Faults:
         # Only under these domains does an unresolved name leave the verdict open.
         is_open = HOLE in domain or (HOLE in label.key and not domain.startswith("node-role."))
         if not is_open and not facts.may_self_label(label.key):
-            message = f"a node may not give itself the label {label.key.replace(HOLE, SHOWN_HOLE)}"
+            message = f"a node may not give itself the label {label.key}"
             yield Fault(
                 label.place,
                 message,

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule
 from eksnglint.data.instances import instance_type
+from eksnglint.model.boot import Label, Taint
 from eksnglint.model.estate import Estate, Sign
-from eksnglint.model.group import NodeGroup
+from eksnglint.model.group import NODE_TEMPLATE_TAG, NodeGroup
 from eksnglint.model.text import HOLE
 
-_TAG = "k8s.io/cluster-autoscaler/node-template/"
 # Families of one shape differ a little in memory; neighbouring shapes differ by a factor of two.
 _SAME_MEMORY = 1.4
+
+
+def _tags_for(labels: tuple[Label, ...], taints: tuple[Taint, ...]) -> set[str]:
+    label_tags = {f"{NODE_TEMPLATE_TAG}label/{label.key}" for label in labels}
+    return label_tags | {f"{NODE_TEMPLATE_TAG}taint/{taint.key}" for taint in taints}
 
 
 @group_rule("scale-from-zero-tags")
@@ -19,17 +24,15 @@ def scale_from_zero_tags(group: NodeGroup, estate: Estate) -> Faults:
     if not estate.is_autoscaled or group.min_size.value != 0 or tags is None or tags.seen is None:
         return
     kubelet, is_managed = group.boot.kubelet, group.kind == "managed"
-    own = {f"{_TAG}label/{label.key}" for label in group.labels} | {
-        f"{_TAG}taint/{t.key}" for t in group.taints
-    }
-    hidden = {f"{_TAG}label/{label.key}" for label in kubelet.labels} | {
-        f"{_TAG}taint/{t.key}" for t in kubelet.taints
-    }
+    own = _tags_for(group.labels, group.taints)
+    hidden = _tags_for(kubelet.labels, kubelet.taints)
     # The autoscaler reads a managed group's labels, taints and resource tags from the EKS API.
     needed = hidden if is_managed else hidden | own
     missing = sorted(tag for tag in needed - tags.seen if HOLE not in tag)
     stranded = [
-        tag for tag in tags.unseen if tag not in own and not tag.startswith(f"{_TAG}resources/")
+        tag
+        for tag in tags.unseen
+        if tag not in own and not tag.startswith(f"{NODE_TEMPLATE_TAG}resources/")
     ]
     if not (missing or stranded) or estate.shows(Sign.AUTOSCALING_GROUP_TAGS):
         return
@@ -41,7 +44,7 @@ def scale_from_zero_tags(group: NodeGroup, estate: Estate) -> Faults:
             why,
             tags.remedy,
         )
-    if missing and not stranded and not any(tag.startswith(_TAG) for tag in tags.seen):
+    if missing and not stranded and not any(tag.startswith(NODE_TEMPLATE_TAG) for tag in tags.seen):
         message = (
             f"this group can scale to zero, but its Auto Scaling group has no tag {missing[0]}"
         )

@@ -41,11 +41,6 @@ def instance_type(name: str) -> InstanceType | None:
 
 
 @cache
-def all_instance_types() -> tuple[InstanceType, ...]:
-    return tuple(filter(None, map(instance_type, load("instances")["types"])))
-
-
-@cache
 def karpenter_labels(name: str) -> dict[str, str]:
     """The labels that follow from the type alone; empty for an unknown type. Do not change it."""
     table = load("instances")

@@ -1,1 +1,1 @@
-"""Turns proposals into text edits, verifies them, and writes them."""
+"""Turns proposals into text edits, and writes them."""

@@ -142,3 +142,8 @@ class Block(NamedTuple):
     labels: tuple[str, ...]
     site: Site
     body: BlockBody
+
+    @property
+    def nested_type(self) -> str:
+        """A `dynamic` block stands for blocks of the type that its label names."""
+        return self.labels[0] if self.type == "dynamic" and self.labels else self.type

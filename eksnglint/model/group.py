@@ -105,6 +105,9 @@ class GeneratedName(NamedTuple):
     remedy: str
 
 
+NODE_TEMPLATE_TAG = "k8s.io/cluster-autoscaler/node-template/"
+
+
 class AutoscalerTags(NamedTuple):
     """Keys of the tags that Cluster Autoscaler can see, and of those that never reach it."""
 

@@ -12,6 +12,8 @@ from eksnglint.model.span import Source, Span
 # Stands for any unresolved text. A private-use character is legal inside YAML and TOML strings.
 HOLE = "\uf8f0"
 SHOWN_HOLE = "${unknown}"
+# A line that starts with a hole may stand for any number of lines.
+LINE_WITH_LEADING_HOLE = re.compile(rf"(?m)^[ \t]*+{HOLE}")
 
 
 class Piece(NamedTuple):

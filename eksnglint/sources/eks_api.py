@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 
 from eksnglint.model.boot import Label, Taint
-from eksnglint.model.group import AutoscalerTags
+from eksnglint.model.group import NODE_TEMPLATE_TAG, AutoscalerTags
 from eksnglint.model.setting import Presence, Setting
 from eksnglint.values.node import Node
 
-NODE_TEMPLATE_TAG = "k8s.io/cluster-autoscaler/node-template/"
 # The provider adds 26 characters to a prefix.
 NAME_LIMIT, NAME_PREFIX_LIMIT = 63, 37
 _MODULE_OUTPUT = re.compile(r'module\.[\w.\[\]"-]+')
@@ -37,9 +36,10 @@ def taints(node: Node, through_eks_api: bool = True) -> tuple[Taint, ...]:
     )
 
 
-def managed_tags(tags: Node, remedy: str) -> AutoscalerTags:
+def managed_tags(tags: Node) -> AutoscalerTags:
     """A managed group's tags do not reach its Auto Scaling group."""
     stranded = [name for name in tags.names() if name.startswith(NODE_TEMPLATE_TAG)]
+    remedy = "put the tag on the Auto Scaling group with aws_autoscaling_group_tag"
     return AutoscalerTags(
         frozenset(), {name: tags.get(name).place.at_key() for name in stranded}, remedy
     )

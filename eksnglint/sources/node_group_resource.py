@@ -112,8 +112,5 @@ def _group(
             for name, limit in names
             if name.value
         ),
-        autoscaler_tags=eks_api.managed_tags(
-            resource.get("tags"),
-            "put the tag on the Auto Scaling group with aws_autoscaling_group_tag",
-        ),
+        autoscaler_tags=eks_api.managed_tags(resource.get("tags")),
     )

@@ -112,8 +112,7 @@ def body_value(block: ast.Block, scope: Scope, address: str) -> Value:
     attributes = block.body.attributes
     nested: dict[str, list[ast.Block]] = {}
     for child in [*block.body.blocks, *_json_dynamic_blocks(block)]:
-        name = child.labels[0] if child.type == "dynamic" and child.labels else child.type
-        nested.setdefault(name, []).append(child)
+        nested.setdefault(child.nested_type, []).append(child)
 
     def compute(name: str) -> Value | None:
         if name in nested:

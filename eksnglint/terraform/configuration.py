@@ -57,8 +57,8 @@ class Configuration:
             return None
         merged, *overrides = (block.parsed for block in self._blocks[key])
         for override in overrides:
-            replaced = {_nested_type(block) for block in override.body.blocks}
-            kept = [block for block in merged.body.blocks if _nested_type(block) not in replaced]
+            replaced = {block.nested_type for block in override.body.blocks}
+            kept = [block for block in merged.body.blocks if block.nested_type not in replaced]
             attributes = {**merged.body.attributes, **override.body.attributes}
             merged = merged._replace(body=ast.BlockBody(attributes, kept + override.body.blocks))
         return merged
@@ -76,7 +76,3 @@ def _blocks_of(source: Source, name: str, trees: TreeCache) -> Iterator[LazyBloc
         document = json_syntax.read_json(source, trees)
         return map(LazyBlock.ready, json_syntax.as_blocks(document, _LABEL_COUNTS))
     return iter(read_blocks(source, trees))
-
-
-def _nested_type(block: ast.Block) -> str:
-    return block.labels[0] if block.type == "dynamic" and block.labels else block.type

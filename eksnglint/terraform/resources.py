@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from eksnglint.model.setting import Presence
-from eksnglint.model.text import HOLE, Text
 from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.functions.encoding import encode_base64
 from eksnglint.terraform.functions.files import render_string
-from eksnglint.values.mime import multipart
+from eksnglint.values.mime import declared_parts, multipart
 from eksnglint.values.node import Node
 from eksnglint.values.value import (
     InvalidValue,
@@ -42,15 +41,7 @@ def resource_value(declared: Declared) -> Value:
 
 def _cloudinit_config(declared: Declared) -> Value:
     config = Node(declared.arguments, declared.address, None)
-    parts = [
-        (
-            part.get("content_type").string().otherwise("text/plain").value,
-            part.get("content").text(),
-        )
-        for part in config.get("part").children()
-    ]
-    if config.get("part").partial:
-        parts.append((None, Text(HOLE)))
+    parts = declared_parts(config.get("part"))
     document = string(multipart(parts, config.get("boundary").string().value or "MIMEBOUNDARY"))
     # Compression is left out: it changes nothing that the node reads.
     encoded = config.get("base64_encode").boolean().otherwise(True).value

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import email
-import re
 from collections.abc import Iterator
 from email import errors
 from email.message import Message
 
 from eksnglint.model.boot import Flaw
 from eksnglint.model.setting import Place
-from eksnglint.model.text import HOLE, Text
+from eksnglint.model.text import HOLE, LINE_WITH_LEADING_HOLE, Text
 from eksnglint.userdata.collector import Collector
 
 _BROKEN = {
     errors.NoBoundaryInMultipartDefect: "its Content-Type header names no boundary",
     errors.StartBoundaryNotFoundDefect: "no line starts a part with the boundary that it declares",
 }
-_HOLE_LINE = re.compile(rf"(?m)^[ \t]*+{HOLE}")
 
 
 def parts(text: Text, os: str | None, found: Collector) -> Iterator[tuple[str | None, Text]]:
@@ -32,7 +30,9 @@ def parts(text: Text, os: str | None, found: Collector) -> Iterator[tuple[str | 
     header = found.place(text.locate(0, len(text.chars.partition("\n")[0])), "MIME")
     if not message.is_multipart():
         found.complete = False
-        is_unresolved = HOLE in text.chars.partition("\n\n")[0] or _HOLE_LINE.search(text.chars)
+        is_unresolved = HOLE in text.chars.partition("\n\n")[0] or LINE_WITH_LEADING_HOLE.search(
+            text.chars
+        )
         if not is_unresolved:
             found.syntax_errors.append(_not_an_archive(message, header))
         return

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from eksnglint.model.boot import Flaw, Option, Taint
-from eksnglint.model.text import HOLE, Text
+from eksnglint.model.text import HOLE, LINE_WITH_LEADING_HOLE, Text
 from eksnglint.userdata.collector import Collector
 from eksnglint.values.convert import kind_of
 from eksnglint.values.node import Node
@@ -14,12 +14,11 @@ from eksnglint.values.yaml_reader import YamlError, read_documents
 
 # What a template directive ending in `~}` leaves: unknown lines, run into the next one.
 _LEADING_HOLE = re.compile(rf"(?m)^{HOLE}++(?=.)")
-_HOLE_LINE = re.compile(rf"(?m)^[ \t]*+{HOLE}")
 
 
 def read_node_configs(text: Text, found: Collector) -> None:
     text = text.substitute(_LEADING_HOLE, f"{HOLE}\n")
-    if _HOLE_LINE.search(text.chars):
+    if LINE_WITH_LEADING_HOLE.search(text.chars):
         found.complete = False
     parent = found.input_of(text)
     try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from eksnglint.model.boot import InstanceStore
-from eksnglint.model.text import HOLE, Text
+from eksnglint.model.text import LINE_WITH_LEADING_HOLE, Text
 from eksnglint.userdata.collector import Collector
 from eksnglint.userdata.shell_words import Variables
 
@@ -15,7 +15,6 @@ _CALL = re.compile(
     r"(?:(?:sudo|exec|env|(?:/usr)?(?:/bin/)?(?:ba)?sh|-\w+|\w+=[^\s;&|]*+)[ \t]++){0,8}+"
     r"""(["']?/etc/eks/bootstrap\.sh["']?)(?![\w.])"""
 )
-_WHOLE_LINE_HOLE = re.compile(rf"(?m)^[ \t]*+{HOLE}")
 _RUNS_UNSEEN_CODE = re.compile(r"nodeadm|\|\s*+(?:sudo\s++)?(?:ba)?sh\b|aws s3 cp")
 # A script that touches these can give the kubelet any setting.
 _REWRITES_KUBELET = re.compile(
@@ -43,7 +42,7 @@ _SETS_LIMIT = re.compile(r"KUBELET_|max-pods|maxPods|MAX_PODS")
 def read_script(script: Text, os: str | None, found: Collector) -> None:
     script = script.substitute(_COMMENT, "").substitute(re.compile(r"\\\n"), " ")
     chars = script.chars
-    if _WHOLE_LINE_HOLE.search(chars) or _RUNS_UNSEEN_CODE.search(chars):
+    if LINE_WITH_LEADING_HOLE.search(chars) or _RUNS_UNSEEN_CODE.search(chars):
         found.complete = False
     found.kubelet.has_gaps |= bool(_REWRITES_KUBELET.search(chars))
     found.may_join |= bool(_JOINS.search(_ONLY_EDITS.sub("", chars)))

@@ -3,10 +3,24 @@
 from collections.abc import Iterable
 
 from eksnglint.model.text import HOLE, Text
+from eksnglint.values.node import Node
+
+Part = tuple[str | None, Text]  # A content type, None when unknown, and its content.
 
 
-def multipart(parts: Iterable[tuple[str | None, Text]], boundary: str) -> Text:
-    """Each part is a content type, None when unknown, and its content."""
+def declared_parts(declared: Node) -> list[Part]:
+    """The provider's `part` blocks, with a hole for any that cannot be seen."""
+    parts: list[Part] = [
+        (
+            part.get("content_type").string().otherwise("text/plain").value,
+            part.get("content").text(),
+        )
+        for part in declared.children()
+    ]
+    return [*parts, (None, Text(HOLE))] if declared.partial else parts
+
+
+def multipart(parts: Iterable[Part], boundary: str) -> Text:
     pieces: list[Text | str] = [
         f'Content-Type: multipart/mixed; boundary="{boundary}"\nMIME-Version: 1.0\n'
     ]

@@ -10,7 +10,6 @@ from eksnglint.model.group import (
     Image,
     NodeGroup,
     Template,
-    UserData,
 )
 from eksnglint.model.quantity import parse_minor_version
 from eksnglint.model.setting import UNSET, Setting, State, as_list, fixed, unresolved
@@ -30,7 +29,7 @@ def read(inputs: GroupInputs, unread: list[Dropped]) -> NodeGroup:
     version = call.argument("kubernetes_version") if own_version.unset else own_version
     kubernetes_version = parse_minor_version(version.string().value)
     kind = template.kind_of(inputs)
-    attached, image_id = template.attach(inputs, kind, UserData())
+    attached, image_id = template.attach(inputs, kind)
     is_managed = inputs.kind == "managed"
     image = (
         _managed_image(inputs, image_id, kubernetes_version)
@@ -131,7 +130,6 @@ def _managed(inputs: GroupInputs, attached: Template, version: Setting[str]) -> 
     access = inputs.node("remote_access")
     if version.unset and not inputs.call.submodule:  # The module reads it from the cluster.
         version = version._replace(state=State.UNKNOWN)
-    remedy = "put the tag on the Auto Scaling group with aws_autoscaling_group_tag"
     return {
         "ami_type": _unless_image(inputs, inputs.string("ami_type")),
         "version": _unless_image(inputs, version),
@@ -145,7 +143,7 @@ def _managed(inputs: GroupInputs, attached: Template, version: Setting[str]) -> 
         "taints": eks_api.taints(inputs.node("taints")),
         "ssh_key": eks_api.ssh_key(access.get("ec2_ssh_key")),
         "ssh_sources": access.get("source_security_group_ids").anything(),
-        "autoscaler_tags": eks_api.managed_tags(inputs.node("tags"), remedy),
+        "autoscaler_tags": eks_api.managed_tags(inputs.node("tags")),
     }
 
 

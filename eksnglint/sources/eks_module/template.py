@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from eksnglint.model.change import AddEntries, Proposal
-from eksnglint.model.group import Cause, Dropped, Template, UserData
+from eksnglint.model.group import Cause, Dropped, Template
 from eksnglint.model.setting import Setting, State
 from eksnglint.sources import launch_template
 from eksnglint.sources.eks_module.inputs import GroupInputs
@@ -54,7 +54,7 @@ def kind_of(inputs: GroupInputs) -> str:
     return "undecided" if creates is None else "generated" if creates else "outside"
 
 
-def attach(inputs: GroupInputs, kind: str, user_data: UserData) -> Attached:
+def attach(inputs: GroupInputs, kind: str) -> Attached:
     place = inputs.group.place
     if kind == "none":
         editor = AdviceOnly(
@@ -63,7 +63,7 @@ def attach(inputs: GroupInputs, kind: str, user_data: UserData) -> Attached:
         )
         return Attached(Template("none", editor=editor), Node(None, "ami_id", place))
     if kind == "generated":
-        attached = Attached(_generated(inputs, user_data), inputs.node("ami_id"))
+        attached = Attached(_generated(inputs), inputs.node("ami_id"))
     elif kind == "outside":
         attached = launch_template.referred_to(_reference(inputs), place)
     else:
@@ -85,7 +85,7 @@ def _reference(inputs: GroupInputs) -> Node:
     return inputs.node("launch_template_id" if inputs.version[0] >= 19 else "launch_template_name")
 
 
-def _generated(inputs: GroupInputs, user_data: UserData) -> Template:
+def _generated(inputs: GroupInputs) -> Template:
     major = inputs.version[0]
     mappings = inputs.node("block_device_mappings")
     devices = tuple(
@@ -110,7 +110,6 @@ def _generated(inputs: GroupInputs, user_data: UserData) -> Template:
         devices_known=not mappings.partial,
         hop_limit=hop_limit,
         tokens=tokens,
-        user_data=user_data,
         image_id=inputs.node("ami_id").string(),
         instance_type=inputs.string("instance_type"),
         prohibited=(market,) if market.value == "spot" else (),

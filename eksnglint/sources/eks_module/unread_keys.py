@@ -69,8 +69,7 @@ def _changes_nothing(node: Node, inputs: GroupInputs) -> bool:
 
 
 def _is_shared(node: Node, call: ModuleCall) -> bool:
-    key, whole = node.place.at_key().span, call.arguments.place.span
-    return key.source is not whole.source or not whole.start <= key.start < whole.end
+    return not call.arguments.place.span.holds(node.place.at_key().span)
 
 
 def _unread_group_key(node: Node, body: Node, inputs: GroupInputs) -> Dropped | None:

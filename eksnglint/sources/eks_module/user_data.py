@@ -13,7 +13,7 @@ from eksnglint.sources.images import os_of_type
 from eksnglint.terraform.functions import FUNCTIONS
 from eksnglint.terraform.scope import Invocation
 from eksnglint.values.convert import to_text
-from eksnglint.values.mime import multipart
+from eksnglint.values.mime import Part, declared_parts, multipart
 from eksnglint.values.node import Node
 from eksnglint.values.value import InvalidValue, Value, mapping, string, unknown
 
@@ -177,13 +177,11 @@ def _from_template(
 def _with_nodeadm_parts(
     inputs: GroupInputs, own: Text, bootstraps: bool, origins: list[tuple[Place, Text]]
 ) -> Text:
-    def parts_of(name: str) -> list[tuple[str | None, Text]]:
+    def parts_of(name: str) -> list[Part]:
         node = inputs.node(name)
-        parts = []
-        for part in node.children():
-            origins.append((part.get("content").place, text := part.get("content").text()))
-            parts.append((part.get("content_type").string().otherwise("text/plain").value, text))
-        return [*parts, *([(None, Text(HOLE))] if node.partial else [])]
+        contents = [part.get("content") for part in node.children()]
+        origins.extend((content.place, content.text()) for content in contents)
+        return declared_parts(node)
 
     parts = parts_of(PRE_NODEADM)
     if bootstraps:
