@@ -11,6 +11,8 @@ from importlib.machinery import PathFinder
 from eksnglint.hcl.lalr import Machine, Tree
 from eksnglint.workspace import cache as disk
 
+_LAYOUT = 2  # Raised when `table_builder` writes another form, so that older files are not read.
+
 
 def _content(path: str) -> bytes:
     with open(path, "rb") as file:
@@ -27,7 +29,7 @@ def fingerprint() -> str:
 
 
 def shipped_tables() -> str:
-    return os.path.join(os.path.dirname(__file__), f"tables-{fingerprint()}.json")
+    return os.path.join(os.path.dirname(__file__), f"tables-{_LAYOUT}-{fingerprint()}.json")
 
 
 @cache

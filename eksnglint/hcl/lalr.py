@@ -15,6 +15,8 @@ from typing import Any
 Tree = tuple[str, int, int, tuple[Any, ...]]
 # What a symbol adds to its parent's children, and the text that it covers. Empty ones start at -1.
 _Item = tuple[list[Tree], int, int]
+# Its name, its pattern, and the names of the matches that are keywords.
+_Terminal = tuple[str, re.Pattern[str], dict[str, str] | None]
 
 _NOISE = frozenset({"new_line_or_comment", "COMMA", "EQ", "COLON", "DOT", "QMARK", "LPAR", "RPAR",
     "LBRACE", "RBRACE", "LSQB", "RSQB", "FOR", "IN", "IF", "FOR_OBJECT_ARROW", "ATTR_SPLAT",
@@ -35,6 +37,7 @@ class Machine:
         # Few of the states and terminals are ever needed, so each is unpacked on first use.
         self._state = cache(self._unpack_state)
         self._may_start = cache(self._terminals_for)
+        self._after_handing_up = cache(self._hand_up)
 
     def parse(self, text: str) -> Tree:
         rules, last = self._tables["rules"], self._tables["end"]
@@ -43,12 +46,13 @@ class Machine:
         state = self._state
         for name, start, end in self._tokens(text, states):
             while (action := state(states[-1])[1].get(name)) is not None and action < 0:
-                symbol, size, node, may_collapse = rules[~action]
-                if size != 1 or not (may_collapse or node == "expr_term"):
-                    first = len(items) - size
-                    items[first:] = [_reduced(node, items[first:])]
-                del states[len(states) - size :]
-                states.append(state(states[-1])[1][symbol])
+                symbol, size, node = rules[~action]
+                if not node:
+                    states[-1] = self._after_handing_up(states[-2], states[-1], name)
+                    continue
+                first = len(items) - size
+                items[first:] = [_reduced(node, items[first:])]
+                states[first + 1 :] = [state(states[first])[1][symbol]]
                 if name == _END and states[-1] == last:
                     body: Tree = items[0][0][0][3][0]
                     return body
@@ -58,47 +62,56 @@ class Machine:
             items.append(([] if name in _NOISE else [(name, start, end, ())], start, end))
         raise GrammarError(len(text), 0)
 
+    def _hand_up(self, below: int, top: int, token: str) -> int:
+        """The state after the rules that make no node. A value passes one for each precedence."""
+        while (action := self._state(top)[1].get(token, 0)) < 0:
+            symbol, _, node = self._tables["rules"][~action]
+            if node:
+                break
+            top = self._state(below)[1][symbol]
+        return top
+
     def _unpack_state(self, number: int) -> tuple[int, dict[str, int]]:
         lexer, *words = self._tables["states"][number].split()
         return int(lexer), dict(zip(words[::2], map(int, words[1::2]), strict=True))
 
     def _tokens(self, text: str, states: list[int]) -> Iterator[tuple[str, int, int]]:
         """Which terminals count depends on the state that the parser has reached."""
+        ignored = self._tables["ignored"]
         start = at = 0
         while at < len(text):
-            lexer = self._state(states[-1])[0]
-            name, match = self._match(lexer, text, at)
-            if name not in self._tables["ignored"]:
-                keywords = self._tables["lexers"][lexer][1].get(name)
-                yield keywords.get(match[0], name) if keywords else name, (start := at), match.end()
-            at = match.end()
+            for name, pattern, keywords in self._may_start(self._state(states[-1])[0], text[at]):
+                if match := pattern.match(text, at):
+                    if name not in ignored:
+                        start = at
+                        yield keywords.get(match[0], name) if keywords else name, at, match.end()
+                    at = match.end()
+                    break
+            else:
+                raise GrammarError(at, 1)
         yield _END, start, start
 
-    def _match(self, lexer: int, text: str, at: int) -> tuple[str, re.Match[str]]:
-        for name, pattern in self._may_start(lexer, text[at]):
-            if match := pattern.match(text, at):
-                return name, match
-        raise GrammarError(at, 1)
-
-    def _terminals_for(self, lexer: int, character: str) -> list[tuple[str, re.Pattern[str]]]:
-        terminals = (
-            (name, *self._tables["terminals"][name]) for name in self._tables["lexers"][lexer][0]
-        )
+    def _terminals_for(self, lexer: int, character: str) -> list[_Terminal]:
+        order, keywords = self._tables["lexers"][lexer]
+        terminals = self._tables["terminals"]
         return [
-            (name, re.compile(re.escape(written) if is_literal else written))
-            for name, is_literal, written in terminals
-            if not is_literal or written[0] == character
+            (name, re.compile(terminals[name][0]), keywords.get(name))
+            for name in order
+            if character in terminals[name][1] or not character.isascii()
         ]
 
 
 def _reduced(name: str, parts: list[_Item]) -> _Item:
-    filled = [part for part in parts if part[1] >= 0]
-    start, end = (filled[0][1], filled[-1][2]) if filled else (-1, 0)
+    if len(parts) == 1:
+        children, start, end = parts[0]
+    else:
+        filled = [part for part in parts if part[1] >= 0]
+        start, end = (filled[0][1], filled[-1][2]) if filled else (-1, 0)
+        children = parts[0][0] if parts else []
+        for part in parts[1:]:
+            children += part[0]  # In place, so that long lists take linear time.
     if name in _NOISE:
         return [], start, end
-    children = parts[0][0] if parts else []  # Grown in place, so that long lists take linear time.
-    for part in parts[1:]:
-        children += part[0]
     if name[0] == "_":  # A helper rule has no node of its own.
         return children, start, end
     return [(name, max(start, 0), end, () if name in _LEAVES else tuple(children))], start, end

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
+import regex
 from lark import Lark
 from lark.parsers.lalr_analysis import Shift
 
@@ -29,9 +30,7 @@ def build_tables() -> bytes:
         return " ".join([str(lexers.index(by_state[state])), *actions])
 
     tables = {
-        "terminals": {
-            one.name: [one.pattern.type == "str", one.pattern.value] for one in lark.terminals
-        },
+        "terminals": {one.name: _terminal(one.pattern.to_regexp()) for one in lark.terminals},
         "ignored": lark.lexer_conf.ignore,
         "lexers": [_lexer(one) for one in lexers],
         "rules": [_rule(one) for one in rules],
@@ -40,6 +39,12 @@ def build_tables() -> bytes:
         "end": table.end_states["start"],
     }
     return json.dumps(tables, separators=(",", ":")).encode()
+
+
+def _terminal(pattern: str) -> list[str]:
+    """Its pattern, and the ASCII characters that a match can start with."""
+    starts = (one for one in map(chr, range(128)) if regex.match(pattern, one, partial=True))
+    return [pattern, "".join(starts)]
 
 
 def _lexer(lexer: Any) -> list[Any]:
@@ -53,11 +58,7 @@ def _lexer(lexer: Any) -> list[Any]:
 
 
 def _rule(rule: Any) -> list[Any]:
-    """Its symbol and length, the name of its node, and whether a lone child stands for that."""
-    name = str(rule.alias or rule.origin.name)
-    return [
-        str(rule.origin.name),
-        len(rule.expansion),
-        name,
-        rule.options.expand1 and not rule.alias,
-    ]
+    """Its symbol and length, and the name of its node, or none where a lone child stands for it."""
+    symbol, size = str(rule.origin.name), len(rule.expansion)
+    is_its_child = size == 1 and not rule.alias and (rule.options.expand1 or symbol == "expr_term")
+    return [symbol, size, "" if is_its_child else str(rule.alias or symbol)]
