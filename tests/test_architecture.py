@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+import importlib
 import re
 
 import pytest
@@ -67,3 +68,14 @@ def test_only_the_store_reads_the_users_files():
         for name, text in MODULES.items()
         if touches_disk.search(text) and not name.startswith(allowed)
     ] == []
+
+
+def test_the_patterns_that_stay_strings_compile():
+    """Python would refuse a faulty one only in the run that first needs it."""
+    used = re.compile(r"\b(?:re\.(?!escape)\w+|substitute)\(\s*(_?[A-Z][A-Z_0-9]*)[,)]")
+    patterns = [
+        getattr(importlib.import_module(f"eksnglint.{module}"), name)
+        for module, text in MODULES.items()
+        for name in used.findall(text)
+    ]
+    assert len({re.compile(pattern) for pattern in patterns}) > 100

@@ -16,7 +16,7 @@ _LARGE_GIB = 100
 _DISK_SET_UP = re.compile(
     r"(?i)nvme|mdadm|\blvm|local[-_]?(?:disks|storage)|ephemeral-storage\W+init"
 )
-_FINDS_LOCAL_DISKS = re.compile(r"(?i)instance.storage|local-disks")
+_FINDS_LOCAL_DISKS = r"(?i)instance.storage|local-disks"
 # Karpenter writes its own bootstrap command over one of this name.
 _KARPENTER_COMMAND = "000-mount-instance-storage"
 _HOW_TO_USE = {
@@ -30,7 +30,7 @@ _HOW_TO_USE = {
 def _script_on_local_disks(group: NodeGroup) -> Place | None:
     """EBS volumes are NVMe devices too, so beside an extra one the script must tell them apart."""
     has_extra = any(volume.role == "extra" for volume in group.volumes) and len(group.volumes) > 1
-    is_sure = not has_extra or _FINDS_LOCAL_DISKS.search(group.template.user_data.text.chars)
+    is_sure = not has_extra or re.search(_FINDS_LOCAL_DISKS, group.template.user_data.text.chars)
     return group.boot.instance_store.scripted if is_sure else None
 
 

@@ -16,9 +16,7 @@ from eksnglint.model.platform import OS
 from eksnglint.model.schedule import covers_the_week
 from eksnglint.model.spelling import near_miss
 
-_PLATFORM_DOMAIN = re.compile(
-    r"(^|\.)(kubernetes\.io|k8s\.io|karpenter\.\w+|k8s\.aws|eks\.amazonaws\.com)/"
-)
+_PLATFORM_DOMAIN = r"(^|\.)(kubernetes\.io|k8s\.io|karpenter\.\w+|k8s\.aws|eks\.amazonaws\.com)/"
 # Stock image names, up to the point where the Kubernetes version is settled.
 _STOCK_NAMES = (
     *(f"amazon-eks-{variant}node-1." for variant in ("", "gpu-", "arm64-")),
@@ -102,7 +100,7 @@ def _label_meant(key: str) -> str | None:
     same_name = [label for label in known if label.partition("/")[2] == key.partition("/")[2]]
     # Of the two zone labels, the one that Kubernetes defines sorts last.
     return near_miss(key, known) or (
-        same_name[-1] if same_name and _PLATFORM_DOMAIN.search(key) else None
+        same_name[-1] if same_name and re.search(_PLATFORM_DOMAIN, key) else None
     )
 
 

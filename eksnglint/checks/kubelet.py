@@ -20,8 +20,8 @@ _API_EFFECTS = {
     "NoExecute": "NO_EXECUTE",
     "PreferNoSchedule": "PREFER_NO_SCHEDULE",
 }
-_CAPACITY_KEY = re.compile(r"(?i)life-?cycle|capacity|purchase|market|spot")
-_CAPACITY_VALUE = re.compile(r"(?i)(ec2)?spot|on[-_]?demand|normal")
+_CAPACITY_KEY = r"(?i)life-?cycle|capacity|purchase|market|spot"
+_CAPACITY_VALUE = r"(?i)(ec2)?spot|on[-_]?demand|normal"
 
 
 @group_rule("restricted-node-label")
@@ -44,12 +44,12 @@ def restricted_node_label(group: NodeGroup, inventory: Inventory) -> Faults:
 def redundant_capacity_label(group: NodeGroup, inventory: Inventory) -> Faults:
     for label in group.boot.kubelet.labels if group.kind == "managed" else ():
         value = label.value or ""
-        says_so = _CAPACITY_VALUE.fullmatch(value) or (
+        says_so = re.fullmatch(_CAPACITY_VALUE, value) or (
             value == "true" and "spot" in label.key.lower()
         )
         if (
             says_so
-            and _CAPACITY_KEY.search(label.key)
+            and re.search(_CAPACITY_KEY, label.key)
             and not label.key.startswith("eks.amazonaws.com/")
         ):
             message = f"{label.key} repeats what EKS already says in eks.amazonaws.com/capacityType"

@@ -12,12 +12,12 @@ from eksnglint.model.inventory import Inventory
 from eksnglint.model.setting import Place
 
 # How AWS has formed every name so far. One of this form may be newer than our table.
-_AMI_TYPE_FORM = re.compile(r"(?!AL2_)[A-Z][A-Z0-9_]*_(?:x86_64|ARM_64)(?:_[A-Z0-9]+)*")
+_AMI_TYPE_FORM = r"(?!AL2_)[A-Z][A-Z0-9_]*_(?:x86_64|ARM_64)(?:_[A-Z0-9]+)*"
 # Words that people take for one another, or leave out.
 _SAME_WORDS = {"AMD64": "X8664", "AARCH64": "ARM64", "GPU": "NVIDIA", "STANDARD": ""}
 _ONE_SLIP = 0.93
 _TYPE_KEYS = ("node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type")
-_WITHOUT_A_DOT = re.compile(r"([a-z]+\d[a-z]*?)[-_ ]?(\d*x?large|medium|small|micro)")
+_WITHOUT_A_DOT = r"([a-z]+\d[a-z]*?)[-_ ]?(\d*x?large|medium|small|micro)"
 
 
 def _letters(name: str) -> str:
@@ -66,7 +66,7 @@ def ami_type_unknown(group: NodeGroup, inventory: Inventory) -> Faults:
         # For these, v20's fallback is what the right name gets too.
         may_be_harmless = only_picks_format and meant.startswith(("AL2_", "CUSTOM"))
         yield fault._replace(severity="warning") if may_be_harmless else fault
-    elif not _AMI_TYPE_FORM.fullmatch(name):
+    elif not re.fullmatch(_AMI_TYPE_FORM, name):
         remedy = 'use a name from the EKS API, such as "AL2023_x86_64_STANDARD"'
         yield Fault(written.place, message, why, remedy, severity="warning")
 
@@ -75,7 +75,7 @@ def _unknown_size(name: str, place: Place, why: str) -> Fault | None:
     if instances.instance_type(name):
         return None
     tidied = name.lower().strip()
-    parts = _WITHOUT_A_DOT.fullmatch(tidied)
+    parts = re.fullmatch(_WITHOUT_A_DOT, tidied)
     family, _, size = (f"{parts[1]}.{parts[2]}" if parts else tidied).partition(".")
     if not (sizes := instances.sizes_of(family)) or (size in sizes and name == f"{family}.{size}"):
         return None

@@ -16,7 +16,7 @@ from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE, SHOWN_HOLE
 from eksnglint.values.usage import Usage
 
-_REFERENCE = re.compile(r"\b(?:var|local|each|module|include)\.[\w.-]*\w")
+_REFERENCE = r"\b(?:var|local|each|module|include)\.[\w.-]*\w"
 _EXCERPT_LIMIT = 2000
 
 
@@ -26,7 +26,7 @@ def _way(fault: Fault) -> Iterator[tuple[Site, str]]:
     steps: list[Place] = fault.place.lineage() + (group.place.lineage() if group else [])
     for step in steps:
         for site in step.sites[1:]:
-            reference = _REFERENCE.search(site.value.first_line().text)
+            reference = re.search(_REFERENCE, site.value.first_line().text)
             yield site, f"through {reference[0]}" if reference else "passed on here"
         if step.sites and group and step is group.place and group.key is not None:
             yield step.sites[0], f'group "{group.key}"'

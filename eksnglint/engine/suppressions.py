@@ -11,7 +11,7 @@ from eksnglint.model.setting import Place, Site
 from eksnglint.model.span import Source, Span
 from eksnglint.model.spelling import did_you_mean
 
-_COMMENT = re.compile(
+_COMMENT = (
     r"(?:#|//|/\*)[ \t]*eksnglint[ \t]*:[ \t]*((?:ignore|disable|skip)[\w-]*)"
     r"[ \t]*(?:\[([^\]\n]*)\])?"
 )
@@ -33,7 +33,7 @@ def find(sources: Iterable[Source]) -> list[Suppression]:
     """One for each rule of each comment."""
     found = []
     for source in sources:
-        for match in _COMMENT.finditer(source.text) if "eksnglint" in source.text else ():
+        for match in re.finditer(_COMMENT, source.text) if "eksnglint" in source.text else ():
             comment = Span(source, *match.span())
             rules = re.findall(r"[^\s,\"']+", match[2] or "")
             if match[1] == "ignore-file":

@@ -15,8 +15,8 @@ from eksnglint.model.span import Source, Span
 from eksnglint.values.usage import Usage
 from eksnglint.workspace.names import CONFIGURATION_SUFFIXES, is_configuration
 
-_LITERAL = re.compile(r"""[\w./+-]*|"[^"$%]*"|'[^']*'|\[\s*\]|\{\s*\}""")
-_PLAIN_REFERENCE = re.compile(r"[\w.-]+")
+_LITERAL = r"""[\w./+-]*|"[^"$%]*"|'[^']*'|\[\s*\]|\{\s*\}"""
+_PLAIN_REFERENCE = r"[\w.-]+"
 # A branch, a member of a map, or a fallback.
 _CHOSEN_NUMBER = (
     r"(?m)(?:[?:]|(?<![=!<>])=|(?:lookup|try|coalesce)\([^()]*,)\s*(\d{1,5})\s*(?=[:,)}]|$)"
@@ -61,7 +61,7 @@ class Safety:
                 return _discarded(place.parent, [name]) or self._needs_key(place)
             case changes.SetValue(place, _):
                 written = place.sites[-1].value
-                if len(place.sites) > 1 or not _LITERAL.fullmatch(written.text):
+                if len(place.sites) > 1 or not re.fullmatch(_LITERAL, written.text):
                     return f"an expression gives {place.name} its value"
                 return self._needs_value(written, place, group)
         return self._needs_value(change.span, change.place, group)
@@ -164,7 +164,8 @@ def _moves_whole(proposal: Proposal) -> bool:
             is_literal = site.syntax != "hcl" or site.value.text[0] in '{["0123456789'
             # Linting again cannot tell whether an unknown expression still means the same there.
             is_followed = (
-                _PLAIN_REFERENCE.fullmatch(site.value.text) and proposal.delivers_gib != UNKNOWN_GIB
+                re.fullmatch(_PLAIN_REFERENCE, site.value.text)
+                and proposal.delivers_gib != UNKNOWN_GIB
             )
             if not (is_literal or is_followed):
                 return False

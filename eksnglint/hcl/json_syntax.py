@@ -16,7 +16,7 @@ from eksnglint.model.setting import Site
 from eksnglint.model.span import InputError, Source, Span
 from eksnglint.model.text import Text
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]+')
+_TOKEN = r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]+'
 
 
 def read_json(source: Source, trees: TreeCache | None = None) -> ast.Expr:
@@ -27,7 +27,7 @@ def read_json(source: Source, trees: TreeCache | None = None) -> ast.Expr:
         raise InputError(Span(source, error.pos, error.pos), f"invalid JSON: {error.msg}") from None
     except (RecursionError, ValueError):
         raise InputError(source.path, "JSON is over the limit on nesting depth or size") from None
-    tokens = (Span(source, *match.span()) for match in _TOKEN.finditer(source.text))
+    tokens = (Span(source, *match.span()) for match in re.finditer(_TOKEN, source.text))
     return _value(next(tokens), tokens, trees, 0)
 
 

@@ -19,12 +19,10 @@ T = TypeVar("T")
 
 _KEYWORD_VALUES = {"true": True, "false": False, "null": None}
 # Forms that HCL allows and the grammar does not: stacked signs, and `list.0.1`.
-_BEYOND_THE_GRAMMAR = re.compile(r"[!-]\s*[!-]|\.\d+\.\d")
+_BEYOND_THE_GRAMMAR = r"[!-]\s*[!-]|\.\d+\.\d"
 
 # A name that ends its line, after a whole value or with nothing before it.
-_STRAY_WORD = re.compile(
-    r"""(?:=[ \t]*(?:"_*"|[\w.-]++)[ \t]+|[\n{}][ \t]*)([^\W\d][\w-]*+)[ \t]*(?=\n|\Z)"""
-)
+_STRAY_WORD = r"""(?:=[ \t]*(?:"_*"|[\w.-]++)[ \t]+|[\n{}][ \t]*)([^\W\d][\w-]*+)[ \t]*(?=\n|\Z)"""
 
 
 class Parser:
@@ -67,12 +65,14 @@ class Parser:
 
 def _first_stray_word(masked: str, error: GrammarError) -> GrammarError:
     """The grammar takes a stray word for the start of a block, and so fails only lines later."""
-    stray = _STRAY_WORD.search(masked, max(error.offset - 2000, 0), error.offset + error.length + 1)
+    stray = re.compile(_STRAY_WORD).search(
+        masked, max(error.offset - 2000, 0), error.offset + error.length + 1
+    )
     return GrammarError(stray.start(1), 1) if stray and stray.start(1) < error.offset else error
 
 
 def _describe(masked: str, error: GrammarError) -> str:
-    if _BEYOND_THE_GRAMMAR.search(masked, max(error.offset - 3, 0), error.offset + 4):
+    if re.compile(_BEYOND_THE_GRAMMAR).search(masked, max(error.offset - 3, 0), error.offset + 4):
         return "eksnglint cannot read this expression; the limit is ours, and parentheses avoid it"
     found = masked[error.offset : error.offset + error.length].strip(" \t")[:1]
     # Names and numbers are not quoted back: they could be a secret that lacks its quotes.

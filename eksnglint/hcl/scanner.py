@@ -16,7 +16,7 @@ _TOKEN = re.compile(
     r"|::(?<=\bcore::)"
 )
 _IN_STRING = re.compile(r'\\.|\$\$\{|%%\{|[$%]\{|"|\n')
-_NOT_UTF_8 = re.compile("[\udc80-\udcff]")
+_STRAY = "[\udc80-\udcff]"  # A byte that is not UTF-8.
 _FOR = re.compile(r"(?:\s|#.*|//.*)*+for\s+[^\W\d]")
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 
@@ -31,7 +31,7 @@ def _too_deep(source: Source, offset: int) -> InputError:
 
 def mask_file(source: Source) -> tuple[str, list[int]]:
     """The masked text, and the offset after each outermost closing bracket."""
-    stray = [] if source.text.isascii() else [m.start() for m in _NOT_UTF_8.finditer(source.text)]
+    stray = [] if source.text.isascii() else [m.start() for m in re.finditer(_STRAY, source.text)]
     try:
         masked, closes = _mask(source, 0, in_template=False, depth=0)
     except InputError:

@@ -18,9 +18,7 @@ ParseExpression = Callable[[str, int], Expr]
 _SPECIAL = re.compile(r"\$\$\{|%%\{|[$%]\{")
 _SPECIAL_OR_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)|" + _SPECIAL.pattern)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\", "/": "/", "b": "\b", "f": "\f"}
-_DIRECTIVE = re.compile(
-    r"\s*(?:(if)\b|(for)\s+([\w-]+)\s*(?:,\s*([\w-]+)\s*)?\bin\b|(else|endif|endfor)\s*$)"
-)
+_DIRECTIVE = r"\s*(?:(if)\b|(for)\s+([\w-]+)\s*(?:,\s*([\w-]+)\s*)?\bin\b|(else|endif|endfor)\s*$)"
 
 
 class _Tag(NamedTuple):
@@ -116,7 +114,7 @@ def _read_tag(opener: Span, parse: ParseExpression) -> _Tag:
     span = Span(opener.source, opener.start, start + len(masked) + 1)
     if opener.text == "${":
         return _Tag(span, "", parse(masked, start))
-    match = _DIRECTIVE.match(masked)
+    match = re.match(_DIRECTIVE, masked)
     if not match:
         raise InputError(span, "syntax error: a directive must be if, else, endif, for or endfor")
     if match[5]:

@@ -13,7 +13,7 @@ from eksnglint.model.span import Source, Span
 HOLE = "\uf8f0"
 SHOWN_HOLE = "${unknown}"
 # A line that starts with a hole may stand for any number of lines.
-LINE_WITH_LEADING_HOLE = re.compile(rf"(?m)^[ \t]*+{HOLE}")
+LINE_WITH_LEADING_HOLE = rf"(?m)^[ \t]*+{HOLE}"
 
 
 class Piece(NamedTuple):
@@ -78,11 +78,11 @@ class Text(NamedTuple):
         pieces = tuple(self._pieces_within(start, end))
         return Text(self.chars[start:end], pieces, self.holes_within(start, end))
 
-    def substitute(self, pattern: re.Pattern[str], replacement: str) -> Text:
+    def substitute(self, pattern: str, replacement: str) -> Text:
         """Replace each match, keeping the origin of all the rest."""
         parts: list[Text] = []
         done = 0
-        for match in pattern.finditer(self.chars):
+        for match in re.finditer(pattern, self.chars):
             replaced = Text.computed(replacement, self.locate(*match.span()))
             parts += [self.slice(done, match.start()), replaced]
             done = match.end()

@@ -60,9 +60,10 @@ class Module:
     def node(self, declared: Declared) -> Cursor:
         return Cursor(declared.arguments, declared.address, self.caller)
 
-    def resources(self, type: str, mentioning: re.Pattern[str] | None = None) -> Iterator[Declared]:
+    def resources(self, type: str, mentioning: str = "") -> Iterator[Declared]:
+        """`mentioning` is a pattern: a block whose text lacks it is not parsed."""
         for name in self.configuration.names("resource", type):
-            if not mentioning or mentioning.search(self.configuration.text("resource", type, name)):
+            if re.search(mentioning, self.configuration.text("resource", type, name)):
                 yield from self.instances("resource", type, name)
 
     def doubting(self, is_in_doubt: Callable[[str], bool]) -> Module:

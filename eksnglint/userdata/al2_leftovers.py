@@ -15,14 +15,12 @@ _AL2_ONLY: tuple[tuple[Literal["extras", "bootstrap", "kubelet-config"], str], .
     ("kubelet-config", "/etc/kubernetes/kubelet/kubelet-config.json"),
 )
 # Text that can name one without needing it: a comment, a plain message, a removal.
-_ONLY_NAMES = re.compile(
-    r"""(?m)[ \t]#[^\n"']*+$|^[ \t]*+(?:echo|printf|logger|rm -r?f)[ \t][^\n;&|>`(]*+$"""
-)
+_ONLY_NAMES = r"""(?m)[ \t]#[^\n"']*+$|^[ \t]*+(?:echo|printf|logger|rm -r?f)[ \t][^\n;&|>`(]*+$"""
 _TEST = (
     r"(?:(?:\[|\btest)\s++(?:!\s++)?-[efxrsw]|\bcommand -v|\bwhich|\btype|\bhash|\brpm -q)"
     r"""\s++["']?(?:(?:/usr)?/s?bin/)?"""
 )
-_TELLS_SYSTEMS_APART = re.compile(
+_TELLS_SYSTEMS_APART = (
     r"os-release|system-release|\bnodeadm\b|%\{?amzn|uname -r.{0,200}amzn"
     rf"|{_TEST}(?:dnf\b|/etc/kubernetes/kubelet/config\.json)"
 )
@@ -33,7 +31,7 @@ def al2_uses(script: Text, found: Collector) -> list[Al2Use]:
     """In the script's order."""
     if not any(word in script.chars for _, word in _AL2_ONLY):
         return []
-    if _TELLS_SYSTEMS_APART.search(script.chars):
+    if re.search(_TELLS_SYSTEMS_APART, script.chars):
         return []
     script = script.substitute(_ONLY_NAMES, "")
     starts = sorted((script.chars.find(word), what, word) for what, word in _AL2_ONLY)

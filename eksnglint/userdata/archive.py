@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import email
+import re
 from collections.abc import Iterator
 from email import errors
 from email.message import Message
@@ -32,8 +33,8 @@ def parts(text: Text, os: OS | None, found: Collector) -> Iterator[tuple[str | N
     header = found.place(text.locate(0, len(text.chars.partition("\n")[0])), "MIME")
     if not message.is_multipart():
         found.complete = False
-        is_unresolved = HOLE in text.chars.partition("\n\n")[0] or LINE_WITH_LEADING_HOLE.search(
-            text.chars
+        is_unresolved = HOLE in text.chars.partition("\n\n")[0] or re.search(
+            LINE_WITH_LEADING_HOLE, text.chars
         )
         if not is_unresolved:
             found.syntax_errors.append(_not_an_archive(message, header))

@@ -31,8 +31,8 @@ _FIELD_OF_FLAG = {
     "eviction-soft": "evictionSoft",
     "eviction-soft-grace-period": "evictionSoftGracePeriod",
 }
-_FLAG = re.compile(rf"(?<!\S)(?:--([\w-]++)(?:(=|\s++(?!-))(\S*+))?|{HOLE})")
-_QUOTES = re.compile(r"""["'\\]+""")
+_FLAG = rf"(?<!\S)(?:--([\w-]++)(?:(=|\s++(?!-))(\S*+))?|{HOLE})"
+_QUOTES = r"""["'\\]+"""
 
 MakePlace = Callable[[Span | None, str], Place]
 
@@ -85,7 +85,7 @@ class KubeletLayers:
 
     def add_flags(self, text: Text, make_place: MakePlace) -> None:
         text = text.substitute(_QUOTES, "")  # systemd strips them.
-        for match in _FLAG.finditer(text.chars):
+        for match in re.finditer(_FLAG, text.chars):
             name = match[1]
             if name is None or text.chars[match.end(1) : match.end(1) + 1] == HOLE:
                 self.has_unknowns = True

@@ -16,7 +16,7 @@ from eksnglint.values.value import Map, Seq
 from eksnglint.values.yaml_reader import YamlError, read_documents
 
 # What a template directive ending in `~}` leaves: unknown lines, run into the next one.
-_LEADING_HOLE = re.compile(rf"(?m)^{HOLE}++(?=.)")
+_LEADING_HOLE = rf"(?m)^{HOLE}++(?=.)"
 _ENCODED = re.compile(r"\s*+[A-Za-z0-9+/]{40}[A-Za-z0-9+/\r\n]*+=*+\s*+")
 # From awslabs/amazon-eks-ami 81fec2e8 (2026-07-23), nodeadm/api/v1alpha1. None takes anything.
 _HEADER = {"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"}
@@ -52,7 +52,7 @@ def read_node_configs(text: Text, found: Collector) -> None:
         found.complete = False
         return
     text = text.substitute(_LEADING_HOLE, f"{HOLE}\n")
-    if LINE_WITH_LEADING_HOLE.search(text.chars):
+    if re.search(LINE_WITH_LEADING_HOLE, text.chars):
         found.complete = False
     parent = found.input_of(text)
     try:
@@ -64,7 +64,7 @@ def read_node_configs(text: Text, found: Collector) -> None:
             found.syntax_errors.append(UserDataError(place, f"the NodeConfig is {error}"))
         return
     configs = [Cursor(one, "NodeConfig", parent) for one in documents if one.data is not None]
-    is_whole = not LINE_WITH_LEADING_HOLE.search(text.chars)
+    is_whole = not re.search(LINE_WITH_LEADING_HOLE, text.chars)
     if is_whole and configs:
         _check_kind(configs[0], text, found)
     # A hole may hold a separator, or the condition that leaves one document.

@@ -16,18 +16,18 @@ from eksnglint.values.cursor import Cursor
 # Four times what EC2 takes. The library parsers need superlinear time on some longer texts.
 _LONGEST = 65_536
 # From its first line on, so that a script which writes a NodeConfig to a file is not one.
-_NODE_CONFIG = re.compile(
+_NODE_CONFIG = (
     rf"""\A(?:[\s{{{HOLE}]|---|#(?!!|cloud).*+)*+(?=["']?(?:apiVersion|kind|metadata|spec)["']?:)"""
     r"""(?s:.*?)(\bkind["']?:\s*+["']?NodeConfig\b)"""
 )
-_SIGNATURES: tuple[tuple[Format, re.Pattern[str]], ...] = (
-    ("mime", re.compile(r"(?i)\A\s*+(?:[\w-]++:.*+\n){0,5}?(?:MIME-Version|Content-Type):")),
-    ("shell", re.compile(r"\A\s*+(?:#!|--[a-z])")),
-    ("powershell", re.compile(r"(?i)<powershell>")),
-    ("toml", re.compile(r"""(?m)^[ \t]*+(?:\[++ *+["']?settings\b|settings\.)""")),
-    ("unknown", re.compile(rf"\A\s*+{HOLE}")),
+_SIGNATURES: tuple[tuple[Format, str], ...] = (
+    ("mime", r"(?i)\A\s*+(?:[\w-]++:.*+\n){0,5}?(?:MIME-Version|Content-Type):"),
+    ("shell", r"\A\s*+(?:#!|--[a-z])"),
+    ("powershell", r"(?i)<powershell>"),
+    ("toml", r"""(?m)^[ \t]*+(?:\[++ *+["']?settings\b|settings\.)"""),
+    ("unknown", rf"\A\s*+{HOLE}"),
     ("nodeconfig", _NODE_CONFIG),
-    ("shell", re.compile(r"(?m)^[ \t]*+(?:echo|export|set|yum|dnf|sudo|mkdir|/etc/eks/\S+) [^=]")),
+    ("shell", r"(?m)^[ \t]*+(?:echo|export|set|yum|dnf|sudo|mkdir|/etc/eks/\S+) [^=]"),
 )
 
 
@@ -102,7 +102,7 @@ def _is_map(text: Text, found: Collector) -> bool:
 def _sniff(chars: str) -> Format:
     if not chars.strip():
         return "none"
-    return next((format for format, pattern in _SIGNATURES if pattern.search(chars)), "other")
+    return next((format for format, pattern in _SIGNATURES if re.search(pattern, chars)), "other")
 
 
 def _read_toml(text: Text, format: Format, found: Collector) -> Format:
@@ -133,7 +133,7 @@ def _read_toml(text: Text, format: Format, found: Collector) -> Format:
 
 
 def _read_part(content_type: str | None, content: Text, os: OS | None, found: Collector) -> None:
-    is_node_config = _NODE_CONFIG.match(content.chars)
+    is_node_config = re.match(_NODE_CONFIG, content.chars)
     if content_type == "application/node.eks.aws" or (content_type is None and is_node_config):
         from eksnglint.userdata.nodeadm import read_node_configs
 

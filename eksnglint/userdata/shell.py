@@ -14,7 +14,7 @@ from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Value, mapping, unknown
 
 _KUBELET_MAX_PODS = 110
-_COMMENT = re.compile(r"(?m)^[ \t]*+#.*$")
+_COMMENT = r"(?m)^[ \t]*+#.*$"
 _CALL = (
     r"(?m)(?:^|[;&|]|\b(?:then|else|do)\b)[ \t]*+"
     r"(?:(?:sudo|exec|env|(?:/usr)?(?:/bin/)?(?:ba)?sh|-\w+|\w+=[^\s;&|]*+)[ \t]++){0,8}+"
@@ -45,9 +45,9 @@ _SETS_LIMIT = re.compile(r"KUBELET_|max-pods|maxPods|MAX_PODS")
 
 
 def read_script(script: Text, os: OS | None, found: Collector) -> None:
-    script = script.substitute(_COMMENT, "").substitute(re.compile(r"\\\n"), " ")
+    script = script.substitute(_COMMENT, "").substitute(r"\\\n", " ")
     chars = script.chars
-    if LINE_WITH_LEADING_HOLE.search(chars) or re.search(_RUNS_UNSEEN_CODE, chars):
+    if re.search(LINE_WITH_LEADING_HOLE, chars) or re.search(_RUNS_UNSEEN_CODE, chars):
         found.complete = False
     found.may_join |= bool(re.search(_JOINS, re.sub(_ONLY_EDITS, "", chars)))
     unread = chars

@@ -10,11 +10,9 @@ from eksnglint.model.text import HOLE, Text
 _SUBSTITUTION = r"\$\((?:[^()]|\([^()]*+\))*+\)|`[^`]*+`"
 _QUOTED = rf""""(?:{_SUBSTITUTION}|[^"\\]|\\.)*+"?|'[^']*+'?"""
 _COMMAND = re.compile(rf"""(?:{_SUBSTITUTION}|{_QUOTED}|\\.|(?<!\s)#|[^\n;&|#])*+""")
-_ASSIGNMENT = re.compile(
-    rf"""(?<![^\s;&|])(\w++)(\+?)=((?:{_SUBSTITUTION}|{_QUOTED}|[^\s;&|])*+)"""
-)
-_EXPANSION = re.compile(rf"\$\{{(\w+)\}}|\$(\w+)|\$\{{[^{{}}]*+\}}|{_SUBSTITUTION}|\$[(@*{{]")
-_BRANCHES = re.compile(r"\b(?:if|case|for|while)\s|&&|\|\||\(\)")
+_ASSIGNMENT = rf"""(?<![^\s;&|])(\w++)(\+?)=((?:{_SUBSTITUTION}|{_QUOTED}|[^\s;&|])*+)"""
+_EXPANSION = rf"\$\{{(\w+)\}}|\$(\w+)|\$\{{[^{{}}]*+\}}|{_SUBSTITUTION}|\$[(@*{{]"
+_BRANCHES = r"\b(?:if|case|for|while)\s|&&|\|\||\(\)"
 # Variables that repeat each other grow exponentially.
 _LONGEST_VALUE, _MOST_PIECES = 16_384, 100
 
@@ -30,8 +28,8 @@ class Variables:
     def __init__(self, script: Text) -> None:
         self._values: dict[str, Text] = {}
         self._exported = set(re.findall(r"\bexport[ \t]+(\w+)", script.chars))
-        branches = _BRANCHES.search(script.chars)
-        for match in _ASSIGNMENT.finditer(script.chars):
+        branches = re.search(_BRANCHES, script.chars)
+        for match in re.finditer(_ASSIGNMENT, script.chars):
             name, written = match[1], script.slice(*match.span(3))
             earlier = self._values.get(name)
             value = _unquoted(self.expand(written))
@@ -60,7 +58,7 @@ class Variables:
     def expand(self, text: Text) -> Text:
         parts: list[Text | str] = []
         done, room = 0, _LONGEST_VALUE
-        for match in _EXPANSION.finditer(text.chars):
+        for match in re.finditer(_EXPANSION, text.chars):
             value = self._values.get(match[1] or match[2] or "", Text(HOLE))
             room -= len(value.chars)
             parts += [text.slice(done, match.start()), value if room > 0 else HOLE]
@@ -70,4 +68,4 @@ class Variables:
 
 def _unquoted(word: Text) -> Text:
     """Inner quotes go too: systemd strips those from the kubelet's arguments."""
-    return word.substitute(re.compile(r"""["'\\]+"""), "")
+    return word.substitute(r"""["'\\]+""", "")

@@ -22,7 +22,7 @@ _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|[\[\]{{}}=\n{HOLE}]", re.S)
 _INLINE_KEY_HOLE = re.compile(rf"""{HOLE}[^"'{HOLE}]*+["'][ \t]*+=""")
 _KEY_PART = re.compile(rf"""{_STRING}|[^\s."'\[\]]+""")
 # What a template directive ending in `~}` leaves: unknown lines, run into the next one.
-_LEADING_HOLE = re.compile(rf"""(?m)^[ \t]*+{HOLE}++(?=[ \t]*+[\["'])""")
+_LEADING_HOLE = rf"""(?m)^[ \t]*+{HOLE}++(?=[ \t]*+[\["'])"""
 _UNSEEN = unknown("part of the user data is known only at plan time")
 
 Path = tuple[str, ...]

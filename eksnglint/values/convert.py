@@ -21,7 +21,7 @@ from eksnglint.values.value import (
     string,
 )
 
-_NUMBER = re.compile(r"[-+]?(\d{1,300}\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NUMBER = r"[-+]?(\d{1,300}\.?\d*|\.\d+)([eE][-+]?\d+)?"
 
 
 def kind_of(value: Value) -> str:
@@ -62,7 +62,7 @@ def to_str(value: Value) -> str:
 
 def to_number(value: Value) -> int | float:
     data = value.data
-    if isinstance(data, Text) and _NUMBER.fullmatch(data.chars):
+    if isinstance(data, Text) and re.fullmatch(_NUMBER, data.chars):
         data = number(int(data.chars) if data.chars.isdigit() else float(data.chars)).data
     if isinstance(data, int | float) and not isinstance(data, bool):
         return data

@@ -41,7 +41,7 @@ _WORDS = {
 }
 _FIRST_WORD = re.compile(rf"[^\s{HOLE}]*")
 _WORTH_WAITING = 2000
-_TOP_KEY = re.compile(r"(?m)^([A-Za-z][\w./-]*):(?=\s|\Z)")
+_TOP_KEY = r"(?m)^([A-Za-z][\w./-]*):(?=\s|\Z)"
 _PREAMBLE = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+(?:---[ \t]*\n(?:[ \t]*(?:#.*)?\n)*+)?")
 # An anchor, or a line at the margin that is neither such a key, a list item nor a comment.
 _BINDS_ENTRIES = re.compile(
@@ -80,7 +80,9 @@ def read_on_demand(text: Text, fallback: Span) -> Value | None:
     """
     chars = text.chars
     keys = (
-        list(_TOP_KEY.finditer(chars)) if len(chars) > _WORTH_WAITING and HOLE not in chars else []
+        list(re.finditer(_TOP_KEY, chars))
+        if len(chars) > _WORTH_WAITING and HOLE not in chars
+        else []
     )
     if (
         not keys

@@ -9,14 +9,14 @@ from collections.abc import Mapping
 from eksnglint.workspace.listing import Listing
 from eksnglint.workspace.store import is_within
 
-_APP_FOLDER = re.compile(r"[\w-]*autoscaler|kube-system")
+_APP_FOLDER = r"[\w-]*autoscaler|kube-system"
 
 Roles = Mapping[str, frozenset[str]]  # What each file may hold; see `markers.yaml_roles`.
 
 
 def _above_its_own_folder(folder: str, autoscalers: set[str], top: str) -> str:
     """Where each app has a folder, the cluster's is the one above the autoscaler's."""
-    while folder != top and _APP_FOLDER.fullmatch(os.path.basename(folder)):
+    while folder != top and re.fullmatch(_APP_FOLDER, os.path.basename(folder)):
         parent = os.path.dirname(folder)
         if sum(is_within(other, parent) for other in autoscalers) > 1:
             break

@@ -14,21 +14,19 @@ _COMMENT = r"(?:/\*.*?\*/\s*)?"
 _SOURCE = re.compile(
     rf'source(?<![\w-]source)"?\s*{_COMMENT}[=:]\s*{_COMMENT}(?:"([^"\n]*)"|[\w(<])'
 )
-_BLOCK = re.compile(
-    r'\n[ \t]*+(module|resource|data|locals|variable|output|terraform)\b[ \t]*["\w{]'
-)
-_STRING_OR_NOT_CODE = re.compile(
+_BLOCK = r'\n[ \t]*+(module|resource|data|locals|variable|output|terraform)\b[ \t]*["\w{]'
+_STRING_OR_NOT_CODE = (
     r'("(?:[^"\\\n]++|\\.)*+")|#.*|//.*|/\*(?s:.*?)(?:\*/|\Z)'
     r"|<<-?(\w++)[ \t]*\n(?s:.*?)(?:(?m:^[ \t]*+\2[ \t]*$)|\Z)"
 )
-_DEFAULT_ENCRYPTION = re.compile(r'resource\s+"?aws_ebs_encryption_by_default\b[^{]*\{([^}]*)')
-_SWITCH = re.compile(r'\b(?:count|for_each|provider)\s*=|\benabled\s*=\s*+(?!"?true\b)')
-_VARIABLE = re.compile(r'variable\s+"?([\w-]+)')
+_DEFAULT_ENCRYPTION = r'resource\s+"?aws_ebs_encryption_by_default\b[^{]*\{([^}]*)'
+_SWITCH = r'\b(?:count|for_each|provider)\s*=|\benabled\s*=\s*+(?!"?true\b)'
+_VARIABLE = r'variable\s+"?([\w-]+)'
 
 
 def _module_blocks(text: str) -> str:
     """Each runs on to the next block, so this may hold more than the blocks."""
-    parts = _BLOCK.split(text)
+    parts = re.split(_BLOCK, text)
     return "\n".join(
         body for kind, body in zip(parts[1::2], parts[2::2], strict=True) if kind == "module"
     )
@@ -92,18 +90,20 @@ class Folder:
 
     @cached_property
     def variables(self) -> set[str]:
-        return set(_VARIABLE.findall(self.text))
+        return set(re.findall(_VARIABLE, self.text))
 
     @cached_property
     def encrypts_by_default(self) -> bool:
         """Told from words, so it takes a declaration that nothing can switch off."""
         if "aws_ebs_encryption_by_default" not in self.text:
             return False
-        return any(not _SWITCH.search(body) for body in _DEFAULT_ENCRYPTION.findall(self._code))
+        return any(
+            not re.search(_SWITCH, body) for body in re.findall(_DEFAULT_ENCRYPTION, self._code)
+        )
 
     @cached_property
     def _code(self) -> str:
-        return _STRING_OR_NOT_CODE.sub(lambda found: found[1] or " ", self.text)
+        return re.sub(_STRING_OR_NOT_CODE, lambda found: found[1] or " ", self.text)
 
     @property
     def has_backend(self) -> bool:

@@ -32,7 +32,7 @@ NODE_KEYS = (
     "ClusterConfig",
 )
 # The node groups of Crossplane, AWS Controllers for Kubernetes and Cluster API.
-OTHER_TOOL = re.compile(r"""(?m)^kind: *["']?(Node[gG]roup|AWSManagedMachinePool)\b""")
+OTHER_TOOL = r"""(?m)^kind: *["']?(Node[gG]roup|AWSManagedMachinePool)\b"""
 EKSCTL_COMMAND = re.compile(r"eksctl +create +(?:cluster|nodegroup)\b")
 # Besides YAML, the files that may hold its objects or write them.
 TEMPLATE_SUFFIXES = (".tpl", ".tftpl", ".tmpl", ".gotmpl", ".template", ".j2", ".envsubst",
@@ -41,7 +41,7 @@ SCRIPT_SUFFIXES = (".sh", ".bash", "Makefile", ".mk", ".jsonnet", ".libsonnet", 
 SEARCHED_SUFFIXES = (*names.YAML_SUFFIXES, *TEMPLATE_SUFFIXES, *SCRIPT_SUFFIXES)
 NODE_ROLES = frozenset({"class", "pool", "cluster", "lookalike"})
 # A release that names Karpenter's objects, or installs a local chart.
-HELM_RELEASE = re.compile(
+HELM_RELEASE = (
     r"""[kK]arpenter|[nN]ode[-_]?(?:[cC]lass|[pP]ool)|chart"?\s*[=:]\s*(?:"[.$]|"[\w-]+/|[a-z])"""
     r"""|repository"?\s*[=:]\s*(?:"\.|"\$\{path\.|path\.)"""
     r"""|"helm_release"(?:(?!repository|oci:|\n\})(?s:.))*+\n\}"""
@@ -88,7 +88,7 @@ MANIFEST_BODIES = {
     "k8s_manifest": "content",
     "kustomization_resource": "manifest",
 }
-NAMED_FOR_NODES = re.compile(r"(?i)karpenter|node[-_]?(?:class|pool)")
+NAMED_FOR_NODES = r"(?i)karpenter|node[-_]?(?:class|pool)"
 _KIND_OR_FILE = rf"{KINDS}|file\(|[kK]arpenter|node[-_]?(?:class|pool)"
 
 
@@ -97,9 +97,9 @@ def terraform_is_relevant(text: str) -> bool:
         return True
     if has_scaling_group(text) and speaks_of_joining(text):
         return True
-    if "helm_release" in text and ("cluster-autoscaler" in text or HELM_RELEASE.search(text)):
+    if "helm_release" in text and ("cluster-autoscaler" in text or re.search(HELM_RELEASE, text)):
         return True
-    if "local_file" in text and NAMED_FOR_NODES.search(text):
+    if "local_file" in text and re.search(NAMED_FOR_NODES, text):
         return True
     return any(word in text for word in MANIFEST_BODIES) and bool(re.search(_KIND_OR_FILE, text))
 
@@ -151,8 +151,8 @@ def has_signs_of_nodes(text: str) -> bool:
     names_a_group = any(word in text for word in ("karpenter.", "eksctl.io", "amazonaws.com/v"))
     if names_a_group and NODE_API.search(text):
         return True
-    if any(word in text for word in ("eks.aws.", "k8s.aws/v", "x-k8s.io")) and OTHER_TOOL.search(
-        text
+    if any(word in text for word in ("eks.aws.", "k8s.aws/v", "x-k8s.io")) and re.search(
+        OTHER_TOOL, text
     ):
         return True
     return any(word in text for word in NODE_KEYS)

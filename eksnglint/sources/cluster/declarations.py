@@ -104,7 +104,7 @@ class Declarations:
         """Each `helm_release` of this chart."""
         chart = re.compile(rf"(?:^|/){re.escape(name)}(?:-v?[\d.]+\.tgz)?$")
         # Unless it is named in the block, the chart must be computed.
-        may_be_it = re.compile(rf'{re.escape(name)}|\bchart"?\s*[=:]\s*+(?!"[^"$]*")')
+        may_be_it = rf'{re.escape(name)}|\bchart"?\s*[=:]\s*+(?!"[^"$]*")'
         for module in self.modules_holding("helm_release"):
             for declared in module.resources("helm_release", may_be_it):
                 if chart.search((node := module.node(declared)).get("chart").text().chars):

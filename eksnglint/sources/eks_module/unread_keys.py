@@ -37,7 +37,7 @@ _READ_BY_MANAGED_GROUPS = {
     ("workers_group_defaults", key) for key in ("launch_template_id", "timeouts")
 }
 # Renaming these changes the group's size or labels in place.
-_KEEPS_NODES = re.compile(r"(min|max|desired)_(size|capacity)|labels|taints|update_config|max_unav")
+_KEEPS_NODES = r"(min|max|desired)_(size|capacity)|labels|taints|update_config|max_unav"
 _SHAPE_OF_DEFAULT = {bool: "bool", int: "number", str: "string"}
 # What takes the place of each script input on AL2023.
 _NODEADM_INPUTS = {
@@ -277,7 +277,7 @@ def _replacement(
         successor.key,
         note=successor.note,
         change=_rename(node, successor) if body.get(successor.key).absent else None,
-        replaces_nodes=not _KEEPS_NODES.match(successor.key),
+        replaces_nodes=not re.match(_KEEPS_NODES, successor.key),
         is_set_too=is_set_too,
     )
 

@@ -59,13 +59,11 @@ _OWN_KUBELET_FIELDS = ("kind", "apiVersion", "address", "clusterDomain", "authen
 # Bottlerocket settings that eksctl or EKS writes, with the group's key for each.
 _OWN_SETTINGS = {"node-labels": "labels", "node-taints": "taints"}
 _FROM_EKS = ("cluster-certificate", "api-server", "cluster-name", "cluster-dns-ip")
-_STARTS_AS_YAML = re.compile(
-    r"""(?:\s|---|#.*+)*+(?:\{|["']?(?:apiVersion|kind|metadata|spec)["']?:)"""
-)
+_STARTS_AS_YAML = r"""(?:\s|---|#.*+)*+(?:\{|["']?(?:apiVersion|kind|metadata|spec)["']?:)"""
 
 
 def is_node_config(override: Cursor) -> bool:
-    return bool(_STARTS_AS_YAML.match(override.text().chars))
+    return bool(re.match(_STARTS_AS_YAML, override.text().chars))
 
 
 def refusals(

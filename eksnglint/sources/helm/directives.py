@@ -13,16 +13,16 @@ from eksnglint.sources.shared.rewriting import rewritten
 from eksnglint.values.convert import to_text
 from eksnglint.values.value import Map, Seq, Unknown, Value, is_empty, string, unknown
 
-BLOCK_SCALAR = re.compile(r"(?m)^( *+)[^\n]{0,300}[|>][-+\d]*\n(?:\1 .*\n?|\n|\{\{.*\n?)++")
+BLOCK_SCALAR = r"(?m)^( *+)[^\n]{0,300}[|>][-+\d]*\n(?:\1 .*\n?|\n|\{\{.*\n?)++"
 _DIRECTIVE = re.compile(r"\{\{(-\s)?((?:(?!\{\{).)*?)(\s-)?\}\}", re.S)
-_CONTROL = re.compile(r"(?:if|else|range|with|end|define|block)\b|\$\w*\s*:?=")
-_REFERENCE = re.compile(r'(?:(\w+) +(?:"[^"]*" +)?)?\$?\.Values((?:\.\w+)+)')
+_CONTROL = r"(?:if|else|range|with|end|define|block)\b|\$\w*\s*:?="
+_REFERENCE = r'(?:(\w+) +(?:"[^"]*" +)?)?\$?\.Values((?:\.\w+)+)'
 _KEEPS_THE_VALUE = ("toYaml", "toJson", "quote", "squote", "required", "toString", "int", "trim")
-_INDENT = re.compile(r"(n?)indent +(\d{1,2})")
-_DEFAULT = re.compile(r'default +(?:"([^"\\]*)"|(\d+|true|false))')
-_VALUE_START = re.compile(r"""(?:[:-] +|[\[,] *)["']?\Z""")
+_INDENT = r"(n?)indent +(\d{1,2})"
+_DEFAULT = r'default +(?:"([^"\\]*)"|(\d+|true|false))'
+_VALUE_START = r"""(?:[:-] +|[\[,] *)["']?\Z"""
 _VALUE_END = re.compile(r"""["']?(?:[ \t]*(?:\n|\Z|[],}])|[ \t]+#)""")
-_OPEN_KEY = re.compile(r"(?:\A|\n)( *(?:- )?)[^\s#][^\n]*:\Z")
+_OPEN_KEY = r"(?:\A|\n)( *(?:- )?)[^\s#][^\n]*:\Z"
 _NEXT_LINE = re.compile(r"[ \t]*\n(?:[ \t]*(?:#.*)?\n)*+( *)(- |\{\{)?|\s*\Z")
 
 
@@ -46,20 +46,20 @@ class Filled(NamedTuple):
 
 def first_control(source: Source) -> Span | None:
     """A directive that decides which lines there are."""
-    found = (one for one in _DIRECTIVE.finditer(source.text) if _CONTROL.match(one[2].strip()))
+    found = (one for one in _DIRECTIVE.finditer(source.text) if re.match(_CONTROL, one[2].strip()))
     return next((Span(source, *one.span()) for one in found), None)
 
 
 def fill(source: Source, inputs: ChartInputs) -> Filled:
     whole, chars = Text.of_file(source), source.text
-    blocks = [block.span() for block in BLOCK_SCALAR.finditer(chars)]
+    blocks = [block.span() for block in re.finditer(BLOCK_SCALAR, chars)]
     parts: list[Text | str] = []
     values, done = {}, 0
     for directive in _DIRECTIVE.finditer(chars):
         span, expression = Span(source, *directive.span()), directive[2].strip()
         before = chars[done : span.start]
         lead = before.rstrip() if directive[1] else before
-        indent = _INDENT.search(expression)
+        indent = re.search(_INDENT, expression)
         margin = " " * int(indent[2]) if indent else ""
         is_in_text = any(start < span.start < end for start, end in blocks)
         is_under_key = indent and not is_in_text and _is_whole_value(before, span, len(margin))
@@ -74,7 +74,7 @@ def fill(source: Source, inputs: ChartInputs) -> Filled:
         if expression.startswith("/*"):
             continue
         value = _value_of(expression, inputs, span)
-        stands_alone = _VALUE_START.search(lead[-20:]) and _VALUE_END.match(chars, span.end)
+        stands_alone = re.search(_VALUE_START, lead[-20:]) and _VALUE_END.match(chars, span.end)
         if is_under_key or (stands_alone and not is_in_text and not indent):
             values[span.start] = value
             parts.append(Text.computed(HOLE, span))
@@ -85,7 +85,7 @@ def fill(source: Source, inputs: ChartInputs) -> Filled:
 
 def _is_whole_value(before: str, directive: Span, margin: int) -> bool:
     """Whether an indented directive is all that the key above it holds."""
-    key = _OPEN_KEY.search(before.rstrip()[-500:])
+    key = re.search(_OPEN_KEY, before.rstrip()[-500:])
     following = _NEXT_LINE.match(directive.source.text, directive.end)
     if not key or not following or margin < len(key[1]):
         return False
@@ -96,15 +96,15 @@ def _is_whole_value(before: str, directive: Span, margin: int) -> bool:
 def _value_of(expression: str, inputs: ChartInputs, directive: Span) -> Value:
     first, *filters = (step.strip() for step in expression.split("|"))
     computed = unknown("the chart computes it").made_by("chart", partial(inputs.behind, expression))
-    reference = _REFERENCE.fullmatch(first)
+    reference = re.fullmatch(_REFERENCE, first)
     if not reference or reference[1] not in (None, *_KEEPS_THE_VALUE):
         return computed
     value = inputs.values.whole(reference[2].split(".")[1:])
     for step in filters:
-        if default := _DEFAULT.fullmatch(step):
+        if default := re.fullmatch(_DEFAULT, step):
             if is_empty(value) or value.data in (False, 0):
                 value = string(default[2] or default[1], directive)
-        elif step.partition(" ")[0] not in _KEEPS_THE_VALUE and not _INDENT.fullmatch(step):
+        elif step.partition(" ")[0] not in _KEEPS_THE_VALUE and not re.fullmatch(_INDENT, step):
             return computed
     if is_empty(value):
         reason = f".Values{reference[2]} is left for whoever installs the chart"

@@ -18,7 +18,7 @@ from eksnglint.values.cursor import Cursor
 from eksnglint.workspace import markers
 from eksnglint.workspace.files import Files
 
-_DIRECTIVE = re.compile(r"\{\{[^{}\n]*\}\}")
+_DIRECTIVE = r"\{\{[^{}\n]*\}\}"
 
 
 def manifests(release: Cursor, root: str, files: Files, inventory: Inventory) -> Iterator[Manifest]:
@@ -55,7 +55,7 @@ def in_values(release: Cursor, inventory: Inventory, is_chart_seen: bool) -> Ite
             continue
         if not markers.has_signs_of_nodes(values.text().chars):
             continue
-        if GO_DIRECTIVE.search(values.text().chars):
+        if re.search(GO_DIRECTIVE, values.text().chars):
             reader.pass_over(
                 None, f"{release.name} has templates in its values: {RENDER_WITH_HELM}"
             )

@@ -12,14 +12,16 @@ from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.values.cursor import Cursor
 
 _SWITCHES = ("skip-nodes-with-system-pods", "skip-nodes-with-local-storage")
-_IMAGE = re.compile(r"(?:^|/)cluster-autoscaler(?:-a[mr][dm]64)?(?::([^@]*))?(?:@|$)")
-_CHART = re.compile(r"(?:^|/)cluster-autoscaler(?:-([\d.]+)\.tgz)?$")
+_IMAGE = r"(?:^|/)cluster-autoscaler(?:-a[mr][dm]64)?(?::([^@]*))?(?:@|$)"
+_CHART = r"(?:^|/)cluster-autoscaler(?:-([\d.]+)\.tgz)?$"
 _FIRST_CHART_WITH_1_33 = (9, 47)  # kubernetes/autoscaler pull 8295
 
 
 def autoscaler_container(deployment: Manifest) -> Cursor | None:
     containers = deployment.spec.get("template", "spec", "containers").children()
-    return next((one for one in containers if _IMAGE.search(one.get("image").text().chars)), None)
+    return next(
+        (one for one in containers if re.search(_IMAGE, one.get("image").text().chars)), None
+    )
 
 
 def from_deployment(deployment: Manifest) -> ClusterAutoscaler | None:
@@ -36,13 +38,13 @@ def from_deployment(deployment: Manifest) -> ClusterAutoscaler | None:
             return {"": True, "true": True, "false": False}.get(given[-1].strip("\"'").lower())
         return None if has_unknowns else True
 
-    tag = _IMAGE.search(container.get("image").text().chars)
+    tag = re.search(_IMAGE, container.get("image").text().chars)
     version = parse_minor_version(tag[1] if tag else None)
     return ClusterAutoscaler(deployment.node.place, version, *map(switch, _SWITCHES))
 
 
 def from_helm_release(release: Cursor) -> ClusterAutoscaler | None:
-    if not (chart := _CHART.search(release.get("chart").text().chars)):
+    if not (chart := re.search(_CHART, release.get("chart").text().chars)):
         return None
     return _from_values(release, chart[1] or release.get("version").string().value)
 

@@ -12,13 +12,13 @@ from eksnglint.model.text import HOLE
 from eksnglint.sources.kubernetes import slips
 from eksnglint.workspace import markers
 
-_DOCUMENT_START = re.compile(r"(?m)^(?=---(?:\s|$))")
-_KEY_LINE = re.compile(r"""(?m)^( *+)["']?\w[\w.-]*["']? *:""")
-_FLOW_START = re.compile(r"(?:\s|---|#.*)*+\{[^{%]")
-_COMMENT_LINE = re.compile(r"(?m)^[ \t]*#.*")
+_DOCUMENT_START = r"(?m)^(?=---(?:\s|$))"
+_KEY_LINE = r"""(?m)^( *+)["']?\w[\w.-]*["']? *:"""
+_FLOW_START = r"(?:\s|---|#.*)*+\{[^{%]"
+_COMMENT_LINE = r"(?m)^[ \t]*#.*"
 _API = r"""["']?apiVersion["']?[ \t]*:[ \t]*["']?"""
-_NODE_API = re.compile(rf"{_API}(?:{markers.NODE_API.pattern})")
-_OUR_API = re.compile(rf"{_NODE_API.pattern}|{_API}(?:apps/|policy/|autoscaling/|[{{$%{HOLE}])")
+_NODE_API = rf"{_API}(?:{markers.NODE_API.pattern})"
+_OUR_API = rf"{_NODE_API}|{_API}(?:apps/|policy/|autoscaling/|[{{$%{HOLE}])"
 _CONTENT_KEY = re.compile(r"""\b(?:spec|nodeGroups|managedNodeGroups|autoModeConfig)["']? *:""")
 SETTING_KEY = re.compile(r"""\b(?:(?:ami|subnet)SelectorTerms|nodeClassRef)(?=["']? *:)""")
 # These carry a chart's values, as a file with no kind does.
@@ -42,7 +42,7 @@ class Document(NamedTuple):
 
 
 def ours_in(chars: str) -> Iterator[Document]:
-    starts = [0, *(match.start() for match in _DOCUMENT_START.finditer(chars)), len(chars)]
+    starts = [0, *(match.start() for match in re.finditer(_DOCUMENT_START, chars)), len(chars)]
     for start, end in pairwise(starts):
         if found := _classified(chars[start:end]):
             form, (low, high) = found
@@ -58,7 +58,7 @@ def _classified(document: str) -> tuple[Form, tuple[int, int]] | None:
     has_signs = markers.has_signs_of_nodes(document)
     if not kinds and not has_signs:
         return None
-    margin = min(map(len, _KEY_LINE.findall(document)), default=0)
+    margin = min(map(len, re.findall(_KEY_LINE, document)), default=0)
     if own := _own_kinds(document, kinds, margin):
         nodes = [kind for kind in own if kind[1] in markers.NODE_KINDS]
         return Form.NODES if nodes else Form.WORKLOAD, (nodes or own)[0].span(1)
@@ -72,17 +72,17 @@ def _top(key: str, margin: int) -> re.Pattern[str]:
 
 def _own_kinds(document: str, kinds: list[re.Match[str]], margin: int) -> list[re.Match[str]]:
     """Values files, references and embedded text name our kinds too, but not at the top."""
-    if not _OUR_API.search(document):
+    if not re.search(_OUR_API, document):
         return []
     top = _top("kind", margin)
     at_top = top.findall(document)
-    if _FLOW_START.match(document) or any(name.endswith("List") for name in at_top):
+    if re.match(_FLOW_START, document) or any(name.endswith("List") for name in at_top):
         return kinds
     return [kind for kind in kinds if top.match(document, kind.start())]
 
 
 def _lookalike(document: str, margin: int) -> tuple[Form, tuple[int, int]] | None:
-    document = _COMMENT_LINE.sub(lambda comment: " " * len(comment[0]), document)
+    document = re.sub(_COMMENT_LINE, lambda comment: " " * len(comment[0]), document)
     top_api, top_kind = (_top(key, margin).search(document) for key in ("apiVersion", "kind"))
     api, kind = (found[1] if found else "" for found in (top_api, top_kind))
     setting = SETTING_KEY.search(document)
@@ -91,12 +91,12 @@ def _lookalike(document: str, margin: int) -> tuple[Form, tuple[int, int]] | Non
         is_right = markers.NODE_KINDS.get(kind) == api.partition("/")[0]
         if is_computed or is_right or slips.in_type(api, kind):
             return Form.NODES, found.span()
-    if other := markers.OTHER_TOOL.search(document):
+    if other := re.search(markers.OTHER_TOOL, document):
         return Form.FOREIGN, other.span(1)
     if kind == "Kustomization":
         return None
     bare = markers.CLASS_REFERENCE.sub(lambda reference: " " * len(reference[0]), document)
-    if (inner := _NODE_API.search(bare)) and _CONTENT_KEY.search(bare, inner.end()):
+    if (inner := re.search(_NODE_API, bare)) and _CONTENT_KEY.search(bare, inner.end()):
         named = (one[1] for one in markers.YAML_KIND.finditer(bare))
         if any(name in markers.NODE_KINDS for name in named):
             return Form.VALUES if kind in CARRY_VALUES else Form.WRAPPED, inner.span()

@@ -9,17 +9,17 @@ from eksnglint.model.span import Notice, Span
 from eksnglint.workspace import markers
 
 _UNCOMMENTED = r"(?m)^(?![ \t]*(?:#|//))[^\n]{0,200}?"
-_OBJECT = re.compile(rf"{_UNCOMMENTED}apiVersion\W{{1,6}}({markers.NODE_API.pattern})")
-_CONFIG_FILE = re.compile(r"\s(?:-f\b|--config-file|--without-nodegroup|--help)")
-_COMMAND = re.compile(rf"(?m)^[ \t]*+@?(?:\w+=\S* +)*({markers.EKSCTL_COMMAND.pattern})(?:\\\n|.)*")
+_OBJECT = rf"{_UNCOMMENTED}apiVersion\W{{1,6}}({markers.NODE_API.pattern})"
+_CONFIG_FILE = r"\s(?:-f\b|--config-file|--without-nodegroup|--help)"
+_COMMAND = rf"(?m)^[ \t]*+@?(?:\w+=\S* +)*({markers.EKSCTL_COMMAND.pattern})(?:\\\n|.)*"
 
 
 def in_script(script: Span) -> Iterator[Notice]:
     if written := next(objects_in(script), None):
         yield written
         return
-    for command in _COMMAND.finditer(script.text):
-        if not _CONFIG_FILE.search(command[0]):
+    for command in re.finditer(_COMMAND, script.text):
+        if not re.search(_CONFIG_FILE, command[0]):
             message = (
                 "creates nodes from eksctl's flags, which are not read: add --dry-run, and pipe "
                 "what it prints to `eksnglint check -`"
@@ -30,7 +30,7 @@ def in_script(script: Span) -> Iterator[Notice]:
 
 def objects_in(script: Span, group: str = "") -> Iterator[Notice]:
     """For each object of an API group that starts so."""
-    for found in _OBJECT.finditer(script.text):
+    for found in re.finditer(_OBJECT, script.text):
         is_of_nodes = any(kind in script.text for kind in markers.NODE_KINDS)
         if found[1].startswith(group) and is_of_nodes:
             what = "an eksctl file" if found[1].startswith("eksctl") else "a Karpenter object"

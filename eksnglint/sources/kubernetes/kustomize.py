@@ -11,8 +11,8 @@ from eksnglint.workspace.store import is_within
 
 _NAMES = ("kustomization.yaml", "kustomization.yml")
 _SHARED_FOLDERS = ("base", "bases", "_base", "common", "shared")
-_PATCHES = re.compile(r"(?m)^(?:patches\w*|replacements):.*(?:\n[ #-].*|\n$)*")
-_YAML_PATH = re.compile(r"(?<![\w./-])[\w./-]+\.ya?ml\b")
+_PATCHES = r"(?m)^(?:patches\w*|replacements):.*(?:\n[ #-].*|\n$)*"
+_YAML_PATH = r"(?<![\w./-])[\w./-]+\.ya?ml\b"
 
 
 def is_listing(path: str) -> bool:
@@ -30,8 +30,10 @@ def _folders_above(path: str, tree: Files) -> Iterator[str]:
 
 def _patches(listing: str, tree: Files) -> tuple[str, list[str]]:
     """The sections that change objects, and the files that they name."""
-    sections = "\n".join(_PATCHES.findall(tree.peek(listing)))
-    named = (os.path.join(os.path.dirname(listing), one) for one in _YAML_PATH.findall(sections))
+    sections = "\n".join(re.findall(_PATCHES, tree.peek(listing)))
+    named = (
+        os.path.join(os.path.dirname(listing), one) for one in re.findall(_YAML_PATH, sections)
+    )
     return sections, [os.path.normpath(path) for path in named]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -22,7 +21,7 @@ from eksnglint.values.value import LimitExceeded, Value
 from eksnglint.values.yaml_reader import YamlError, read_documents
 from eksnglint.workspace import markers
 
-GO_DIRECTIVE = re.compile(r"(?m)^[ \t]*\{\{-?\s*(?:if|range|with|else|end)\b")
+GO_DIRECTIVE = r"(?m)^[ \t]*\{\{-?\s*(?:if|range|with|else|end)\b"
 RENDER_WITH_HELM = "check what it renders, with `helm template . | eksnglint check -`"
 PIPE_IT = "pipe the object to `eksnglint check -`"
 _NOT_READ = {

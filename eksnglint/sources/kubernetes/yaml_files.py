@@ -21,17 +21,14 @@ from eksnglint.values.value import Map, Seq, Value
 from eksnglint.workspace import markers
 from eksnglint.workspace.files import Files, NotText
 
-_HELM = re.compile(
-    r"(?m)^[^#\n]{0,500}?\{\{-?(?:[^{}\n]{0,200}\.(?:Values|Release|Chart)\b|\s*include )"
-)
-_DIRECTIVE = re.compile(r"%\{[~ ]*(?:if|for)\b|\{%[-+ ]*(?:if|for)\b")
+_HELM = r"(?m)^[^#\n]{0,500}?\{\{-?(?:[^{}\n]{0,200}\.(?:Values|Release|Chart)\b|\s*include )"
+_DIRECTIVE = r"%\{[~ ]*(?:if|for)\b|\{%[-+ ]*(?:if|for)\b"
 # `${VAR}`, `{{ var }}`, `__VAR__` as a line, and that, `$VAR` or `<var>` as a whole value.
-_PLACEHOLDER = re.compile(
-    r"(?<!\$)\$\{[^{}\n]*\}|\{\{[^{}\n]*\}\}|^__[A-Z][A-Z0-9_]*__$"
+_PLACEHOLDER = (
+    r"(?m)(?<!\$)\$\{[^{}\n]*\}|\{\{[^{}\n]*\}\}|^__[A-Z][A-Z0-9_]*__$"
     r"""|(?:(?<=[-:,] )|(?<=[-:,] ["'])|(?<=\[)|(?<=\[["']))"""
     r"""(?:\$[A-Z_][A-Z0-9_]*|__[A-Z][A-Z0-9_]*__|<<?[\w -]+>>?)"""
-    r"""(?=["']?(?:[ \t]*(?:#|$)|[],}]))""",
-    re.M,
+    r"""(?=["']?(?:[ \t]*(?:#|$)|[],}]))"""
 )
 # How much of a file that is too long to read is still searched for words.
 _SEARCHED_BYTES = 20 * limits.FILE_BYTES
@@ -143,17 +140,18 @@ def _why_a_template(source: Source, found: list[Document]) -> str | None:
     ours = "\n".join(source.text[one.start : one.end] for one in found)
     if "{{" in source.text:
         # Rendered objects carry templates for Vault or Prometheus in their block scalars.
-        bare = BLOCK_SCALAR.sub("", ours)
+        bare = re.sub(BLOCK_SCALAR, "", ours)
         in_a_chart = "templates" in source.path.split(os.sep)[-3:-1]
         is_values = all(one.form is Form.VALUES for one in found)
         if is_values:  # A chart renders the objects in them, text included.
-            is_helm = bool(GO_DIRECTIVE.search(ours))
+            is_helm = bool(re.search(GO_DIRECTIVE, ours))
         else:
             is_helm = bool(
-                _HELM.search(source.text if in_a_chart else bare) or GO_DIRECTIVE.search(bare)
+                re.search(_HELM, source.text if in_a_chart else bare)
+                or re.search(GO_DIRECTIVE, bare)
             )
         if is_helm:
             return f"is a Helm template: {RENDER_WITH_HELM}"
-    if _DIRECTIVE.search(ours):
+    if re.search(_DIRECTIVE, ours):
         return "is a template with directives: pipe what it renders to `eksnglint check -`"
     return None

@@ -22,13 +22,13 @@ TERRAFORM_KEYS = Keys(
     default_template_version="default_version",
     creates_node_security_group="create_node_security_group",
 )
-_MODULE_OUTPUT = re.compile(r'module\.[\w.\[\]"-]+')
+_MODULE_OUTPUT = r'module\.[\w.\[\]"-]+'
 
 
 def ssh_key(node: Cursor) -> Setting[str]:
     """A key pair that is named as another module's output is there to be used."""
     key = node.string()
-    is_output = any(_MODULE_OUTPUT.fullmatch(site.value.text) for site in key.place.sites[:1])
+    is_output = any(re.fullmatch(_MODULE_OUTPUT, site.value.text) for site in key.place.sites[:1])
     return key._replace(presence=Presence.CERTAIN) if key.asked and is_output else key
 
 

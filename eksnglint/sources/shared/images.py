@@ -13,18 +13,18 @@ from eksnglint.values.cursor import Cursor
 
 # How AWS and Canonical name their images and the SSM parameters that point at them.
 _NAMES = {
-    OS.BOTTLEROCKET: re.compile(r"^bottlerocket-aws-k8s|/aws/service/bottlerocket/"),
-    OS.AL2023: re.compile(r"^amazon-eks-node-al2023|/aws/service/eks/.*/amazon-linux-2023/"),
-    OS.AL2: re.compile(
+    OS.BOTTLEROCKET: r"^bottlerocket-aws-k8s|/aws/service/bottlerocket/",
+    OS.AL2023: r"^amazon-eks-node-al2023|/aws/service/eks/.*/amazon-linux-2023/",
+    OS.AL2: (
         r"^amazon-eks-(?:gpu-|arm64-)?node-(?:1\.|\W?\uf8f0-v)|/aws/service/eks/.*/amazon-linux-2[/-]"
     ),
-    OS.WINDOWS: re.compile(r"^Windows_Server-|/aws/service/ami-windows-latest/"),
-    OS.UBUNTU: re.compile(r"^ubuntu-eks|/aws/service/canonical/ubuntu/eks"),
+    OS.WINDOWS: r"^Windows_Server-|/aws/service/ami-windows-latest/",
+    OS.UBUNTU: r"^ubuntu-eks|/aws/service/canonical/ubuntu/eks",
 }
 
 
 def os_named_by(name: str) -> OS | None:
-    return next((os for os, pattern in _NAMES.items() if pattern.search(name)), None)
+    return next((os for os, pattern in _NAMES.items() if re.search(pattern, name)), None)
 
 
 def os_of_type(name: str | None) -> OS | None:

@@ -60,7 +60,7 @@ _NEARBY = {
     Mention.OTHER_ACCESS_ENTRIES: r'create-access-entry|"aws_eks_access_entry"(?s:.){0,400}?"EC2',
     Mention.PREFIX_DELEGATION: _PATTERNS[Mention.PREFIX_DELEGATION],
 }
-_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//\s).*")
+_COMMENT = r"(?m)(?:^|\s)(?:#|//\s).*"
 
 
 def suggests_user_data(key: str) -> bool:
@@ -77,7 +77,7 @@ def reads_of_key(key: str, or_perhaps: bool = False) -> str:
 
 
 def _without_comments(text: str) -> str:
-    return _COMMENT.sub("", text)
+    return re.sub(_COMMENT, "", text)
 
 
 def _holds(pattern: str, text: str) -> bool:

@@ -22,9 +22,9 @@ _NEVER_DECIDE = ("lifecycle", "timeouts", "provisioner", "connection")
 # These are what a data source searches by, but only decorate a resource.
 _DECORATIONS = ("tags", "tags_all")
 # A new tag makes a new version of a launch template.
-_SHOWS_TAGS = re.compile(r"tags|(latest|default|template)_version")
+_SHOWS_TAGS = r"tags|(latest|default|template)_version"
 # A module may pass its tags on in any output but such as these.
-_HOLDS_NO_TAGS = re.compile(
+_HOLDS_NO_TAGS = (
     r"(?:^|[_.])(?:(?:id|arn|name|subnet|cidr|block|zone|az)s?|endpoint|version|url|region|data)\b"
 )
 # A resource's other attributes stay as they are until it is replaced.
@@ -40,8 +40,8 @@ def arguments(
     body = Cursor(declared.arguments, declared.address, None)
     if names is None:
         kind, wanted = declared.block.type, attribute or ""
-        may_pass_tags = kind == "module" and not _HOLDS_NO_TAGS.search(wanted)
-        takes_tags = kind == "data" or may_pass_tags or _SHOWS_TAGS.search(wanted)
+        may_pass_tags = kind == "module" and not re.search(_HOLDS_NO_TAGS, wanted)
+        takes_tags = kind == "data" or may_pass_tags or re.search(_SHOWS_TAGS, wanted)
         skipped = _NEVER_DECIDE + (() if takes_tags else _DECORATIONS)
         names = [name for name in body.names() if name not in skipped]
     found = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from eksnglint.model.finding import GroupName
@@ -34,7 +35,7 @@ def _unknowns(group: NodeGroup) -> Iterator[tuple[str, list[str]]]:
 
 def _of_whole_lines(text: Text) -> list[str]:
     """A hole inside a line hides one value, and is not what leaves the user data open."""
-    lines = LINE_WITH_LEADING_HOLE.finditer(text.chars)
+    lines = re.finditer(LINE_WITH_LEADING_HOLE, text.chars)
     holes = [one for line in lines for one in text.holes_within(*line.span())] or text.holes
     return [reason_of(hole) for hole in holes if hole]
 

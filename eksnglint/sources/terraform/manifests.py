@@ -15,7 +15,7 @@ from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Map
 from eksnglint.workspace import markers
 
-_SPLITTER = re.compile(r"\bdata\.(kubectl_(?:file|path)_documents)\.([\w-]+)")
+_SPLITTER = r"\bdata\.(kubectl_(?:file|path)_documents)\.([\w-]+)"
 
 
 def read(
@@ -38,7 +38,9 @@ def read(
         # One resource stands for all of its documents, so each goes by its own name.
         yield from (one._replace(address=one.own_address) for one in reader.read(content.text()))
     # The files that a pattern finds are read where they lie.
-    elif not pattern.string().value and markers.NAMED_FOR_NODES.search(resource.place.span.text):
+    elif not pattern.string().value and re.search(
+        markers.NAMED_FOR_NODES, resource.place.span.text
+    ):
         message = (
             f"{resource.name}: {argument} is unknown, as {body.reason}; unless it comes from a "
             "YAML file here, which is checked, pipe the object to `eksnglint check -`"
@@ -57,6 +59,6 @@ def written_to_a_file(resource: Cursor, inventory: Inventory) -> Iterator[Manife
 
 def _splitter(resource: Cursor, module: Module) -> Cursor:
     """The data source that splits YAML into the documents that a resource repeats over."""
-    named = _SPLITTER.search(resource.place.span.text)
+    named = re.search(_SPLITTER, resource.place.span.text)
     sources = Cursor(module.scope.resolve("data") if named else None, "data", None)
     return sources.get(*named.groups()) if named else sources

@@ -17,16 +17,12 @@ from eksnglint.workspace import markers
 from eksnglint.workspace.addresses import is_local
 from eksnglint.workspace.names import is_configuration
 
-_AUTOSCALER = re.compile("autoscaler")
-_AUTO_MODE = re.compile("compute_config")
-_MAY_INSTALL_NODES = re.compile(
-    rf"{markers.HELM_RELEASE.pattern}|values\W+(?:\w+\(\W*)*(?:each|local|var)\."
-)
-_KARPENTER_API = re.compile(r"karpenter\.(?:sh|k8s\.aws)/v")
+_MAY_INSTALL_NODES = rf"{markers.HELM_RELEASE}|values\W+(?:\w+\(\W*)*(?:each|local|var)\."
+_KARPENTER_API = r"karpenter\.(?:sh|k8s\.aws)/v"
 _ADDON_MODULES = r"aws-ia/(?:terraform-aws-)?eks-(?:blueprints|data)-addons"
-_RENDERS_NODES = re.compile(r"(?i:templatefile\([^,]*(?:karpenter|node[-_]?(?:class|pool)))")
+_RENDERS_NODES = r"(?i:templatefile\([^,]*(?:karpenter|node[-_]?(?:class|pool)))"
 # A manifest is worth evaluating if it names one of our kinds, or takes its text from elsewhere.
-_MAY_BE_OURS = re.compile(
+_MAY_BE_OURS = (
     rf"{markers.KINDS}|file\(|(?:yaml_body|manifest|content)\"?\s*[=:]\s*(?:\w+\()*[\"$\{{]*(?:each|local|var|data|module)\."
     r"|karpenter\.|argoproj|HelmRelease|kind\"?\s*[=:]\s*\"?(?:\$\{|var\.|each\.|local\.)"
 )
@@ -42,7 +38,7 @@ def read_resources(module: Module, inventory: Inventory, manifests: list[Manifes
         from eksnglint.sources.autoscaling_group import resource as scaling_group_resource
 
         scaling_group_resource.read(module, inventory)
-    for declared in module.resources("aws_eks_cluster", _AUTO_MODE):
+    for declared in module.resources("aws_eks_cluster", "compute_config"):
         from eksnglint.sources.auto_mode import built_in
 
         cluster = module.node(declared)
@@ -50,7 +46,7 @@ def read_resources(module: Module, inventory: Inventory, manifests: list[Manifes
     for declared in module.resources("aws_ebs_encryption_by_default"):
         if module.node(declared).get("enabled").boolean().value is not False:
             inventory.encrypts_by_default = True
-    for declared in module.resources("helm_release", _AUTOSCALER):
+    for declared in module.resources("helm_release", "autoscaler"):
         from eksnglint.sources.kubernetes.autoscaler import from_helm_release
 
         inventory.autoscalers += filter(None, [from_helm_release(module.node(declared))])
@@ -94,7 +90,7 @@ def _generated(module: Module, read: list[Manifest]) -> Iterator[Notice]:
         if type not in (*markers.MANIFEST_BODIES, "helm_release")
         for declared in module.resources(type, _KARPENTER_API)
     ]
-    calls = module.calls(lambda source: False, lambda text: bool(_KARPENTER_API.search(text)))
+    calls = module.calls(lambda source: False, lambda text: bool(re.search(_KARPENTER_API, text)))
     carriers += [call for source, call in calls if not is_local(source)]
     for block in dict.fromkeys(one.block.site.entry for one in carriers):
         spans = (one.node.get("kind").place.span for one in read)

@@ -15,8 +15,8 @@ from eksnglint.values.cursor import Cursor
 from eksnglint.workspace import addresses, lookalikes
 from eksnglint.workspace.resolver import Missing
 
-_FORK = re.compile(r"/terraform-aws-eks$|^[^/]+/[^/]+/eks/aws$")
-_RELEASE = re.compile(r"v?((?:1[7-9]|2\d)\.\d+\.\d+)")
+_FORK = r"/terraform-aws-eks$|^[^/]+/[^/]+/eks/aws$"
+_RELEASE = r"v?((?:1[7-9]|2\d)\.\d+\.\d+)"
 
 
 def unread_call(
@@ -30,7 +30,9 @@ def unread_call(
     remedies = [missing.remedy or f"run `{tool} init` in {display_path(root) or '.'}"]
     if HOLE not in address.package:
         remedies.append(f"pass --module-path {package}=FOLDER")
-    if _FORK.search(address.identity) and (release := _RELEASE.search(address.ref or version)):
+    if re.search(_FORK, address.identity) and (
+        release := re.search(_RELEASE, address.ref or version)
+    ):
         line = f'module-sources: {{"{package}": {release[1]}}}'
         remedies.append(f"if it is a plain fork of the EKS module, put `{line}` in .eksnglint.yaml")
     message = f"{call.name} may declare nodes, but {missing.cause}: {', or '.join(remedies)}"

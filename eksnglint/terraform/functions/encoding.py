@@ -27,8 +27,8 @@ from eksnglint.values.value import (
     string,
 )
 
-_DOCUMENT_START = re.compile(r"(?m)^---(?=\s|$)")
-_HAS_CONTENT = re.compile(r"(?m)^(?!---\s*$)[ \t]*[^\s#]")
+_DOCUMENT_START = r"(?m)^---(?=\s|$)"
+_HAS_CONTENT = r"(?m)^(?!---\s*$)[ \t]*[^\s#]"
 
 
 def encode_base64(value: Value) -> Value:
@@ -167,14 +167,14 @@ def _manifest_decode_multi(call: Invocation) -> Value:
     text = to_text(value)
     starts = [
         0,
-        *(found.start() for found in _DOCUMENT_START.finditer(text.chars)),
+        *(found.start() for found in re.finditer(_DOCUMENT_START, text.chars)),
         len(text.chars),
     ]
     parts = [text.slice(start, end) for start, end in pairwise(starts)]
     return sequence(
         _yamldecode(call._replace(arguments=[string(part)]))
         for part in parts
-        if _HAS_CONTENT.search(part.chars)
+        if re.search(_HAS_CONTENT, part.chars)
     )
 
 

@@ -26,7 +26,7 @@ from eksnglint.values.value import (
     string,
 )
 
-_VERB = re.compile(r"%([-+ #0]*)(\d*)(?:\.(\d+))?(?:\[(\d+)\])?(.?)")
+_VERB = r"%([-+ #0]*)(\d*)(?:\.(\d+))?(?:\[(\d+)\])?(.?)"
 
 
 def _one(verb: re.Match[str], value: Value, span: Span) -> Text:
@@ -65,7 +65,7 @@ def _format(layout: Value, values: list[Value], span: Span) -> Value:
     text = to_text(layout, span)
     parts: list[Text | str] = []
     done = position = used = length = 0
-    for verb in _VERB.finditer(text.chars):
+    for verb in re.finditer(_VERB, text.chars):
         parts.append(text.slice(done, verb.start()))
         done = verb.end()
         if verb[0] == "%%":

@@ -22,8 +22,8 @@ from eksnglint.values.value import (
     string,
 )
 
-_GROUP_REFERENCE = re.compile(r"\$(?:\{(\w+)\}|(\w+)|\$)")
-_REPEAT = re.compile(r"\{(\d+)(?:,(\d*))?\}")
+_GROUP_REFERENCE = r"\$(?:\{(\w+)\}|(\w+)|\$)"
+_REPEAT = r"\{(\d+)(?:,(\d*))?\}"
 
 
 def _matches(pattern: str, text: str, most: int = limits.VALUE_ITEMS + 1) -> list[Any]:
@@ -31,7 +31,7 @@ def _matches(pattern: str, text: str, most: int = limits.VALUE_ITEMS + 1) -> lis
 
     # Compiling unrolls counted repeats, and has no time limit. Terraform stops at 1,000 for each.
     unrolled = 1
-    for low, _ in _REPEAT.findall(pattern):
+    for low, _ in re.findall(_REPEAT, pattern):
         unrolled *= max(int(low), 1)
     if unrolled > 1000 and re.search(r"\)\{\d\d|\{\d{5}", pattern):
         raise LimitExceeded("a regular expression's counted repeats are over the limit of 1000")
@@ -69,7 +69,7 @@ def _expand(replacement: str, match: Any) -> str:
         except IndexError:
             return ""
 
-    return _GROUP_REFERENCE.sub(group, replacement)
+    return re.sub(_GROUP_REFERENCE, group, replacement)
 
 
 @function("replace")

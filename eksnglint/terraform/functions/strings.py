@@ -43,14 +43,14 @@ def _chomp(call: Invocation) -> Value:
 def _indent(call: Invocation) -> Value:
     width, text = to_int(call.arguments[0]), to_text(call.arguments[1])
     check_length(width * (text.chars.count("\n") + 1))
-    return string(text.substitute(re.compile("\n"), "\n" + " " * width))
+    return string(text.substitute("\n", "\n" + " " * width))
 
 
 def replace_text(text: Text, old: str, new: str) -> Value:
     if HOLE in old:
         return derived_unknown(string(old))
     check_length(len(text.chars) + check_count(text.chars.count(old)) * len(new))
-    replaced = text.substitute(re.compile(re.escape(old)), new)
+    replaced = text.substitute(re.escape(old), new)
     # What a hole stands for is changed too.
     return string(replaced._replace(holes=()))
 
