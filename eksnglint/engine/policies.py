@@ -1,7 +1,5 @@
 """Holds each group to a team's policies, and words the breaches."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Settings: the optional `.eksnglint.yaml`, and what the command line adds."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """What a node makes of its user data."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, Protocol
 

@@ -1,7 +1,5 @@
 """Edits said in terms of keys and values. `fix/` turns them into text."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from eksnglint.model.setting import Place

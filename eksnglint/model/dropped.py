@@ -3,8 +3,6 @@
 A reason holds facts, and the source's own names for the keys that a finding needs to mention.
 """
 
-from __future__ import annotations
-
 from typing import Any, Literal, NamedTuple
 
 from eksnglint.model.change import Advice, Change

@@ -1,7 +1,5 @@
 """What a change does to node groups, as plain data."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from eksnglint.model.finding import Finding

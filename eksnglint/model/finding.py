@@ -1,7 +1,5 @@
 """Results. They hold plain data only, so they can cross between processes."""
 
-from __future__ import annotations
-
 from typing import Any, Literal, NamedTuple
 
 from eksnglint.model.span import Notice
@@ -59,7 +57,7 @@ class Fix(NamedTuple):
         needs_flag = self.unsafe and f"it changes {self.unsafe}, so it needs --unsafe-fixes"
         return self.held_back or needs_flag
 
-    def restricted(self, held_back: str, unsafe: str | None = None) -> Fix:
+    def restricted(self, held_back: str, unsafe: str | None = None) -> "Fix":
         """With these reasons against it, in place of those that it had."""
         unsafe = self.unsafe if unsafe is None else unsafe
         return self._replace(

@@ -1,7 +1,5 @@
 """A node group, with what was asked beside what takes effect."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple

@@ -1,7 +1,5 @@
 """Everything that one cluster's files declare."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto

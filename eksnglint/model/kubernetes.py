@@ -1,7 +1,5 @@
 """The Kubernetes objects that decide whether a node can be removed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 

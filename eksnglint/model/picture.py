@@ -1,7 +1,5 @@
 """What surrounds the nodes: the control plane, the network, add-ons and keys."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from eksnglint.model.group import NodeGroup

@@ -1,7 +1,5 @@
 """What a plan holds of node groups, as plain data that can be compared."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from eksnglint.model.snapshot import Reading, Snapshot

@@ -1,7 +1,5 @@
 """Everything that is sent for a group and its template, as plain data that can be compared."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple

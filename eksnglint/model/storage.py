@@ -1,7 +1,5 @@
 """Disks: what is sent to AWS, and what the node ends up with."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple, Protocol
 
 from eksnglint.model.change import Advice, Content

@@ -1,7 +1,5 @@
 """What `upgrade` did to each root, as plain data."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from eksnglint.model.span import Notice

@@ -1,7 +1,5 @@
 """One group as plain, typed data: what `show` prints, and what fixes and policies are judged on."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -111,7 +109,7 @@ class GroupView(NamedTuple):
     def name(self) -> GroupName:
         return GroupName(self.address, self.key)
 
-    def gets_the_same_as(self, other: GroupView) -> bool:
+    def gets_the_same_as(self, other: "GroupView") -> bool:
         return self == other._replace(path=self.path, line=self.line, origins=self.origins)
 
     def is_called(self, name: str) -> bool:
@@ -142,7 +140,7 @@ class Shown(NamedTuple):
     environments: Mapping[str, tuple[str, ...]] = {}  # Those that are.
     is_in_full: bool = False  # Each value is given with its origin.
 
-    def only(self, name: str) -> Shown:
+    def only(self, name: str) -> "Shown":
         """The groups of that name, in full."""
         groups = tuple(one for one in self.groups if one.is_called(name))
         if not groups and not self.errors:

@@ -1,7 +1,5 @@
 """Reads `terraform show -json` of a plan or a state, OpenTofu's too, and a raw state file."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Container

@@ -1,7 +1,5 @@
 """The groups, Fargate profiles and add-ons that a call is seen to get, and what each must keep."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 

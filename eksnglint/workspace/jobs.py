@@ -1,7 +1,5 @@
 """Splits the given paths into jobs."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
@@ -39,7 +37,7 @@ class Job(NamedTuple):
     plan: str = ""  # A plan or state, which is all of its job.
     reads_prior_state: bool = False  # Of the plan, in place of what it leads to.
 
-    def without(self, used: Container[str]) -> Job | None:
+    def without(self, used: Container[str]) -> "Job | None":
         """What is left of it once other jobs have read these module folders and files."""
         is_root = self.is_root and self.folder not in used
         yaml_files = tuple(path for path in self.yaml_files if path not in used)

@@ -1,7 +1,5 @@
 """Says where a remote module's code lies. Nothing is downloaded."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

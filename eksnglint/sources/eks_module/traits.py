@@ -1,7 +1,5 @@
 """How each release of the module behaves. Which keys it reads is in data/modules.json."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple
