@@ -26,11 +26,12 @@ _WORD = rf"""(?!\\?["']?{_VARIABLE})(?:'([^'\n]++)|\\?"([^"\n]++)|([^\s"'=-][^\s
 # In each pattern, the last group that matches is what gets hidden.
 # Patterns are slow to compile and run, so each is keyed by a cue that the lower-case text needs.
 _NAME_CUE = "token|pass|pwd|secret|cred|activation|user-data|auth|key|cid|sig"
+_ASSIGNED_CUE = rf"""(?:{_NAME_CUE})[\w-]{{0,24}}+\\?["']?[ \t]*+[=:][ \t]*+"""
 _MANY_LINES = {
     "private key": (
         r"-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----((?s:.*?))(?:-----END|\Z)",
     ),
-    rf"""(?:{_NAME_CUE})\w{{0,24}}[^\n]{{0,12}}[=:][ \t]*+(?:<<|[|>]|"{{3}}|'{{3}})""": (
+    rf"""{_ASSIGNED_CUE}(?:<<|[|>][-+]?\n|"{{3}}|'{{3}})""": (
         rf"""{_ASSIGNED}("{{3}}|'{{3}})((?s:.*?))(?:\1|\Z)""",
         rf"{_ASSIGNED}<<-?(\w++)\n((?s:.*?))(?:(?m:^[ \t]*+\1$)|\Z)",
         rf"{_ASSIGNED}[|>][-+]?\n(([ \t]++).*+(?:\n\2.*+)*+)",
