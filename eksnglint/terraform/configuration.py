@@ -17,6 +17,7 @@ from eksnglint.workspace.names import is_configuration
 
 _LABEL_COUNTS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "locals": 0}
 _OVERRIDE = re.compile(r"(^|_)override\.(tf|tofu)(\.json)?$")
+_AFTER_A_KEY = re.compile(r'\s*(=|":|"\s|/\*)')
 
 
 class Configuration:
@@ -80,9 +81,9 @@ class Configuration:
         return [block.parsed for block in self._blocks.get(key, [])]
 
     def local(self, name: str) -> ast.Attribute | None:
-        definition = re.compile(rf'{re.escape(name)}\s*(=|":|"\s|/\*)')
         for block in reversed(self._blocks.get(("locals",), [])):
-            if definition.search(block.span.text) and name in block.parsed.body.attributes:
+            sequels = block.span.text.split(name)[1:] if name else ()
+            if any(map(_AFTER_A_KEY.match, sequels)) and name in block.parsed.body.attributes:
                 return block.parsed.body.attributes[name]
         return None
 
