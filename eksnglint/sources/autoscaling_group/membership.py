@@ -15,7 +15,7 @@ _JOINING_STEP = re.compile(
 _CLUSTER_TAG = re.compile(r'"?(?:kubernetes\.io/cluster/|(?:aws:)?eks:cluster-name)')
 # Other distributions put the same tag on their instances.
 _OTHER_TAG = re.compile(r'"?(?:kops\.k8s\.io/|k8s\.io/role/|sigs\.k8s\.io/cluster-api)')
-_OTHER_JOINING_STEP = re.compile(r"(?i)\b(?:kubeadm|k3s|k0s|rke2?|rancher|nodeup|talos|microk8s)\b")
+_OTHER_JOINING_STEP = r"(?i)\b(?:kubeadm|k3s|k0s|rke2?|rancher|nodeup|talos|microk8s)\b"
 
 
 def joins_eks(group: Cursor, template: Cursor | None, attached: Attached) -> bool:
@@ -25,8 +25,11 @@ def joins_eks(group: Cursor, template: Cursor | None, attached: Attached) -> boo
     if attached.image_id and images.is_for_eks(attached.image_id):
         return True
     keys = list(_tag_keys_as_written(group, template))
-    is_other = any(map(_OTHER_TAG.match, keys)) or _OTHER_JOINING_STEP.search(user_data)
-    return any(map(_CLUSTER_TAG.match, keys)) and not is_other
+    return (
+        any(map(_CLUSTER_TAG.match, keys))
+        and not any(map(_OTHER_TAG.match, keys))
+        and not re.search(_OTHER_JOINING_STEP, user_data)
+    )
 
 
 def tags_of(group: Cursor) -> list[Cursor]:
