@@ -23,9 +23,14 @@ def _types_by_value(key: str) -> dict[str | None, frozenset[str]]:
     return {value: frozenset(names) for value, names in found.items()}
 
 
+@cache
+def _all_types() -> frozenset[str]:
+    return frozenset(instances.label_column(_NAMING_KEYS[0]))
+
+
 def allowed_types(requirements: Sequence[Requirement]) -> tuple[str, ...] | None:
     """None when the answer may turn on a type that our table lacks."""
-    allowed = set(instances.label_column(_NAMING_KEYS[0]))
+    allowed = _all_types()
     names_its_types = False
     for term in requirements:
         key = _ALIASES.get(str(term.key.value), str(term.key.value))
