@@ -22,6 +22,9 @@ class Piece(NamedTuple):
     verbatim: bool  # The characters are the span's own, one for one.
 
 
+_UNWRITTEN = (Piece(0, None, False),)
+
+
 class Text(NamedTuple):
     chars: str
     pieces: tuple[Piece, ...] = ()
@@ -47,13 +50,13 @@ class Text(NamedTuple):
         holes: list[Any] = []
         length = 0
         for part in parts:
-            text = Text(part) if isinstance(part, str) else part
-            if text.chars:
-                own = text.pieces or (Piece(0, None, False),)
-                pieces += [Piece(length + offset, span, exact) for offset, span, exact in own]
-                chars.append(text.chars)
-                holes += text.holes or [None] * text.chars.count(HOLE)
-                length += len(text.chars)
+            own_chars, own_pieces, own_holes = (part, (), ()) if isinstance(part, str) else part
+            if own_chars:
+                for offset, span, verbatim in own_pieces or _UNWRITTEN:
+                    pieces.append(Piece(length + offset, span, verbatim))
+                chars.append(own_chars)
+                holes += own_holes or [None] * own_chars.count(HOLE)
+                length += len(own_chars)
         return Text("".join(chars), tuple(pieces), tuple(holes))
 
     def holes_within(self, start: int, end: int) -> tuple[Any, ...]:
