@@ -12,7 +12,7 @@ from eksnglint.model.inventory import Cluster, Inventory
 from eksnglint.model.platform import Kind
 from eksnglint.model.quantity import parse_minor_version
 from eksnglint.model.span import Notice
-from eksnglint.sources.eks_module import addons, groups, security_groups, unread_keys, v17
+from eksnglint.sources.eks_module import addons, security_groups, unread_keys
 from eksnglint.sources.eks_module.inputs import DEFAULTS, GroupInputs, ModuleCall
 from eksnglint.values.convert import kind_of
 from eksnglint.values.value import Map, Seq
@@ -37,7 +37,10 @@ def read(
     """Added code lies beside the module's own files, where it sees all of the variables."""
     if call.argument("create").boolean().value is False:
         return
-    read_group = v17.read if call.traits.has_worker_groups else groups.read
+    if call.traits.has_worker_groups:
+        from eksnglint.sources.eks_module.v17 import read as read_group
+    else:
+        from eksnglint.sources.eks_module.groups import read as read_group
     dropped = list(unread_keys.arguments(call, terraform_refuses))
     found: list[tuple[GroupInputs, NodeGroup]] = []
     unknown_groups: list[Notice] = []
