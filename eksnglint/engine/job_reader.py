@@ -156,10 +156,6 @@ class JobReader:
             reader.read_module(Module(configuration, evaluation, values.inputs(), self._load))
 
     def _read_objects(self, manifests: list[Manifest], inventory: Inventory) -> None:
-        if not manifests and not self._job.yaml_files:
-            return
-        from eksnglint.sources.kubernetes import objects, yaml_files
-
         # A file that Terraform renders has been read already, with its variables filled in.
         rendered = {manifest.file for manifest in manifests}
         paths = [
@@ -171,10 +167,15 @@ class JobReader:
         judges_workloads = bool(manifests or inventory.autoscalers) or any(
             found & {"autoscaler", "policy"} for found in roles.values()
         )
-        for path in paths:
-            is_needed = judges_workloads or roles[path] != {"workload"}
-            manifests += yaml_files.read_file(path, self.files, inventory, is_needed)
-        objects.read(manifests, [], inventory)
+        needed = [path for path in paths if judges_workloads or roles[path] != {"workload"}]
+        if needed:
+            from eksnglint.sources.kubernetes.yaml_files import read_file
+
+            manifests += (one for path in needed for one in read_file(path, self.files, inventory))
+        if manifests:
+            from eksnglint.sources.kubernetes import objects
+
+            objects.read(manifests, inventory)
         if judges_workloads and self._job.yaml_files and (around := self._job.surroundings):
             loose = around.memo.once(
                 ("policies", self._options.store), lambda: self._loose_policies(around)
@@ -189,9 +190,9 @@ class JobReader:
         read = (
             one
             for path in around.loose_policies
-            for one in yaml_files.read_file(path, files, found, True)
+            for one in yaml_files.read_file(path, files, found)
         )
-        objects.read([one for one in read if one.kind in _POLICY_KINDS], [], found)
+        objects.read([one for one in read if one.kind in _POLICY_KINDS], found)
         return found
 
     def _sibling_encrypts(self, evaluation: Evaluation) -> bool:

@@ -34,10 +34,7 @@ _PLACEHOLDER = (
 _SEARCHED_BYTES = 20 * limits.FILE_BYTES
 
 
-def read_file(path: str, files: Files, inventory: Inventory, is_needed: bool) -> list[Manifest]:
-    """One that no rule needs is not parsed."""
-    if not is_needed:
-        return []
+def read_file(path: str, files: Files, inventory: Inventory) -> list[Manifest]:
     is_rendered_by_terraform = files.store.real_path(path) in files.contents
     try:
         source = files.read(path)

@@ -65,7 +65,7 @@ def read_objects(planned: PlanResources, inventory: Inventory) -> dict[str, str]
         if not (config := node.block("compute_config")).unknown:
             built_in.read(node, config, inventory)
     carried = carriers.read(planned, inventory)
-    objects.read(carried.manifests, [], inventory)
+    objects.read(carried.manifests, inventory)
     return carried.unread
 
 
