@@ -538,15 +538,65 @@ def refused_in_dev(count):
     }
 
 
-def test_refusing_more_fixes_takes_no_more_lints(project, monkeypatch):
-    lints, lint = [], Run.lint_edited
-    monkeypatch.setattr(Run, "lint_edited", lambda *a, **k: (lints.extend(a[1]), lint(*a, **k))[1])
+@pytest.fixture
+def lints(monkeypatch):
+    jobs, lint = [], Run.lint_edited
+    monkeypatch.setattr(Run, "lint_edited", lambda *a, **k: (jobs.extend(a[1]), lint(*a, **k))[1])
+    return jobs
+
+
+def test_refusing_more_fixes_takes_no_more_lints(project, lints):
     counts = []
     for count in (2, 16):
         lints.clear()
         result = project.write(refused_in_dev(count)).run("--diff", *SIZE)
         assert "Would fix 1 finding." in result.stderr
         assert result.stderr.count("disk-size-ignored: in dev.tfvars, ") == count
+        counts.append(len(lints))
+    assert counts[0] == counts[1]
+
+
+def shared_with_groups_of_dev(count):
+    """Every call but the third has a further group in dev, which a moved size would shrink."""
+    calls = [
+        module("", arguments=f"eks_managed_node_group_defaults = {{\n  disk_size = {50 + n}\n}}")
+        .replace('"eks"', f'"eks{n}"')
+        .replace("    main = {", "    spare = var.spare\n" * (n != 2) + "    main = {")
+        for n in range(count)
+    ]
+    return {
+        "main.tf": 'variable "spare" {}\n' + "".join(calls),
+        "prod.tfvars": "spare = { create = false }",
+        "dev.tfvars": "spare = { use_custom_launch_template = false }",
+    }
+
+
+def test_harm_to_a_group_that_only_shares_the_text_is_traced_in_few_lints(project, lints):
+    project.write(shared_with_groups_of_dev(30))
+    report = project.check("--fix", *SIZE)
+    assert [one["groups"][0]["address"] for one in report["fixed"]] == ["module.eks2"]
+    assert held_back(report) == [
+        f"in dev.tfvars, it would shrink /dev/xvda from {50 + n} to 20 GiB"
+        for n in range(30)
+        if n != 2
+    ]
+    assert len(lints) < 60
+
+
+def test_refusing_more_fixes_that_uncover_others_takes_no_more_lints(project, lints):
+    counts = []
+    for count in (2, 16):
+        lints.clear()
+        group = "    g{} = {{\n disk_sise = 50\n ami_type = var.image\n }}\n"
+        groups = "".join(map(group.format, range(10, 10 + count)))
+        files = {
+            "main.tf": 'variable "image" {}\n'
+            + module("").replace("    main", groups + "    main"),
+            "prod.tfvars": 'image = "AL2023_x86_64_STANDARD"',
+            "dev.tfvars": 'image = "BOTTLEROCKET_x86_64"',
+        }
+        report = project.write(files).check("--fix", "--ignore", "unencrypted-data-volume")
+        assert len(held_back(report)) == count and not report["fixed"]
         counts.append(len(lints))
     assert counts[0] == counts[1]
 

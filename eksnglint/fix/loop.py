@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Container, Iterable, Mapping
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
+from eksnglint.fix import blame
+from eksnglint.fix.blame import ByJob, ByPosition, Candidate
 from eksnglint.fix.drafts import Draft, Drafts, Linter
 from eksnglint.fix.readers import OtherReaders
 from eksnglint.fix.verify import Objection, objections, swept_along, uncovered
@@ -21,14 +24,6 @@ _CHAIN = 3
 
 Signature = tuple[str, str, str, tuple[GroupName, ...]]
 Wanted = Callable[[Finding], bool]
-
-
-class Candidate(NamedTuple):
-    """One set of edits, and what it fixes."""
-
-    edits: tuple[Edit, ...]
-    findings: list[Finding]
-    jobs: set[int]
 
 
 class Refusal(NamedTuple):
@@ -131,33 +126,56 @@ class FixLoop:
 
     def _keep(self, batch: list[Candidate]) -> None:
         """Adopt as much of the batch as holds. Edits are all against the text before the batch."""
-        base = latest = self.draft
+        latest = self.draft
         kept: list[Candidate] = []
         self.drafts.call_witnesses(_edits(batch))
         unread = [one for one in batch if not self._is_read_elsewhere(one)]
         pending = [unread] if unread else []
+        may_eliminate = True  # Only once, as on every half it would cost more than it saves.
         while pending:
             part = pending.pop()
-            paths = {edit.path for edit in _edits(part)}
-            every = _edits([*kept, *part])
-            try:
-                edits = [edit for edit in every if edit.path in paths]
-                trial = self.drafts.with_edits(base, edits, latest)
-            except InputError as error:
-                problem = Objection(f"{error.notice.path} {error}")
-                blamed = {0: [problem]} if len(part) == 1 else {}
+            trial, found = self._tried(part, kept, latest)
+            if not found:
+                kept, latest = [*kept, *part], trial
+                continue
+            blamed = blame.by_declaration(part, found, partial(self.drafts.outcome, self.draft))
+            if not blamed and may_eliminate:
+                may_eliminate = False
+                blamed = self._eliminated(part, found, kept, latest)
+                is_proven = bool(blamed)
             else:
-                found = {
-                    job: against
-                    for job, _, new in self.drafts.changed(latest, trial)
-                    if (against := objections(every, self.drafts.outcome(base, job), new))
-                }
-                if not found:
-                    kept, latest = [*kept, *part], trial
-                    continue
-                blamed = self._blame(part, found, base)
-            pending += self._narrowed(part, blamed)
+                is_proven = len(blamed) == len(part)
+            if is_proven:
+                for position, against in blamed.items():
+                    firm = [one for one in against if not self._may_try(one.cure)]
+                    self._refuse(part[position], (firm or against)[0].reason, not firm)
+                rest = [one for position, one in enumerate(part) if position not in blamed]
+                pending += [rest] if rest else []
+            else:
+                pending += reversed(_split(part, blamed))
         self._adopt(kept, latest)
+
+    def _tried(
+        self, part: list[Candidate], kept: list[Candidate], latest: Draft
+    ) -> tuple[Draft, ByJob]:
+        """The text with these fixes as well as those kept, and what speaks against it."""
+        paths = {edit.path for edit in _edits(part)}
+        every = _edits([*kept, *part])
+        try:
+            edits = [edit for edit in every if edit.path in paths]
+            trial = self.drafts.with_edits(self.draft, edits, latest)
+        except InputError as error:
+            return latest, {min(part[0].jobs): [Objection(f"{error.notice.path} {error}")]}
+        return trial, {
+            job: against
+            for job, _, new in self.drafts.changed(latest, trial)
+            if (against := objections(every, self.drafts.outcome(self.draft, job), new))
+        }
+
+    def _eliminated(
+        self, part: list[Candidate], found: ByJob, kept: list[Candidate], latest: Draft
+    ) -> ByPosition:
+        return blame.by_elimination(part, found, lambda half: self._tried(half, kept, latest)[1])
 
     def _is_read_elsewhere(self, candidate: Candidate) -> bool:
         boundary = self.drafts.jobs[min(candidate.jobs)].boundary
@@ -168,70 +186,42 @@ class FixLoop:
                     return True
         return False
 
-    def _blame(
-        self, part: list[Candidate], found: dict[int, list[Objection]], base: Draft
-    ) -> dict[int, list[Objection]]:
-        """By position in `part`. A group's trouble is laid to the fix made for that declaration."""
-        if len(part) == 1:
-            return {0: [one for against in found.values() for one in against]}
-        declared: dict[tuple[int, GroupName], set[tuple[str, int, str | None]]] = {}
-        for job in {*found, *(job for candidate in part for job in candidate.jobs)}:
-            for view in self.drafts.outcome(base, job).groups:
-                declared.setdefault((job, view.name), set()).add((view.path, view.line, view.key))
-        troubled: dict[Any, list[Objection]] = {}
-        for job, against in found.items():
-            for one in against:
-                for declaration in declared.get((job, one.group), ()) if one.group else ():
-                    troubled.setdefault(declaration, []).append(one)
-        blamed: dict[int, list[Objection]] = {}
-        for position, candidate in enumerate(part):
-            groups = {group for one in candidate.findings for group in one.groups}
-            own = {d for key in product(candidate.jobs, groups) for d in declared.get(key, ())}
-            if against := [
-                one for place in sorted(own, key=str) for one in troubled.get(place, ())
-            ]:
-                blamed[position] = against
-        return blamed
-
-    def _narrowed(
-        self, part: list[Candidate], blamed: dict[int, list[Objection]]
-    ) -> list[list[Candidate]]:
-        """What to try next. Refusing many fixes takes two lints if each is seen to be at fault."""
-        if len(blamed) == len(part):
-            for position, against in blamed.items():
-                firm = [one for one in against if not self._may_try(one.cure)]
-                self._refuse(part[position], (firm or against)[0].reason, not firm)
-            return []
-        if not blamed:
-            return [part[len(part) // 2 :], part[: len(part) // 2]]
-        return [
-            [part[position] for position in blamed],
-            [one for position, one in enumerate(part) if position not in blamed],
-        ]
-
     def _follow(self, batch: list[Candidate], chain: int) -> bool:
         """Make fixes that uncover other findings, if those can all be fixed as well."""
         before, made, refused = self.draft, list(self.made), dict(self._refused)
-        if self._leads_to_a_cure(batch, chain):
+        if not (found := self._left_uncured(batch, chain)):
             return True
         self.draft, self.made, self._refused = before, made, refused
-        if len(batch) == 1:
-            self._refuse(batch[0], refused[signature(batch[0].findings[0])].reason)
+        blamed = blame.by_declaration(batch, found, partial(self.drafts.outcome, before))
+        if len(blamed) == len(batch):
+            for one in batch:
+                self._refuse(one, refused[signature(one.findings[0])].reason)
             return False
-        # Once a half is made, the other's edits are against old text; the caller finds them anew.
-        half = len(batch) // 2
-        return self._follow(batch[:half], chain) or self._follow(batch[half:], chain)
+        # Once a part is made, the other's edits are against old text; the caller finds them anew.
+        return any(self._follow(part, chain) for part in _split(batch, blamed))
 
-    def _leads_to_a_cure(self, batch: list[Candidate], chain: int) -> bool:
+    def _left_uncured(self, batch: list[Candidate], chain: int) -> ByJob:
         before, edits = self.draft, _edits(batch)
         known = {signature(one) for outcome in before.outcomes for one in outcome.findings}
         self._adopt(batch, self.drafts.with_edits(before, edits))
-        for _, old, new in self.drafts.changed(before, self.draft):
-            if not all(self._may_try(one.cure) for one in objections(edits, old, new)):
-                return False
+        if incurable := {
+            job: firm
+            for job, old, new in self.drafts.changed(before, self.draft)
+            if (firm := [one for one in objections(edits, old, new) if not self._may_try(one.cure)])
+        }:
+            return incurable
         self.run(lambda finding: signature(finding) not in known, chain)
         changed = self.drafts.changed(before, self.draft)
-        return not any(uncovered(edits, old, new) for _, old, new in changed)
+        return {job: left for job, old, new in changed if (left := uncovered(edits, old, new))}
+
+
+def _split(batch: list[Candidate], blamed: ByPosition) -> list[list[Candidate]]:
+    """Those that are not blamed and those that are, or else two halves."""
+    suspects = blamed or range(len(batch) // 2, len(batch))
+    return [
+        [one for position, one in enumerate(batch) if position not in suspects],
+        [batch[position] for position in suspects],
+    ]
 
 
 def _edits(candidates: Iterable[Candidate]) -> set[Edit]:
