@@ -485,6 +485,27 @@ def test_a_fix_that_uncovers_another_is_made_only_with_it(project, addons, fixed
     assert all("it would leave cni-not-before-compute" in one for one in held_back(report))
 
 
+MISSPELT_MAPPING = 'block_device_mapping = { a = { device_name = "/dev/xvda", ebs = { %s } } }'
+
+
+@pytest.mark.parametrize(
+    "group",
+    [
+        "disk_sizes = 100",
+        "disksize = 100",
+        MISSPELT_MAPPING % "volume_size = 100",
+        "disk_size = 100\n" + MISSPELT_MAPPING % 'volume_type = "gp3"',
+    ],
+)
+def test_a_new_mapping_does_not_shut_out_a_misspelt_key(project, group):
+    text = module(group)
+    project.write({"main.tf": text}).check("--fix", "--ignore", "unknown-node-group-key")
+    assert project.read("main.tf") == text
+    assert project.check("--fix")["findings"] == []
+    volume = volumes(project)["/dev/xvda"]
+    assert (volume["size_gib"], volume["encrypted"]) == (100, True)
+
+
 def test_the_summary_lists_groups_by_root_with_their_effect(project):
     project.write({"a/main.tf": module("disk_size = 80"), "b/main.tf": module("disk_size = 80")})
     project.write({"b/main.tf": module('instance_type = "m6i.large"')})

@@ -46,6 +46,16 @@ def _wish(group: NodeGroup, volume: Volume) -> VolumeWish:
     return VolumeWish(volume.device, present_gib=volume.size.value, unread=unread)
 
 
+def _misspelt_storage(group: NodeGroup) -> Dropped | None:
+    """A key meant to be the size or the mappings, which a new mapping would shut out."""
+    meant = (group.keys.disk_size, group.keys.mappings)
+    for one in group.dropped:
+        instead = one.reason.instead if isinstance(one.reason, UnreadKey) else None
+        if instead and instead.change and instead.key in meant and not one.serves_others:
+            return one
+    return None
+
+
 def _key_beside(group: NodeGroup, volume: Volume) -> Setting[str] | None:
     """The key of the OS volume, or the only one in use, for a volume that has none."""
     if volume.mapping and not volume.mapping.kms_key.unset:
@@ -66,6 +76,8 @@ def _resize(group: NodeGroup, size: Setting[int]) -> tuple[str, Proposal | None]
     wish = _wish(group, volume)._replace(size=size, kms_key=key)
     advice = editor.provide(wish, replacing=size.place)
     held_back = _size_conflict(group, volume, size)
+    if not held_back and (misspelt := _misspelt_storage(group)):
+        held_back = f"it comes after the fix for {misspelt.setting.name}"
     proposal = _proposal(
         "size the data volume instead", advice, size.value or UNKNOWN_GIB, held_back
     )
@@ -247,6 +259,9 @@ def _encrypt(group: NodeGroup, inventory: Inventory) -> tuple[str, Proposal | No
             advice.text if is_too_small else template.editor.provide(wish._replace(size=size)).text
         )
         waits_for = f"it comes with the fix for {size.name}"
+    elif misspelt := _misspelt_storage(group):
+        remedy = f"correct {misspelt.setting.name}, then {advice.text}"
+        waits_for = f"it comes after the fix for {misspelt.setting.name}"
     else:
         return advice.text, proposal
     return remedy, proposal and proposal._replace(changes=(), held_back=waits_for)
