@@ -506,6 +506,27 @@ def test_a_new_mapping_does_not_shut_out_a_misspelt_key(project, group):
     assert (volume["size_gib"], volume["encrypted"]) == (100, True)
 
 
+@pytest.mark.parametrize(
+    ("group", "waits_for"),
+    [
+        ("node_disk_size = 100", "node_disk_size"),
+        ("volumeSize = 100", "volumeSize"),
+        ("root_block_device = { volume_size = 100 }", "root_block_device"),
+        ("ebs = { volume_size = 100 }", "ebs"),
+        ('disk_size = 100\ndisk_kms_key = "alias/nodes"', "disk_kms_key"),
+        ("disk_size = 100\ndisk_kms_key = data.aws_kms_key.nodes.arn", "disk_kms_key"),
+        ("disk_size = 100\ndisk_kms_key = null", None),
+        ("disk_size = 100\nenable_ebs_csi = true", None),
+        ("disk_size = 100\nwebserver = true", None),
+    ],
+)
+def test_a_new_mapping_waits_for_a_dead_key_that_it_cannot_carry(project, group, waits_for):
+    text = module(group)
+    report = project.write({"main.tf": text}).check("--fix")
+    assert (project.read("main.tf") == text) == bool(waits_for)
+    assert any(one.startswith(f"{waits_for} seems") for one in held_back(report)) == bool(waits_for)
+
+
 def test_the_summary_lists_groups_by_root_with_their_effect(project):
     project.write({"a/main.tf": module("disk_size = 80"), "b/main.tf": module("disk_size = 80")})
     project.write({"b/main.tf": module('instance_type = "m6i.large"')})

@@ -31,7 +31,7 @@ def _proposal(
         description,
         advice.changes,
         delivers_gib=gib,
-        held_back=held_back,
+        held_back=held_back or advice.held_back,
         depends_on_image=not any_image,
     )
 
@@ -44,16 +44,6 @@ def _wish(group: NodeGroup, volume: Volume) -> VolumeWish:
         if isinstance(one.reason, UnreadKey) and not (one.reason.keys_read or one.serves_others)
     )
     return VolumeWish(volume.device, present_gib=volume.size.value, unread=unread)
-
-
-def _misspelt_storage(group: NodeGroup) -> Dropped | None:
-    """A key meant to be the size or the mappings, which a new mapping would shut out."""
-    meant = (group.keys.disk_size, group.keys.mappings)
-    for one in group.dropped:
-        instead = one.reason.instead if isinstance(one.reason, UnreadKey) else None
-        if instead and instead.change and instead.key in meant and not one.serves_others:
-            return one
-    return None
 
 
 def _key_beside(group: NodeGroup, volume: Volume) -> Setting[str] | None:
@@ -76,8 +66,6 @@ def _resize(group: NodeGroup, size: Setting[int]) -> tuple[str, Proposal | None]
     wish = _wish(group, volume)._replace(size=size, kms_key=key)
     advice = editor.provide(wish, replacing=size.place)
     held_back = _size_conflict(group, volume, size)
-    if not held_back and (misspelt := _misspelt_storage(group)):
-        held_back = f"it comes after the fix for {misspelt.setting.name}"
     proposal = _proposal(
         "size the data volume instead", advice, size.value or UNKNOWN_GIB, held_back
     )
@@ -259,9 +247,6 @@ def _encrypt(group: NodeGroup, inventory: Inventory) -> tuple[str, Proposal | No
             advice.text if is_too_small else template.editor.provide(wish._replace(size=size)).text
         )
         waits_for = f"it comes with the fix for {size.name}"
-    elif misspelt := _misspelt_storage(group):
-        remedy = f"correct {misspelt.setting.name}, then {advice.text}"
-        waits_for = f"it comes after the fix for {misspelt.setting.name}"
     else:
         return advice.text, proposal
     return remedy, proposal and proposal._replace(changes=(), held_back=waits_for)

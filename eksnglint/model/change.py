@@ -52,6 +52,7 @@ class Advice(NamedTuple):
 
     text: str
     changes: tuple[Change, ...] = ()
+    held_back: str = ""  # Why the author has to act before these changes are made.
 
 
 class Proposal(NamedTuple):

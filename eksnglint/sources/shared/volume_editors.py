@@ -47,6 +47,7 @@ _STRAY_KEYS = {
     }.items()
     for key in keys
 }
+_OF_A_VOLUME = r"(?i)disk|volume|block_?device|(?<![a-z])ebs(?!.?(?:opt|csi))|kms"
 _USUAL_GIB = 20
 
 
@@ -110,7 +111,8 @@ class MappingEditor(NamedTuple):
             changes += [ReplaceEntry(replacing, {})] if replacing else []
         # An inherited key stays for the other groups, unless the mapping is theirs too.
         moved = [one for one in strays.values() if one.place.parent in (home, self.owner.place)]
-        return Advice(text, (*changes, *(ReplaceEntry(one.place, {}) for one in moved)))
+        changes += [ReplaceEntry(one.place, {}) for one in moved]
+        return Advice(text, tuple(changes), "" if existing else _why_too_early(wish))
 
     def move(self, mapping: BlockDevice, device: str, leaving: VolumeWish) -> Advice:
         text = (
@@ -271,6 +273,14 @@ def _strays(wish: VolumeWish, existing: BlockDevice | None) -> dict[str, Setting
         if field and field not in taken and not (setting.unset or is_blank or is_other_device):
             found.setdefault(field, setting)
     return found
+
+
+def _why_too_early(wish: VolumeWish) -> str:
+    """A new mapping that lacks part of the intent rolls the nodes twice, or shuts a rename out."""
+    for name in (one.name for one in wish.unread if not one.unset):
+        if name not in _STRAY_KEYS and re.search(_OF_A_VOLUME, name):
+            return f"{name} seems meant for this volume, and has to be corrected first"
+    return ""
 
 
 def _short(device: str) -> str:
