@@ -527,6 +527,21 @@ def test_a_new_mapping_waits_for_a_dead_key_that_it_cannot_carry(project, group,
     assert any(one.startswith(f"{waits_for} seems") for one in held_back(report)) == bool(waits_for)
 
 
+def test_a_new_mapping_does_not_shut_out_misspelt_defaults(project):
+    text = module("", arguments="eks_managed_node_group_default = {\n  disk_size = 100\n}")
+    project.write({"main.tf": text}).check("--fix", "--ignore", "invalid-module-input")
+    assert project.read("main.tf") == text
+    assert project.check("--fix", "--unsafe-fixes")["findings"] == []
+    assert volumes(project)["/dev/xvda"]["size_gib"] == 100
+
+
+def test_a_new_mapping_waits_for_the_defaults_that_v21_refuses(project):
+    text = module("", "21.3.1", "eks_managed_node_group_defaults = {\n  disk_size = 100\n}")
+    report = project.write({"main.tf": text}).check("--fix", "--select", "unencrypted-data-volume")
+    assert project.read("main.tf") == text
+    assert held_back(report)[0].startswith("disk_size seems meant for this volume")
+
+
 def test_the_summary_lists_groups_by_root_with_their_effect(project):
     project.write({"a/main.tf": module("disk_size = 80"), "b/main.tf": module("disk_size = 80")})
     project.write({"b/main.tf": module('instance_type = "m6i.large"')})

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 from eksnglint.data import modules
 from eksnglint.model.platform import Kind
 from eksnglint.model.setting import Setting, Whose
+from eksnglint.model.spelling import near_miss
 from eksnglint.sources.eks_module.release import Release
 from eksnglint.terraform.scope import Scope
 from eksnglint.values.cursor import Cursor
@@ -38,6 +40,17 @@ class ModuleCall:
         """By its newest name."""
         return self.arguments.get(self.spelt(name))
 
+    @cached_property
+    def refused_defaults(self) -> dict[str, Cursor]:
+        """Defaults that are misspelt, or that this release has dropped, by their proper name."""
+        names = () if self.submodule else self.arguments.names()
+        meant = {name: near_miss(name, DEFAULTS.values()) for name in names}
+        return {
+            right: self.arguments.get(name)
+            for name, right in meant.items()
+            if right and (name != right or not self.traits.takes_group_defaults)
+        }
+
 
 class GroupInputs:
     def __init__(
@@ -49,8 +62,7 @@ class GroupInputs:
         self.table = modules.inputs(call.release.version, self.table_name)
         self._nodes: dict[str, Cursor] = {}
         # Until a refused argument is merged into the groups, its keys are undecided.
-        is_stale = not self.traits.takes_group_defaults and not call.submodule
-        self._refused_defaults = call.arguments.get(DEFAULTS[kind]) if is_stale else None
+        self.refused_defaults = call.refused_defaults.get(DEFAULTS[kind])
 
     def node(self, name: str) -> Cursor:
         if name not in self._nodes:
@@ -59,7 +71,7 @@ class GroupInputs:
             if node.absent and known and not known.group_only and self.defaults:
                 inherited = self.defaults.get(name)
                 node = node if inherited.absent else inherited
-            stale = self._refused_defaults
+            stale = self.refused_defaults
             if node.absent and known and stale and name in stale.names():
                 node = Cursor(unknown(f"{stale.name} is not read"), name, self.group.place)
             self._nodes[name] = node

@@ -119,7 +119,7 @@ def _generated(inputs: GroupInputs) -> Template:
         image_id=inputs.node("ami_id").string(),
         instance_type=inputs.string("instance_type"),
         prohibited=launch_template.spot_market(inputs.node("instance_market_options")),
-        editor=MappingEditor(TERRAFORM, inputs.group, mappings, devices),
+        editor=MappingEditor(TERRAFORM, inputs.group, mappings, devices, inputs.refused_defaults),
     )
 
 

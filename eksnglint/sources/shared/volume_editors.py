@@ -85,6 +85,7 @@ class MappingEditor(NamedTuple):
     owner: Cursor  # The group, launch template or node class.
     mappings: Cursor
     devices: Sequence[BlockDevice]
+    refused_defaults: Cursor | None = None  # They have yet to be merged into the group.
 
     def provide(self, wish: VolumeWish, replacing: Place | None = None) -> Advice:
         existing = next((one for one in self.devices if one.device.value == wish.device), None)
@@ -112,7 +113,7 @@ class MappingEditor(NamedTuple):
         # An inherited key stays for the other groups, unless the mapping is theirs too.
         moved = [one for one in strays.values() if one.place.parent in (home, self.owner.place)]
         changes += [ReplaceEntry(one.place, {}) for one in moved]
-        return Advice(text, tuple(changes), "" if existing else _why_too_early(wish))
+        return Advice(text, tuple(changes), "" if existing else self._why_too_early(wish))
 
     def move(self, mapping: BlockDevice, device: str, leaving: VolumeWish) -> Advice:
         text = (
@@ -129,6 +130,14 @@ class MappingEditor(NamedTuple):
             changes.append(self._add(leaving.device, self._ebs_fields(leaving, None, {}), key))
             text += f", and keep {leaving.device} encrypted with a small mapping of its own"
         return Advice(text, tuple(changes))
+
+    def _why_too_early(self, wish: VolumeWish) -> str:
+        """A new mapping that lacks part of the intent rolls nodes twice, or shuts a rename out."""
+        left = [one.name for one in wish.unread if not one.unset and one.name not in _STRAY_KEYS]
+        if defaults := self.refused_defaults:
+            left += [name for name in defaults.names() if self.owner.get(name).absent]
+        name = next((name for name in left if re.search(_OF_A_VOLUME, name)), "")
+        return name and f"{name} seems meant for this volume, and has to be corrected first"
 
     def _ebs_fields(
         self, wish: VolumeWish, existing: BlockDevice | None, strays: Mapping[str, Content]
@@ -273,14 +282,6 @@ def _strays(wish: VolumeWish, existing: BlockDevice | None) -> dict[str, Setting
         if field and field not in taken and not (setting.unset or is_blank or is_other_device):
             found.setdefault(field, setting)
     return found
-
-
-def _why_too_early(wish: VolumeWish) -> str:
-    """A new mapping that lacks part of the intent rolls the nodes twice, or shuts a rename out."""
-    for name in (one.name for one in wish.unread if not one.unset):
-        if name not in _STRAY_KEYS and re.search(_OF_A_VOLUME, name):
-            return f"{name} seems meant for this volume, and has to be corrected first"
-    return ""
 
 
 def _short(device: str) -> str:
