@@ -14,7 +14,15 @@ _SECRET_NAME = (
     r"|(?:api|access|secret|private|license|auth)key|(?<=[?&])(?:sig|signature))"
     r"(?:[-_]?(?:value|base|hash|b64|base64)|(?<=secret)[-_]?id|_?\d{1,2})?)"
 )
-_ASSIGNED = rf"""{_SECRET_NAME}\\?["']?[ \t]*+[=:][ \t]*+"""
+# After the name: the sign, then any function, tag or anchor that leaves the value as it is.
+_ASSIGNS = (
+    r"""\\?["']?[ \t]*+[=:][ \t]*+"""
+    r"(?:(?:chomp|trimspace|sensitive|tostring|base64(?:en|de)code)\(|[!&][!\w-]++ ++)*+"
+)
+_ASSIGNED = _SECRET_NAME + _ASSIGNS
+_BLOCK_SCALAR = r"[|>][-+\d]{0,2}[ \t]*+(?:#.*+)?\n"
+# Between the name and the value of a pair, as in a container's `env` or Helm's `set`.
+_THEN_VALUE = r"""["']?,?\s++["']?value["']?[ \t]*+[=:][ \t]*+"""
 _VARIABLE = r"\$[A-Za-z_{(]"
 # What names a value without giving it away.
 _REFERENCE = (
@@ -26,15 +34,19 @@ _WORD = rf"""(?!\\?["']?{_VARIABLE})(?:'([^'\n]++)|\\?"([^"\n]++)|([^\s"'=-][^\s
 # In each pattern, the last group that matches is what gets hidden.
 # Patterns are slow to compile and run, so each is keyed by a cue that the lower-case text needs.
 _NAME_CUE = "token|pass|pwd|secret|cred|activation|user-data|auth|key|cid|sig"
-_ASSIGNED_CUE = rf"""(?:{_NAME_CUE})[\w-]{{0,24}}+\\?["']?[ \t]*+[=:][ \t]*+"""
+_WHOLE_NAME_CUE = rf"(?:{_NAME_CUE})[\w-]{{0,24}}+"
 _MANY_LINES = {
     "private key": (
         r"-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----((?s:.*?))(?:-----END|\Z)",
     ),
-    rf"""{_ASSIGNED_CUE}(?:<<|[|>][-+]?\n|"{{3}}|'{{3}})""": (
+    rf"""{_WHOLE_NAME_CUE}{_ASSIGNS}(?:<<|{_BLOCK_SCALAR}|"{{3}}|'{{3}})""": (
         rf"""{_ASSIGNED}("{{3}}|'{{3}})((?s:.*?))(?:\1|\Z)""",
-        rf"{_ASSIGNED}<<-?(\w++)\n((?s:.*?))(?:(?m:^[ \t]*+\1$)|\Z)",
-        rf"{_ASSIGNED}[|>][-+]?\n(([ \t]++).*+(?:\n\2.*+)*+)",
+        rf"{_ASSIGNED}<<-?([\w-]++)[ \t]*+\n((?s:.*?))(?:(?m:^[ \t]*+\1[ \t]*+$)|\Z)",
+        rf"{_ASSIGNED}{_BLOCK_SCALAR}\n*+(([ \t]++).*+(?:\n++\2.*+)*+)",
+    ),
+    _WHOLE_NAME_CUE + _THEN_VALUE: (
+        rf"""\bname["']?[ \t]*+[=:][ \t]*+["']?[\w.-]{{0,100}}?{_SECRET_NAME}{_THEN_VALUE}"""
+        rf"(?!{_REFERENCE}|.?\{{\{{){_WORD}",
     ),
 }
 _ONE_LINE = {
