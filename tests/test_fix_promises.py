@@ -542,6 +542,30 @@ def test_a_new_mapping_waits_for_the_defaults_that_v21_refuses(project):
     assert held_back(report)[0].startswith("disk_size seems meant for this volume")
 
 
+@pytest.mark.parametrize(
+    ("mappings", "waits_for"),
+    [
+        ('{ a = { device = "/dev/xvda", ebs = { volume_size = 100 } } }', "device"),
+        ('{ a = { device_name = "/dev/xvda", volume_size = 100 } }', "volume_size"),
+        ('{ a = { device_name = "/dev/xvda", ebs = { kms_arn = "alias/a" } } }', "kms_arn"),
+        ('{ device_name = "/dev/xvda", ebs = { volume_size = 100 } }', "block_device_mappings"),
+        ('{}\ndisk_size = "100Gi"', "disk_size"),
+    ],
+)
+def test_no_volume_is_edited_while_its_settings_are_malformed(project, mappings, waits_for):
+    text = module(f"block_device_mappings = {mappings}")
+    report = project.write({"main.tf": text}).check("--fix", "--select", "unencrypted-data-volume")
+    assert project.read("main.tf") == text
+    assert held_back(report) == [f"{waits_for} has to be corrected first"]
+
+
+def test_a_misspelt_key_is_corrected_before_the_os_volume_is_left_behind(project):
+    ebs = '{ volume_size = 100, encrypted = true, kms_key = "alias/a" }'
+    mappings = f'block_device_mappings = {{ a = {{ device_name = "/dev/xvda", ebs = {ebs} }} }}'
+    assert project.write({"main.tf": module(ROCKET + mappings)}).check("--fix")["findings"] == []
+    assert [one["kms_key"] for one in volumes(project).values()] == ["alias/a", "alias/a"]
+
+
 def test_the_summary_lists_groups_by_root_with_their_effect(project):
     project.write({"a/main.tf": module("disk_size = 80"), "b/main.tf": module("disk_size = 80")})
     project.write({"b/main.tf": module('instance_type = "m6i.large"')})

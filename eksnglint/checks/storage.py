@@ -23,7 +23,12 @@ _BASELINE_IOPS = 3000  # gp3 gives this at any size.
 
 
 def _proposal(
-    description: str, advice: Advice, gib: int | None, held_back: str = "", any_image: bool = False
+    group: NodeGroup,
+    description: str,
+    advice: Advice,
+    gib: int | None,
+    held_back: str = "",
+    any_image: bool = False,
 ) -> Proposal | None:
     if not advice.changes:
         return None
@@ -31,9 +36,21 @@ def _proposal(
         description,
         advice.changes,
         delivers_gib=gib,
-        held_back=held_back or advice.held_back,
+        held_back=held_back or advice.held_back or _earlier_mistake(group),
         depends_on_image=not any_image,
     )
+
+
+def _earlier_mistake(group: NodeGroup) -> str:
+    """While part of the size or of a mapping is lost, an edit would build on half the intent."""
+    keys = {group.keys.disk_size, group.keys.mappings} - {""}
+    for one in group.dropped:
+        # Unread keys of the group itself are the editor's matter, as it may carry them along.
+        is_nested = isinstance(one.reason, UnreadKey) and one.reason.keys_read
+        is_lost = is_nested or isinstance(one.reason, Misplaced | RefusedValue)
+        if is_lost and any(step.name in keys for step in one.setting.place.lineage()):
+            return f"{one.setting.name} has to be corrected first"
+    return ""
 
 
 def _wish(group: NodeGroup, volume: Volume) -> VolumeWish:
@@ -67,7 +84,7 @@ def _resize(group: NodeGroup, size: Setting[int]) -> tuple[str, Proposal | None]
     advice = editor.provide(wish, replacing=size.place)
     held_back = _size_conflict(group, volume, size)
     proposal = _proposal(
-        "size the data volume instead", advice, size.value or UNKNOWN_GIB, held_back
+        group, "size the data volume instead", advice, size.value or UNKNOWN_GIB, held_back
     )
     least = volume.size.value if volume.size.whose is Whose.IMAGE else None
     if least and size.value and size.value < least:
@@ -196,7 +213,7 @@ def bottlerocket_wrong_volume(group: NodeGroup, inventory: Inventory) -> Faults:
         keeps_iops = data.mapping and has_more_iops
         is_plain = system.mapping.snapshot.unset and not keeps_iops
         held_back = "" if is_plain else "its snapshot or IOPS would not fit a small OS volume"
-        proposal = _proposal(f"put the size on {data.device}", advice, size, held_back)
+        proposal = _proposal(group, f"put the size on {data.device}", advice, size, held_back)
         yield fault._replace(help=advice.text + no_iops * bool(keeps_iops), proposal=proposal)
 
 
@@ -225,7 +242,7 @@ def _encrypt(group: NodeGroup, inventory: Inventory) -> tuple[str, Proposal | No
         return "map the data volume with encrypted = true", None
     wish = _wish(group, volume)._replace(encrypted=True, kms_key=_key_beside(group, volume))
     advice = template.editor.provide(wish)
-    proposal = _proposal(description, advice, None, any_image=bool(volume.mapping))
+    proposal = _proposal(group, description, advice, None, any_image=bool(volume.mapping))
     if volume.mapping:
         return advice.text, proposal
     if not template.attached:
