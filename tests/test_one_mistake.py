@@ -46,3 +46,33 @@ def test_every_dead_key_of_a_volume_moves_with_its_size(project):
     volume = project.show()["groups"][0]["data_volume"]
     got = [volume[name] for name in ("size_gib", "type", "iops", "kms_key")]
     assert got == [200, "io2", 5000, "alias/nodes"]
+
+
+@pytest.mark.parametrize("version", ["20.37.2", "21.3.0"])
+@pytest.mark.parametrize("key", ["device", "devicename", "DeviceName"])
+def test_a_misspelt_device_name_is_one_finding(project, key, version):
+    mapping = f'{{ {key} = "/dev/xvda", ebs = {{ volume_size = 90, encrypted = true }} }}'
+    group = f'ami_type = "AL2023_x86_64_STANDARD"\nblock_device_mappings = {{ a = {mapping} }}'
+    quiet = ("--ignore", "cni-not-before-compute")
+    (finding,) = project.write({"main.tf": module(group, version)}).check(*quiet)["findings"]
+    assert "device_name" in finding["help"]
+    assert project.check("--fix", *quiet)["findings"] == []
+    assert project.show()["groups"][0]["data_volume"]["size_gib"] == 90
+
+
+def test_a_misspelling_in_one_mapping_excuses_no_other(project):
+    group = """
+        block_device_mappings = {
+          a = { device = "/dev/xvdb", ebs = { volume_size = 90 } }
+          b = { ebs = { volume_size = 50 } }
+        }"""
+    report = project.write({"main.tf": module(group)}).check("--select=root-device-name-mismatch")
+    assert [one["line"] for one in report["findings"]] == [9]
+
+
+def test_a_device_name_is_not_corrected_if_that_shrinks_the_volume(project):
+    mapping = '{ device = "/dev/xvda", ebs = { volume_size = 8, encrypted = true } }'
+    text = module(f"block_device_mappings = {{ a = {mapping} }}")
+    (finding,) = project.write({"main.tf": text}).check("--fix")["findings"]
+    assert project.read("main.tf") == text
+    assert "shrink" in finding["fix"]["held_back"]

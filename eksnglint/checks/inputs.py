@@ -57,7 +57,8 @@ _REFUSALS: dict[Refusal, tuple[str, str]] = {
 }
 # What bringing a dead key to life changes, by the key that it becomes.
 _STAKES = {
-    "": r"^(disk_|root_|volume_|block_device|ebs$|iops$|throughput$|encrypted$|kms_key_id$)|tags$",
+    "": r"^(disk_|root_|volume_|block_device)|tags$"
+    r"|^(device_name|ebs|iops|throughput|encrypted|kms_key_id)$",
     "network access": r"security_group|subnet|network|remote_access|key_name|public_ip"
     r"|^http_|metadata",
     "IAM": r"iam_|role|polic(y|ies)_arn",

@@ -20,9 +20,11 @@ from eksnglint.model.dropped import (
     RefusedValue,
     TemplateOff,
     UnattachedRules,
+    UnreadKey,
 )
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory, Mention
+from eksnglint.model.setting import Place
 
 _LOSES = "which loses the node security group, encryption, IMDS settings and user data"
 
@@ -142,6 +144,17 @@ def launch_template_conflict(group: NodeGroup, inventory: Inventory) -> Faults:
         yield Fault(setting.place, message, REFUSED, "remove it")
 
 
+def _is_misspelt(missing: Place, group: NodeGroup) -> bool:
+    """Whether a dead key beside it was meant for it, which has a finding of its own."""
+    return any(
+        isinstance(one.reason, UnreadKey)
+        and one.reason.instead is not None
+        and one.reason.instead.key == missing.name
+        and one.setting.place.parent == missing.parent
+        for one in group.dropped
+    )
+
+
 @group_rule("root-device-name-mismatch")
 def mapping_without_device(group: NodeGroup, inventory: Inventory) -> Faults:
     data = group.data_volume
@@ -149,6 +162,8 @@ def mapping_without_device(group: NodeGroup, inventory: Inventory) -> Faults:
     for mapping in group.template.devices if data and not fails_plan else ():
         if data and mapping.device.unset and not mapping.device.value and mapping.size.asked:
             key = mapping.device.name
+            if _is_misspelt(mapping.device.place, group):
+                continue
             message = f"this mapping has no {key}, so its {mapping.size.name} reaches no volume"
             remedy = f"set {key}" if data.mapping else f"set {key} to {data.device}"
             yield Fault(mapping.place.at_key(), message, help=remedy)

@@ -67,6 +67,7 @@ GROUP_KEYS: dict[str, Successor] = {
 
 NESTED_KEYS: dict[str, Successor] = {
     **_same(
+        device="device_name",
         type="volume_type",
         size="volume_size",
         encrypt="encrypted",
