@@ -50,6 +50,19 @@ GROUP = """    pool{index} = {{
       TOML
     }}
 """
+CALL_WITH_DEFAULTS = """module "eks{index}" {{
+  source  = "terraform-aws-modules/eks/aws"
+  version = "~> 20.0"
+
+  eks_managed_node_group_defaults = {{
+    disk_size = {size}
+  }}
+  eks_managed_node_groups = {{
+    main  = {{}}
+    spare = var.spare
+  }}
+}}
+"""
 CRDS = """resource "kubernetes_manifest" "crd" {
   for_each = fileset(path.module, "crd*.yaml")
   manifest = yamldecode(file(each.value))
@@ -145,6 +158,16 @@ def generate_refused_fixes(folder: Path, fixes: int) -> Path:
     return folder
 
 
+def generate_refused_defaults(folder: Path, fixes: int) -> Path:
+    """Each fix would shrink the volume of a group that only shares the defaults, in `dev`."""
+    folder.mkdir()
+    calls = "".join(CALL_WITH_DEFAULTS.format(index=n, size=50 + n) for n in range(fixes))
+    (folder / "main.tf").write_text(f'variable "spare" {{}}\n{calls}')
+    (folder / "prod.tfvars").write_text("spare = { create = false }\n")
+    (folder / "dev.tfvars").write_text("spare = { use_custom_launch_template = false }\n")
+    return folder
+
+
 def generate_plan(folder: Path, megabytes: int) -> Path:
     """A real plan of ten groups, filled up with changes to resources of another type."""
     plan = json.loads(REAL_PLAN.read_text())
@@ -201,14 +224,16 @@ def comparisons(options: argparse.Namespace, scratch: Path) -> Iterator[list[Row
             )
             for n in (20, 200, 2000)
         ]
+        refused = {"in groups": generate_refused_fixes, "in defaults": generate_refused_defaults}
         yield [
             Row(
-                f"{n} refused fixes",
+                f"{n} refused fixes {where}",
                 "eksnglint --diff, cold",
                 [EKSNGLINT, "--diff"],
-                generate_refused_fixes(scratch / f"fixes{n}", n),
+                write(scratch / f"{n} fixes {where}", n),
                 cold=True,
             )
+            for where, write in refused.items()
             for n in (6, 60)
         ]
         plan = generate_plan(scratch / "plan", 100)
