@@ -23,6 +23,18 @@ def test_errors_come_first_and_notices_before_the_summary(project):
     assert places == sorted(places)
 
 
+@pytest.mark.parametrize(
+    ("files", "listed"),
+    [("abc", "default, a.tfvars, b.tfvars, c.tfvars"), ("abcdef", "default, a.tfvars and 5 more")],
+)
+def test_a_long_list_of_environments_is_cut_short_except_in_json(project, files, listed):
+    project.write({f"{name}.tfvars": f'name = "{name}"' for name in files})
+    project.write({"main.tf": 'variable "name" { default = "" }\n' + module("disk_size = 80")})
+    assert f"Holds in: {listed}\n" in project.run().stdout
+    assert f"; in {listed})\n" in project.run("--format", "concise").stdout
+    assert len(project.check()["findings"][0]["environments"]) == len(files) + 1
+
+
 def test_a_rule_is_explained_once_and_every_place_is_named(project):
     text = project.write(FILES).run().stdout
     assert text.count("and then drops disk_size") == 1

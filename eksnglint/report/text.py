@@ -12,6 +12,7 @@ from eksnglint.report.wording import (
     Line,
     count,
     effect_words,
+    environments_of,
     fix_summary,
     groups_of,
     one_line,
@@ -83,7 +84,7 @@ def finding_lines(finding: Finding, width: int | None = None) -> list[Line]:
     label = f"{finding.severity}[{finding.rule}]"
     heading = [(f"{label}: ", STYLES[finding.severity]), (finding.message, "bold")]
     notes = [_subject(finding), finding.why]
-    notes += [f"Holds in: {', '.join(finding.environments)}"] if finding.environments else []
+    notes += [f"Holds in: {environments_of(finding)}"] if finding.environments else []
     prose: list[Line] = [[(f"{margin} = ", "blue"), (note, "")] for note in notes if note]
     return [
         *wrapped([heading], width, margin),

@@ -11,6 +11,7 @@ from eksnglint.model.finding import SEVERITIES, CheckResult, Coverage, Finding, 
 Line = list[tuple[str, str]]
 
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+_MOST_ENVIRONMENTS = 4
 # Controls, marks that reorder text, and lone surrogates from undecodable file names.
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -64,9 +65,18 @@ def groups_of(finding: Finding, most: int = 4) -> str:
     return "; ".join(map(str, groups[:most])) + more
 
 
+def environments_of(finding: Finding) -> str:
+    """Each name is a path, so that a dozen would drown the message."""
+    names = finding.environments
+    if len(names) <= _MOST_ENVIRONMENTS:
+        return ", ".join(names)
+    first = names[: _MOST_ENVIRONMENTS // 2]
+    return f"{', '.join(first)} and {len(names) - len(first)} more"
+
+
 def one_line(finding: Finding) -> str:
     """The message, with what it hits and where it holds."""
-    environments = f"in {', '.join(finding.environments)}" if finding.environments else ""
+    environments = f"in {environments_of(finding)}" if finding.environments else ""
     scope = "; ".join(filter(None, [groups_of(finding), environments]))
     return f"{finding.message} ({scope})" if scope else finding.message
 
