@@ -559,6 +559,21 @@ def test_no_volume_is_edited_while_its_settings_are_malformed(project, mappings,
     assert held_back(report) == [f"{waits_for} has to be corrected first"]
 
 
+@pytest.mark.parametrize(
+    ("image", "is_mapped"),
+    [
+        ('amitype = "BOTTLEROCKET_x86_64"', False),
+        ("amitype = data.aws_ssm_parameter.type.value", False),
+        ('amitype = "AL2023_x86_64_STANDARD"', True),
+        ('amitype = "BOTTLEROCKET_x86_64"\nami_type = "AL2023_x86_64_STANDARD"', True),
+    ],
+)
+def test_no_device_is_mapped_while_a_dead_key_asks_for_another_system(project, image, is_mapped):
+    report = project.write({"main.tf": module(f"{image}\ndisk_size = 100")}).check("--fix", *SIZE)
+    assert ("/dev/xvda" in project.read("main.tf")) is is_mapped
+    assert held_back(report) == ["amitype has to be corrected first"] * (not is_mapped)
+
+
 def test_a_misspelt_key_is_corrected_before_the_os_volume_is_left_behind(project):
     ebs = '{ volume_size = 100, encrypted = true, kms_key = "alias/a" }'
     mappings = f'block_device_mappings = {{ a = {{ device_name = "/dev/xvda", ebs = {ebs} }} }}'

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, stated
+from eksnglint.data.amis import ami_type
 from eksnglint.data.ebs import volume_type
 from eksnglint.model.change import UNKNOWN_GIB, Advice, Proposal, ReplaceEntry
 from eksnglint.model.disk_pressure import data_gib, on_instance_store
@@ -32,16 +33,17 @@ def _proposal(
 ) -> Proposal | None:
     if not advice.changes:
         return None
+    first = _malformed_volume_key(group) or ("" if any_image else _lost_image_key(group))
     return Proposal(
         description,
         advice.changes,
         delivers_gib=gib,
-        held_back=held_back or advice.held_back or _earlier_mistake(group),
+        held_back=held_back or advice.held_back or (first and f"{first} has to be corrected first"),
         depends_on_image=not any_image,
     )
 
 
-def _earlier_mistake(group: NodeGroup) -> str:
+def _malformed_volume_key(group: NodeGroup) -> str:
     """While part of the size or of a mapping is lost, an edit would build on half the intent."""
     keys = {group.keys.disk_size, group.keys.mappings} - {""}
     for one in group.dropped:
@@ -49,7 +51,18 @@ def _earlier_mistake(group: NodeGroup) -> str:
         is_nested = isinstance(one.reason, UnreadKey) and one.reason.keys_read
         is_lost = is_nested or isinstance(one.reason, Misplaced | RefusedValue)
         if is_lost and any(step.name in keys for step in one.setting.place.lineage()):
-            return f"{one.setting.name} has to be corrected first"
+            return one.setting.name
+    return ""
+
+
+def _lost_image_key(group: NodeGroup) -> str:
+    """A dead key that asks for an image which may keep its data on another device."""
+    for one in group.dropped:
+        instead = one.reason.instead if isinstance(one.reason, UnreadKey) else None
+        if instead and instead.key == group.image.type.name and not instead.is_set_too:
+            meant = ami_type(str(one.setting.value))
+            if not (meant and meant.os in ANY_AMAZON_LINUX and group.os in ANY_AMAZON_LINUX):
+                return one.setting.name
     return ""
 
 
