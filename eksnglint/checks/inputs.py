@@ -157,9 +157,8 @@ def _in_view_of_its_group(
         group.scaling.max_size,
         group.scaling.desired_size,
     )
-    instead = key.reason.instead if isinstance(key.reason, UnreadKey) else None
     above = {least.name: (desired, most), desired.name: (most,)}.get(
-        instead.key if instead else "", ()
+        key.meant.key if key.meant else "", ()
     )
     asked = key.setting.value if isinstance(key.setting.value, int) else 0
     too_low = [

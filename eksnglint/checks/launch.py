@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, stated
-from eksnglint.model.dropped import UnreadKey
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory
 
@@ -12,12 +11,8 @@ REFUSED = "AWS refuses it, so the apply fails."
 
 def is_set_under_a_dead_key(key: str, group: NodeGroup) -> bool:
     """Then unknown-node-group-key has the cause."""
-    reasons = (
-        one.reason for one in group.dropped if not (one.changes_nothing or one.serves_others)
-    )
-    return any(
-        isinstance(one, UnreadKey) and one.instead and one.instead.key == key for one in reasons
-    )
+    lost = (one for one in group.dropped if not (one.changes_nothing or one.serves_others))
+    return any(one.meant and one.meant.key == key for one in lost)
 
 
 @group_rule("scaling-bounds")

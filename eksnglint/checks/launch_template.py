@@ -20,7 +20,6 @@ from eksnglint.model.dropped import (
     RefusedValue,
     TemplateOff,
     UnattachedRules,
-    UnreadKey,
 )
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory, Mention
@@ -147,10 +146,7 @@ def launch_template_conflict(group: NodeGroup, inventory: Inventory) -> Faults:
 def _is_misspelt(missing: Place, group: NodeGroup) -> bool:
     """Whether a dead key beside it was meant for it, which has a finding of its own."""
     return any(
-        isinstance(one.reason, UnreadKey)
-        and one.reason.instead is not None
-        and one.reason.instead.key == missing.name
-        and one.setting.place.parent == missing.parent
+        one.meant and one.meant.key == missing.name and one.setting.place.parent == missing.parent
         for one in group.dropped
     )
 

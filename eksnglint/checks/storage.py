@@ -58,10 +58,9 @@ def _malformed_volume_key(group: NodeGroup) -> str:
 def _lost_image_key(group: NodeGroup) -> str:
     """A dead key that asks for an image which may keep its data on another device."""
     for one in group.dropped:
-        instead = one.reason.instead if isinstance(one.reason, UnreadKey) else None
-        if instead and instead.key == group.image.type.name and not instead.is_set_too:
-            meant = ami_type(str(one.setting.value))
-            if not (meant and meant.os in ANY_AMAZON_LINUX and group.os in ANY_AMAZON_LINUX):
+        if one.meant and one.meant.key == group.image.type.name and not one.meant.is_set_too:
+            image = ami_type(str(one.setting.value))
+            if not (image and image.os in ANY_AMAZON_LINUX and group.os in ANY_AMAZON_LINUX):
                 return one.setting.name
     return ""
 

@@ -206,3 +206,8 @@ class Dropped(NamedTuple):
     changes_nothing: bool = False
     # Other code reads the key, or it is a default that is meant for other groups.
     serves_others: bool = False
+
+    @property
+    def meant(self) -> Replacement | None:
+        """For a key that is never read, the one that it stands in for."""
+        return self.reason.instead if isinstance(self.reason, UnreadKey) else None
