@@ -6,15 +6,10 @@ import json
 from typing import Any
 
 from eksnglint.model.view import GroupView, Origin
-from eksnglint.report.wording import Line
+from eksnglint.report.wording import Line, some_of
 
 _WIDEST_VALUE = 28  # A longer one pushes its own source aside, and no other.
 _MOST_ITEMS = 8
-
-
-def some_of(names: list[str] | tuple[str, ...], most: int) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def _or_mark(value: Any) -> Any:

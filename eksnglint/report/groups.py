@@ -7,8 +7,8 @@ import textwrap
 from itertools import zip_longest
 
 from eksnglint.model.view import GroupView, Shown, Threshold
-from eksnglint.report.group_page import page, some_of
-from eksnglint.report.wording import Line, no_groups, printable
+from eksnglint.report.group_page import page
+from eksnglint.report.wording import Line, no_groups, printable, some_of
 
 _WIDTH = 80
 _GAP = "  "

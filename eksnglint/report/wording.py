@@ -53,6 +53,11 @@ def count(amount: int, noun: str) -> str:
     return f"{amount} {noun}{'' if amount == 1 else 's'}"
 
 
+def some_of(names: list[str] | tuple[str, ...], most: int) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def groups_of(finding: Finding, most: int = 4) -> str:
     groups = finding.groups
     more = f" and {len(groups) - most} more" if len(groups) > most else ""
@@ -68,10 +73,7 @@ def groups_of(finding: Finding, most: int = 4) -> str:
 def environments_of(finding: Finding) -> str:
     """Each name is a path, so that a dozen would drown the message."""
     names = finding.environments
-    if len(names) <= _MOST_ENVIRONMENTS:
-        return ", ".join(names)
-    first = names[: _MOST_ENVIRONMENTS // 2]
-    return f"{', '.join(first)} and {len(names) - len(first)} more"
+    return some_of(names, len(names) if len(names) <= _MOST_ENVIRONMENTS else 2)
 
 
 def one_line(finding: Finding) -> str:
