@@ -70,7 +70,6 @@ def test_hidden(form):
 @pytest.mark.parametrize(
     "text",
     [
-        'token = file("token.txt")',
         "- name: API_TOKEN\n  value: {{ .Values.given }}",
         "- name: API_TOKEN\n  valueFrom: {}",
         'name  = "API_TOKEN"\nvalue = var.given',
@@ -83,7 +82,6 @@ def test_hidden(form):
         'key = "dedicated"',
         "password = var.password",
         'token = file("token.txt")',
-        "- name: API_TOKEN\n  value: {{ .Values.given }}",
         'password = "${var.password}"',
         "TOKEN=$(cat /run/token)",
         'agent --token "$TOKEN"',
