@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 
+from eksnglint.config.settings import Options
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import Options
 from eksnglint.model.effect import DiffResult
 from eksnglint.model.finding import CheckResult, Policy, ShowResult
 from eksnglint.model.span import UsageError
@@ -57,7 +57,7 @@ def make_options(
 def _policies_in(files: list[str]) -> tuple[Policy, ...]:
     if not files:
         return ()
-    from eksnglint.engine.policy_file import read_policy_files  # It needs YAML; most runs do not.
+    from eksnglint.config.policy_file import read_policy_files  # It needs YAML; most runs do not.
 
     return read_policy_files(DISK, files)
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from eksnglint.engine.config_file import schema
+from eksnglint.config.config_file import schema
 
 FILE = Path(__file__).resolve().parent.parent / "eksnglint.schema.json"
 

@@ -9,8 +9,8 @@ import yaml
 from jsonschema import Draft202012Validator
 from support import REPOSITORY, module
 
-from eksnglint.engine.config_file import schema
-from eksnglint.engine.settings import Config
+from eksnglint.config.config_file import schema
+from eksnglint.config.settings import Config
 
 SAMPLES = [
     sample

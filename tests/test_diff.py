@@ -8,9 +8,9 @@ import pytest
 from support import module
 
 import eksnglint
+from eksnglint.config.settings import Options
 from eksnglint.engine import diff, lint
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import Options
 
 
 @pytest.fixture

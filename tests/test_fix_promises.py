@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import module
 
+from eksnglint.config.settings import Options
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import Options
 from eksnglint.fix.loop import FixLoop
 from eksnglint.workspace.store import DISK, Overlay
 

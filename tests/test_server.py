@@ -9,7 +9,7 @@ import pytest_lsp
 from lsprotocol import types
 from support import module
 
-from eksnglint.engine.settings import Options
+from eksnglint.config.settings import Options
 from eksnglint.server.buffers import Buffers
 
 pytestmark = pytest.mark.asyncio

@@ -9,8 +9,8 @@ import pytest
 from support import module
 
 import eksnglint
+from eksnglint.config.settings import Options
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import Options
 from eksnglint.model.span import InputError
 from eksnglint.workspace import git
 from eksnglint.workspace.revision import Revision

@@ -9,7 +9,7 @@ import click
 
 from eksnglint.cli.options import complete_rule, reads_a_tree, start, stdin_option
 from eksnglint.cli.outputs import output_option, write_file, write_outputs
-from eksnglint.engine.settings import FAIL_ON
+from eksnglint.config.settings import FAIL_ON
 from eksnglint.engine.status import exit_status
 from eksnglint.model.span import UsageError
 from eksnglint.report import FORMATS, render
@@ -80,7 +80,7 @@ def check(**given: Any) -> None:
         outcomes = run.outcomes("check")
         # A baseline from a run that failed in part would drop entries that are still needed.
         if (file := given["write_baseline"]) and not run.check(outcomes).errors:
-            from eksnglint.engine import baseline
+            from eksnglint.config import baseline
 
             write_file(file, baseline.render(run.findings(outcomes), file))
             accepted = run.baseline(file)

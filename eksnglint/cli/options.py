@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from eksnglint.api import make_options
+from eksnglint.config.settings import Options
 from eksnglint.data import catalogue
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import Options
 from eksnglint.model import limits
 from eksnglint.model.span import STDIN, UsageError
 from eksnglint.report.terminal import Terminal

@@ -7,9 +7,9 @@ from collections.abc import Callable
 import click
 
 from eksnglint.cli.options import color_option, complete_rule, config_option, policies_option
+from eksnglint.config.config_finder import ConfigFinder
+from eksnglint.config.policy_file import read_policy_files
 from eksnglint.data import catalogue
-from eksnglint.engine.config_finder import ConfigFinder
-from eksnglint.engine.policy_file import read_policy_files
 from eksnglint.model.finding import Policy
 from eksnglint.model.span import UsageError
 from eksnglint.report.rules import as_json, listing, page

@@ -6,11 +6,11 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from operator import attrgetter
 
 from eksnglint.changes.compare import compare, drifting, new_names
+from eksnglint.config.settings import Options
 from eksnglint.engine import touched, unread_edits
 from eksnglint.engine.guard import deep_recursion, guarded
 from eksnglint.engine.pairing import Pair, by_environment, by_root, in_the_same_workspaces
 from eksnglint.engine.run import Progress
-from eksnglint.engine.settings import Options
 from eksnglint.model.effect import DiffResult, GroupChange, weight
 from eksnglint.model.finding import Finding, GroupName
 from eksnglint.model.outcome import Outcome

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from eksnglint.engine.settings import Config, Options, Variables
+from eksnglint.config.settings import Config, Options, Variables
 from eksnglint.model.span import InputError
 from eksnglint.terraform import tfvars
 from eksnglint.terraform.configuration import Configuration

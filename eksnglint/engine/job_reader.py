@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from eksnglint.config.settings import Config, Options, Variables
 from eksnglint.engine.environments import DEFAULT, Setup, in_workspaces, setups_of
 from eksnglint.engine.guard import guarded
-from eksnglint.engine.settings import Config, Options, Variables
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model.inventory import Inventory
 from eksnglint.model.outcome import Reach

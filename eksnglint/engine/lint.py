@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from eksnglint.checks import CHECKS
 from eksnglint.checks.registry import Fault
+from eksnglint.config import suppressions
+from eksnglint.config.settings import Config, Options
 from eksnglint.data import catalogue
-from eksnglint.engine import findings, suppressions
+from eksnglint.engine import findings
 from eksnglint.engine.guard import guarded
 from eksnglint.engine.job_reader import JobReader
-from eksnglint.engine.settings import Config, Options
 from eksnglint.fix.safety import Safety
 from eksnglint.model.finding import Finding
 from eksnglint.model.inventory import Inventory

@@ -6,9 +6,9 @@ import os
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
+from eksnglint.config.settings import Options
 from eksnglint.engine.environments import DEFAULT
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import Options
 from eksnglint.model.outcome import Outcome
 from eksnglint.model.snapshot import Reading
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from eksnglint.changes.planned import changes_of
+from eksnglint.config.settings import Options
 from eksnglint.engine import plans
 from eksnglint.engine.diff import introduced
 from eksnglint.engine.guard import deep_recursion, guarded
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import Options
 from eksnglint.model.effect import DiffResult
 from eksnglint.model.span import InputError, Notice, UsageError
 from eksnglint.sources.plan import snapshot

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from eksnglint.checks.registry import Fault
+from eksnglint.config.policy_schemas import Failure, Judge, Verdict
+from eksnglint.config.policy_vetting import field_path
 from eksnglint.engine.facts import facts_of
 from eksnglint.engine.guard import guarded
-from eksnglint.engine.policy_schemas import Failure, Judge, Verdict
-from eksnglint.engine.policy_vetting import field_path
 from eksnglint.model.fact import Fact
 from eksnglint.model.finding import GroupName, Policy
 from eksnglint.model.group import NodeGroup

@@ -8,10 +8,10 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from functools import partial
 from typing import Any, Literal
 
+from eksnglint.config.baseline import Baseline
+from eksnglint.config.config_finder import ConfigFinder
+from eksnglint.config.settings import FILE_NAME, Config, Options
 from eksnglint.data.catalogue import require_known
-from eksnglint.engine.baseline import Baseline
-from eksnglint.engine.config_finder import ConfigFinder
-from eksnglint.engine.settings import FILE_NAME, Config, Options
 from eksnglint.engine.workers import spread
 from eksnglint.model.finding import CheckResult, Coverage, Finding, Policy
 from eksnglint.model.merge import identity, merge

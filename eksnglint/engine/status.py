@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from eksnglint.config.settings import FailOn
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import FailOn
 from eksnglint.model.finding import CheckResult, rank
 
 

@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from eksnglint.config.settings import Options
 from eksnglint.engine.run import Progress, Run
-from eksnglint.engine.settings import Options
 from eksnglint.model.span import InputError
 from eksnglint.workspace.jobs import Job
 from eksnglint.workspace.store import Store

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from eksnglint.config.settings import Options
 from eksnglint.data.upgrade import target
 from eksnglint.engine.diff import of_edits
 from eksnglint.engine.guard import deep_recursion, guarded
 from eksnglint.engine.job_reader import JobReader
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import Options
 from eksnglint.fix.patch import patch_of
 from eksnglint.fix.write import write_all
 from eksnglint.hcl.trees import TreeCache

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from eksnglint.config.settings import Options
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import Options
 from eksnglint.hcl import trees
 from eksnglint.model.finding import Finding
 from eksnglint.model.merge import merge

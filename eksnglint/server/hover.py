@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from eksnglint.config.settings import Options
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import Options
 from eksnglint.model.span import display_path
 from eksnglint.model.view import GroupView
 from eksnglint.report.group_page import page

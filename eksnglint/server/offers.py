@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from eksnglint.config.settings import Options
 from eksnglint.engine.diff import of_edits
 from eksnglint.engine.fixing import effects_in
 from eksnglint.engine.run import Run
-from eksnglint.engine.settings import Options
 from eksnglint.fix.apply import verified
 from eksnglint.fix.rewrite import edited
 from eksnglint.model.finding import Edit, Finding

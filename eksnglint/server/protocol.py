@@ -11,8 +11,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.workspace import TextDocument
 
+from eksnglint.config.settings import Options
 from eksnglint.engine.guard import guarded
-from eksnglint.engine.settings import Options
 from eksnglint.model.finding import Finding
 from eksnglint.model.span import Notice, UsageError, display_path
 from eksnglint.server import diagnostics, hover, transport

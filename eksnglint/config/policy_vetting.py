@@ -11,9 +11,9 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
+from eksnglint.config.config_nodes import wrong
+from eksnglint.config.policy_schemas import KEYWORD_TYPES
 from eksnglint.data.tables import load
-from eksnglint.engine.config_nodes import wrong
-from eksnglint.engine.policy_schemas import KEYWORD_TYPES
 from eksnglint.model import limits
 from eksnglint.model.spelling import did_you_mean
 from eksnglint.model.view import DeviceView, GroupView, TaintView, VolumeView

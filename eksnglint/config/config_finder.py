@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from eksnglint.engine.settings import FILE_NAME, Config
+from eksnglint.config.settings import FILE_NAME, Config
 from eksnglint.model.finding import Policy
 from eksnglint.workspace.store import Store
 
@@ -32,6 +32,6 @@ class ConfigFinder:
         return self._by_folder[folder]
 
     def _load(self, path: str) -> Config:
-        from eksnglint.engine.config_file import read_config  # It needs YAML; most runs do not.
+        from eksnglint.config.config_file import read_config  # It needs YAML; most runs do not.
 
         return read_config(self._store, os.path.abspath(path), self._shared)

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from eksnglint.config import config_nodes as nodes
+from eksnglint.config.config_nodes import Schema, entries, items, text, wrong
 from eksnglint.data.catalogue import rule_names
-from eksnglint.engine import config_nodes as nodes
-from eksnglint.engine.config_nodes import Schema, entries, items, text, wrong
 from eksnglint.model.finding import SEVERITIES, Policy
 from eksnglint.model.span import UsageError, display_path
 from eksnglint.values.convert import to_plain
@@ -95,7 +95,7 @@ def _policy(node: Cursor) -> Policy:
 
 
 def _conditions(node: Cursor) -> dict[str, Any]:
-    from eksnglint.engine.policy_vetting import vet  # It needs jsonschema; most runs do not.
+    from eksnglint.config.policy_vetting import vet  # It needs jsonschema; most runs do not.
 
     for entry in entries(node):
         vet(entry)
@@ -104,7 +104,7 @@ def _conditions(node: Cursor) -> dict[str, Any]:
 
 
 def policy_schema() -> Schema:
-    from eksnglint.engine.policy_vetting import field_names
+    from eksnglint.config.policy_vetting import field_names
 
     condition = {"type": ["object", "boolean"]}
     conditions = {

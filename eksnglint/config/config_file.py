@@ -6,11 +6,11 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from eksnglint.config import config_nodes as nodes
+from eksnglint.config.config_nodes import Schema, entries, items, text
+from eksnglint.config.policy_file import policy_schema, read_policies
+from eksnglint.config.settings import FAIL_ON, Config, Environment
 from eksnglint.data.catalogue import require_known, rule_names
-from eksnglint.engine import config_nodes as nodes
-from eksnglint.engine.config_nodes import Schema, entries, items, text
-from eksnglint.engine.policy_file import policy_schema, read_policies
-from eksnglint.engine.settings import FAIL_ON, Config, Environment
 from eksnglint.model.finding import SEVERITIES, Policy, Severity
 from eksnglint.values.cursor import Cursor
 from eksnglint.workspace.store import Store

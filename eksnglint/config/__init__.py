@@ -1,0 +1,1 @@
+"""What users store and set: settings, policies, suppression comments and baselines."""
