@@ -241,3 +241,11 @@ def test_a_hook_that_finds_nothing_loads_no_evaluator(project):
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "eksnglint.workspace.roots" in loaded
     assert not {"eksnglint.model.group", "eksnglint.hcl", "yaml", "rich"}.intersection(loaded)
+
+
+@pytest.mark.parametrize("command", ["diff", "upgrade", "server"])
+def test_a_folder_named_like_a_command_is_linted_only_when_asked(project, command):
+    project.write({f"{command}/main.tf": module("disk_size = 100")})
+    assert f" {command} [OPTIONS]" in project.run(command, "--help").stdout
+    assert "disk-size-ignored" in project.run("check", command).stdout
+    assert "disk-size-ignored" in project.run(f"./{command}").stdout

@@ -455,12 +455,6 @@ def test_a_broken_file_is_an_error_and_its_root_stays(project):
     assert (upgrade(project)[0], project.read("main.tf")) == (2, group())
 
 
-def test_a_folder_of_that_name_is_still_linted(project):
-    project.write({"upgrade/main.tf": group(f"{TYPED}\ndisk_size = 80")})
-    assert "disk-size-ignored" in project.run("upgrade").stdout
-    assert upgrade(project)[1]["upgrade"]["status"] == "upgraded"
-
-
 def test_what_only_looks_like_a_removed_output_or_a_read_input_is_no_obstacle(project):
     loop = "[for g in module.eks.eks_managed_node_groups : var.tags.platform]"
     reader = 'dependency "a" {\n  config_path = "../eks"\n}\nx = dependency.a.inputs.cluster_name\n'

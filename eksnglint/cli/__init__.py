@@ -8,7 +8,6 @@ import gc
 import os
 import sys
 from importlib import import_module
-from itertools import takewhile
 from typing import Any
 
 import click
@@ -33,16 +32,7 @@ _COMMANDS = {
     "upgrade": "upgrade",
 }
 
-# These never name a path. A later command gives way to a path of its name, which used to be linted.
-_FIRST_WORDS = ("check", "explain", "rules", "show", "-h", "--help", "--version")
-
-
-def _are_for_check(arguments: list[str]) -> bool:
-    from eksnglint.cli.check import check
-
-    known = {name for parameter in check.params for name in parameter.opts}
-    flags = takewhile(lambda one: one != "--", arguments)
-    return all(one.partition("=")[0] in known for one in flags if one.startswith("--"))
+_OWN_OPTIONS = ("-h", "--help", "--version")
 
 
 class _Commands(click.Group):
@@ -72,9 +62,7 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else ""
         is_path = DISK.exists(first)
-        is_own = first in _FIRST_WORDS or (
-            first in _COMMANDS and not (is_path and _are_for_check(args[1:]))
-        )
+        is_own = first in _COMMANDS or first in _OWN_OPTIONS
         if not is_own and not is_path and first.isalpha() and (meant := nearest(first, _COMMANDS)):
             ctx.fail(f"{first} is no command, file or folder; did you mean `eksnglint {meant}`?")
         if not is_own and not (ctx.resilient_parsing and not args):

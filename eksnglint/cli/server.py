@@ -15,7 +15,7 @@ from eksnglint.model.span import UsageError
 @click.command()
 @takes_settings
 @click.option(
-    "--stdio", is_flag=True, help="Start the server even where a folder is named `server`."
+    "--stdio", is_flag=True, help="Changes nothing. Many editors pass it to every server."
 )
 def server(**given: Any) -> None:
     """Run a language server on standard input and output."""
