@@ -3,7 +3,7 @@ description: Find EKS node-group settings that do nothing, and see what a change
 
 inputs:
   paths:
-    description: Folders or files to check, separated by spaces.
+    description: Folders or files to check, separated by spaces. Quote a name that has one.
     default: .
   args:
     description: More arguments for `eksnglint check`, such as `--baseline baseline.json`.
@@ -48,9 +48,21 @@ runs:
         DIFF_ARGS: ${{ inputs.diff-args }}
       run: |
         status=0
+        # Quotes group words as in a shell, but nothing is expanded or run.
+        split_words() {
+          "$RUNNER_TEMP/eksnglint/bin/python" -I -c '
+        import shlex, sys
+        for text in sys.argv[1:]:
+            try:
+                sys.stdout.writelines(word + "\0" for word in shlex.split(text))
+            except ValueError as error:
+                sys.exit(f"::error::paths, args or diff-args cannot be split into words: {error}")
+        ' "$@"
+        }
         report() {
-          local summary="$RUNNER_TEMP/eksnglint-$1.md" words code=0
-          read -rd '' -a words <<< "$2 $PATHS" || true
+          local summary="$RUNNER_TEMP/eksnglint-$1.md" word words=() code=0
+          split_words "$2" "$PATHS" > "$RUNNER_TEMP/eksnglint-words" || exit 2
+          while IFS= read -rd '' word; do words+=("$word"); done < "$RUNNER_TEMP/eksnglint-words"
           : > "$summary"
           "$RUNNER_TEMP/eksnglint/bin/eksnglint" "$1" "${words[@]}" "${@:3}" \
             --format github --output "markdown=$summary" || code=$?

@@ -48,6 +48,20 @@ def test_it_says_what_a_change_does(project, action, inputs, status):
     assert "1 node group" in project.read("summary.md")
 
 
+def test_quotes_group_words_and_nothing_is_expanded(project, action):
+    project.write({"my live/main.tf": module("disk_size = 100")})
+    done = action(PATHS="'my live'", ARGS='--output "json=$(echo a) $HOME.json"')
+    assert done.returncode == 1
+    assert '"path": "my live/main.tf"' in project.read("$(echo a) $HOME.json")
+
+
+def test_an_open_quote_is_an_error(project, action):
+    project.write({"live/main.tf": module("")})
+    done = action(ARGS="--var 'team=a")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "No closing quotation" in done.stderr
+
+
 def test_one_run_writes_several_formats(project):
     project.write({"main.tf": module("disk_size = 100")})
     done = project.run("--format", "concise", "--output", "json=a", "--output", "junit=b=c")
