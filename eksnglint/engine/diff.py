@@ -38,7 +38,9 @@ def since_revision(
     repositories = {options.store.repository_of(options.store.real_path(one)) for one in paths}
     if len(repositories) > 1:
         raise UsageError("the paths must lie in one git repository")
-    return between(paths, options._replace(store=base), options, base.edited, workers, progress)
+    before, after = options._replace(store=base), options._replace(store=base.working_tree)
+    result = between(paths, before, after, base.edited, workers, progress)
+    return result._replace(unchecked=(*result.unchecked, *base.gaps(paths)))
 
 
 def of_edits(paths: Sequence[str], options: Options, contents: Mapping[str, bytes]) -> DiffResult:

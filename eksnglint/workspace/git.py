@@ -57,3 +57,9 @@ def ignored(repository: str) -> frozenset[str]:
     return frozenset(
         os.path.normpath(os.path.join(repository, name)) for name in listed.split("\0") if name
     )
+
+
+def lacking(repository: str, *commits: str) -> frozenset[str]:
+    """The objects of these commits that a partial clone has not fetched."""
+    listed = ask(repository, "rev-list", "--objects", "--no-walk", "--missing=print", *commits)
+    return frozenset(line[1:] for line in (listed or "").splitlines() if line.startswith("?"))

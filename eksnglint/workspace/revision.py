@@ -18,23 +18,27 @@ _LINK, _FOLDER, _SUBMODULE = "120000", "040000", "160000"
 _MOST_LINKS = 40
 
 
-class _Object(NamedTuple):
+class GitObject(NamedTuple):
     mode: str
     name: str  # Its hash.
 
+    @classmethod
+    def folder(cls) -> GitObject:
+        return cls(_FOLDER, "")
+
 
 @lru_cache(maxsize=8)  # Many roots of a repository call its modules at one ref.
-def _folders_of(repository: str, commit: str, mount: str) -> dict[str, dict[str, _Object]]:
+def _folders_of(repository: str, commit: str, mount: str) -> dict[str, dict[str, GitObject]]:
     listed = git.ask(repository, "ls-tree", "-rtz", "--full-tree", commit)
     if listed is None:
         raise InputError(repository, f"git cannot list the files of {commit}")
-    folders: dict[str, dict[str, _Object]] = {mount: {}}
+    folders: dict[str, dict[str, GitObject]] = {mount: {}}
     for line in listed.split("\0")[:-1]:
         details, _, relative = line.partition("\t")
         mode, _, name = details.split()
         path = os.path.join(mount, relative.replace("/", os.sep))
         folder, base = os.path.split(path)
-        folders.setdefault(folder, {})[base] = _Object(mode, name)
+        folders.setdefault(folder, {})[base] = GitObject(mode, name)
         if mode == _FOLDER:
             folders.setdefault(path, {})
     return folders
@@ -63,10 +67,10 @@ class Revision(Store):
         return Revision, (self._repository, self._commit, self._mount, self._beneath, self._kept)
 
     @cached_property
-    def _folders(self) -> dict[str, dict[str, _Object]]:
+    def _folders(self) -> dict[str, dict[str, GitObject]]:
         return _folders_of(self._repository, self._commit, self._mount)
 
-    def _object(self, path: str) -> _Object | None:
+    def _object(self, path: str) -> GitObject | None:
         folder, name = os.path.split(path)
         return self._folders.get(folder, {}).get(name)
 
@@ -82,7 +86,7 @@ class Revision(Store):
             path = os.path.dirname(path)
         return True
 
-    def _content(self, path: str, found: _Object) -> bytes:
+    def _content(self, path: str, found: GitObject) -> bytes:
         if (reader := self._readers.get(os.getpid())) is None:
             reader = self._readers[os.getpid()] = git.start(self._repository, "cat-file", "--batch")
             weakref.finalize(self, _stop, reader)
@@ -126,16 +130,19 @@ class Revision(Store):
             raise InputError(
                 folder, f"cannot be read: there is no such folder at {self._commit[:12]}"
             )
-        own = self._folders[real]
-        return [
-            Entry(name, self.is_folder(os.path.join(real, name)), True)
-            if found.mode == _LINK
-            else Entry(name, found.mode in (_FOLDER, _SUBMODULE))
-            for name, found in own.items()
-        ] + [
+        return self._own_entries(real) + [
             entry
             for entry in self._beneath.readable_entries(real)
-            if entry.name not in own and os.path.join(real, entry.name) in self._kept
+            if entry.name not in self._folders[real]
+            and os.path.join(real, entry.name) in self._kept
+        ]
+
+    def _own_entries(self, folder: str) -> list[Entry]:
+        return [
+            Entry(name, self.is_folder(os.path.join(folder, name)), True)
+            if found.mode == _LINK
+            else Entry(name, found.mode in (_FOLDER, _SUBMODULE))
+            for name, found in self._folders[folder].items()
         ]
 
     def is_file(self, path: str) -> bool:

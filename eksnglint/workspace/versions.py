@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from eksnglint.model import limits
-from eksnglint.model.span import InputError, UsageError, display_path
+from eksnglint.model.span import InputError, Notice, UsageError, display_path
 from eksnglint.workspace import git
-from eksnglint.workspace.revision import Revision
-from eksnglint.workspace.store import Store
+from eksnglint.workspace.revision import GitObject, Revision
+from eksnglint.workspace.sparse import WholeCheckout, unwatched
+from eksnglint.workspace.store import Store, is_within
 
 _DEEPEN = "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
 
@@ -29,12 +31,44 @@ class Base(Revision):
         beneath: Store,
         kept: frozenset[str],
         edited: frozenset[str],
+        lacking: frozenset[str] = frozenset(),
     ) -> None:
         super().__init__(repository, commit, repository, beneath, kept)
-        self.edited = edited
+        self.edited, self._lacking = edited, lacking
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Base, (self._repository, self._commit, self._beneath, self._kept, self.edited)
+        files = self._kept, self.edited, self._lacking
+        return Base, (self._repository, self._commit, self._beneath, *files)
+
+    @property
+    def working_tree(self) -> Store:
+        """The other side of the comparison."""
+        return self._beneath
+
+    @cached_property
+    def _folders(self) -> dict[str, dict[str, GitObject]]:
+        """Less the files that the working tree cannot show, which would else seem deleted."""
+        folders = super()._folders
+        if not self._lacking:
+            return folders
+        return {
+            folder: {
+                name: found
+                for name, found in objects.items()
+                if os.path.join(folder, name) not in self._lacking
+            }
+            for folder, objects in folders.items()
+        }
+
+    def gaps(self, paths: Collection[str]) -> list[Notice]:
+        """What neither side holds under these paths."""
+        folders = list(map(self.real_path, paths))
+        lacking = [path for path in self._lacking if any(is_within(path, f) for f in folders)]
+        message = (
+            f"this partial clone lacks {len(lacking)} of the files outside its sparse checkout, "
+            "such as this one, so they are not compared; `git sparse-checkout add` fetches them"
+        )
+        return [Notice(display_path(min(lacking)), 1, message)] if lacking else []
 
     def read_bytes(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
         if (real := self.real_path(path)) not in self.edited:
@@ -70,7 +104,10 @@ def base_of(store: Store, path: str, revision: str, given: Collection[str]) -> B
     names = filter(None, (tracked + untracked).split("\0"))
     edited = frozenset(os.path.normpath(os.path.join(repository, name)) for name in names)
     kept = store.ignored(repository) | set(map(store.real_path, given))
-    return Base(repository, commit, store, kept, edited)
+    marked = unwatched(store, repository)
+    if marked.left_out:
+        store = WholeCheckout(repository, store, marked.left_out)
+    return Base(repository, commit, store, kept, edited | marked.may_be_edited, marked.lacking)
 
 
 def _commit(repository: str, revision: str) -> str:
