@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from eksnglint.model.finding import Finding, GroupName
 from eksnglint.model.span import InputError, UsageError, display_path
 from eksnglint.workspace.files import decode
 from eksnglint.workspace.store import DISK, is_within
 
-VERSION = 1
+VERSION = 2
+_DEFAULT = "default"
 
 
-class Entry(NamedTuple):
-    """It has no line and no message, so it outlives both."""
+class Subject(NamedTuple):
+    """What an entry is about. It has no line and no message, so it outlives both."""
 
     path: str  # Relative to the baseline file.
     rule: str
@@ -25,31 +26,50 @@ class Entry(NamedTuple):
     field: str
 
 
-def _entries_of(finding: Finding, file: str) -> list[Entry]:
-    folder = os.path.dirname(DISK.real_path(file))
-    path = (
-        os.path.relpath(finding.path, folder).replace(os.sep, "/")
-        if finding.path[0] != "<"
-        else finding.path
-    )
+class Entry(NamedTuple):
+    """One subject, accepted in one environment. None stands for any."""
+
+    subject: Subject
+    root: str | None  # Relative to the baseline file.
+    environment: str | None
+
+
+def _relative(path: str, folder: str) -> str:
+    return path if path[0] == "<" else os.path.relpath(path, folder).replace(os.sep, "/")
+
+
+def _folder_of(file: str) -> str:
+    return os.path.dirname(DISK.real_path(file))
+
+
+def _subjects_of(finding: Finding, folder: str) -> list[Subject]:
     return [
-        Entry(path, finding.rule, *group, finding.field)
+        Subject(_relative(finding.path, folder), finding.rule, *group, finding.field)
         for group in finding.groups or [GroupName("", None)]
     ]
 
 
-def _spellings(entry: Entry, finding: Finding) -> list[Entry]:
-    """The first release had an entry for each key of a mistake that is now one finding."""
-    return [entry, *(entry._replace(field=field) for field in finding.other_fields)]
+def _root_of(finding: Finding, folder: str) -> str | None:
+    return _relative(finding.seen_in.root, folder) if finding.seen_in.root else None
+
+
+def _entries_in(listed: dict[str, Any], version: int) -> list[Entry]:
+    subject = Subject(*(listed[name] for name in Subject._fields))
+    if version == 1:
+        return [Entry(subject, None, None)]
+    names = listed["environments"]
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise TypeError
+    return [Entry(subject, listed.get("root"), name) for name in names]
 
 
 def _read(path: str) -> set[Entry]:
     file = display_path(path)
     try:
         content = json.loads(decode(path, DISK.read_bytes(path)).text)
-        if content["version"] != VERSION:
-            raise UsageError(f"{file}: this eksnglint reads baselines of version {VERSION} only")
-        return {Entry(*(entry[name] for name in Entry._fields)) for entry in content["findings"]}
+        if (version := content["version"]) not in (1, VERSION):
+            raise UsageError(f"{file}: this eksnglint reads baselines of versions 1 and 2 only")
+        return {entry for listed in content["findings"] for entry in _entries_in(listed, version)}
     except InputError as error:
         advice = "" if DISK.exists(path) else f"; make it with --write-baseline {file}"
         raise UsageError(f"{file}: {error}{advice}") from None
@@ -59,36 +79,60 @@ def _read(path: str) -> set[Entry]:
         raise UsageError(f"{file}: this is not a file that --write-baseline wrote") from None
 
 
+class _File:
+    def __init__(self, path: str) -> None:
+        self.folder = _folder_of(path)
+        self.entries = _read(path)
+        self._by_subject: dict[Subject, list[Entry]] = {}
+        for entry in self.entries:
+            self._by_subject.setdefault(entry.subject, []).append(entry)
+
+    def matches(self, finding: Finding) -> Iterator[list[Entry]]:
+        """For each of the finding's groups, the entries that accept it."""
+        root, names = _root_of(finding, self.folder), finding.seen_in.environments
+        for subject in _subjects_of(finding, self.folder):
+            # The first release had an entry for each key of a mistake that is now one finding.
+            fields = (finding.field, *finding.other_fields)
+            yield [
+                entry
+                for field in fields
+                for entry in self._by_subject.get(subject._replace(field=field), ())
+                if root is None or entry.root in (None, root)
+                if not names or entry.environment in (None, *names)
+            ]
+
+
 class Baseline:
     def __init__(self, *files: str) -> None:
-        self._entries = {file: _read(file) for file in files}
+        self._files = [_File(path) for path in files]
 
     def __contains__(self, finding: object) -> bool:
         return isinstance(finding, Finding) and any(
-            not any(held.isdisjoint(_spellings(one, finding)) for one in _entries_of(finding, file))
-            for file, held in self._entries.items()
+            all(file.matches(finding)) for file in self._files
         )
 
     def stale(self, findings: Sequence[Finding], checked_folders: Sequence[str]) -> int:
         """How many entries match no finding, in the files whose whole folder was checked."""
-        return sum(
-            len(
-                held.difference(
-                    *(
-                        _spellings(one, finding)
-                        for finding in findings
-                        for one in _entries_of(finding, file)
-                    )
-                )
-            )
-            for file, held in self._entries.items()
-            if any(is_within(DISK.real_path(file), folder) for folder in checked_folders)
-        )
+        count = 0
+        for file in self._files:
+            if any(is_within(file.folder, folder) for folder in checked_folders):
+                used = (entries for finding in findings for entries in file.matches(finding))
+                count += len(file.entries.difference(*used))
+        return count
 
 
 def render(findings: Iterable[Finding], file: str) -> str:
-    """One entry a line, sorted, so that version control shows each change plainly."""
-    entries = {entry for finding in findings for entry in _entries_of(finding, file)}
-    ordered = sorted(entries, key=lambda entry: entry._replace(key=entry.key or ""))
-    lines = ",".join(f"\n  {json.dumps(entry._asdict())}" for entry in ordered)
+    """A line for each subject and root, sorted, so that version control shows changes plainly."""
+    folder = _folder_of(file)
+    environments: dict[tuple[Subject, str | None], set[str]] = {}
+    for finding in findings:
+        name = next(iter(finding.seen_in.environments), _DEFAULT)
+        for subject in _subjects_of(finding, folder):
+            environments.setdefault((subject, _root_of(finding, folder)), set()).add(name)
+    ordered = sorted(environments, key=lambda key: [part or "" for part in (*key[0], key[1])])
+    listed = (
+        {**subject._asdict(), "root": root, "environments": sorted(environments[subject, root])}
+        for subject, root in ordered
+    )
+    lines = ",".join(f"\n  {json.dumps(entry)}" for entry in listed)
     return f'{{"version": {VERSION}, "findings": [{lines}\n]}}\n'

@@ -97,3 +97,33 @@ def in_workspaces(setup: Setup, names: WorkspaceNames, others: Sequence[Setup]) 
         for name in workspaces
         if name not in taken
     ]
+
+
+def name_of_given_files(
+    job: Job, config: Config, options: Options, auto_loaded: Sequence[str]
+) -> str:
+    """What a run without `--var-file` calls the environment that those files make."""
+    given = [
+        options.store.real_path(entry) for entry in options.variables if isinstance(entry, str)
+    ]
+    for listed in config.environments:
+        if given and listed.root == job.folder and list(listed.variable_files) == given:
+            return listed.name
+    found = {options.store.real_path(path): path for path in job.variable_files}
+    names = [
+        os.path.relpath(found.get(path, path), job.folder).replace(os.sep, "/")
+        for path in given
+        if path not in auto_loaded
+    ]
+    return "+".join(names) or DEFAULT
+
+
+def names_in_workspace(name: str, workspace: str, names: WorkspaceNames) -> tuple[str, ...]:
+    """What a run without `--workspace` calls this environment: the narrowest name first."""
+    if not names.is_asked_for or Setup(name, (), None).short_name == workspace:
+        return (name,)
+    own = workspace if name == DEFAULT else f"{name}@{workspace}"
+    if workspace in names.found:
+        return (own,)
+    # What was accepted for any other workspace holds for this one too.
+    return (own, name) if name == DEFAULT else (own, name, f"{name}@{DEFAULT}")

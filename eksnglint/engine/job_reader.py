@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from eksnglint.config.settings import Config, Options, Variables
-from eksnglint.engine.environments import DEFAULT, Setup, in_workspaces, setups_of
+from eksnglint.engine.environments import (
+    DEFAULT,
+    Setup,
+    in_workspaces,
+    name_of_given_files,
+    names_in_workspace,
+    setups_of,
+)
 from eksnglint.engine.guard import guarded
 from eksnglint.hcl.trees import TreeCache
+from eksnglint.model.finding import SeenIn
 from eksnglint.model.inventory import Inventory
 from eksnglint.model.outcome import Reach
 from eksnglint.model.span import Notice, display_path
@@ -94,6 +102,29 @@ class JobReader:
                     )
                     yield "" if is_alone else variant.name, read
         self._trees.save()
+
+    def seen_in(self, environment: str) -> SeenIn:
+        """For a name that `inventories` gave. Options may have chosen what it does not say."""
+        job, workspace = self._job, self._options.workspace
+        if not (job.is_root or job.is_terragrunt):
+            return SeenIn("", (environment,) if environment else ())
+        name = environment or self._name_of_given_files
+        has_its_own = any(
+            (listed.root, listed.name) == (job.folder, name) and listed.workspace
+            for listed in self._config.environments
+        )
+        if not workspace or has_its_own:
+            return SeenIn(job.folder, (name,))
+        return SeenIn(job.folder, names_in_workspace(name, workspace, self._workspace_names))
+
+    @cached_property
+    def _name_of_given_files(self) -> str:
+        loaded = auto_loaded(self._evaluation(None), self._job.folder)
+        return name_of_given_files(self._job, self._config, self._options, loaded)
+
+    @cached_property
+    def _workspace_names(self) -> WorkspaceNames:
+        return self._inventory(Setup(DEFAULT, self._options.variables, None), [])[1]
 
     def _evaluation(self, workspace: str | None) -> Evaluation:
         evaluation = Evaluation(

@@ -89,7 +89,8 @@ def lint(
 
     for rule, fault, environment in faults:
         found = outcome.suppressed if is_suppressed(rule, fault) else outcome.findings
-        found.extend(finding(rule, fault, environment))
+        seen_in = reader.seen_in(environment)
+        found.extend(built._replace(seen_in=seen_in) for built in finding(rule, fault, environment))
     outcome.unchecked.extend(
         Notice.at(fault.place.span, fault.message)
         for rule, fault in doubts

@@ -73,6 +73,14 @@ class Affected(NamedTuple):
     effect: str
 
 
+class SeenIn(NamedTuple):
+    """Where a finding arose, as a baseline records it. What is empty does not apply to it."""
+
+    root: str = ""
+    # The environment's name, however it was chosen, and then any wider one that includes it.
+    environments: tuple[str, ...] = ()
+
+
 class Finding(NamedTuple):
     rule: str
     severity: Severity
@@ -93,6 +101,7 @@ class Finding(NamedTuple):
     context: str = ""
     excerpt: str = ""  # Its first line, secrets hidden.
     other_fields: tuple[str, ...] = ()  # Of the same mistake. A baseline may hold these instead.
+    seen_in: SeenIn = SeenIn()
 
 
 class Policy(NamedTuple):
