@@ -5,7 +5,7 @@ reason: >-
   blockDeviceMappings replaces the encrypted defaults. It is a warning where a mapping lacks or
   refuses encryption, or another device has it. Where nothing is mapped, or an eksctl group has no
   volume key, it is a note, since the account's default then decides, and node configuration does
-  not show that.
+  not show that. It is also a note where container data is on local NVMe.
 remedy: >-
   Map the data volume with encrypted = true. If the account encrypts by default, declare
   aws_ebs_encryption_by_default in this root or one beside it, or set ebs-encryption-by-default in

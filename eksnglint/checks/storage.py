@@ -7,6 +7,7 @@ import math
 from eksnglint.checks.registry import Fault, Faults, group_rule, stated
 from eksnglint.data.amis import ami_type
 from eksnglint.data.ebs import volume_type
+from eksnglint.data.instances import smallest_local_disk_gb
 from eksnglint.model.change import UNKNOWN_GIB, Advice, Proposal, ReplaceEntry
 from eksnglint.model.disk_pressure import data_gib, on_instance_store
 from eksnglint.model.dropped import Dropped, Misplaced, RefusedValue, SizeUnderTemplate, UnreadKey
@@ -322,9 +323,19 @@ def _is_the_launchers_own(device: BlockDevice) -> bool:
     return device.size.whose is Whose.LAUNCHER and all(setting.unset for setting in settings)
 
 
+def _images_are_on_local_disks(group: NodeGroup) -> bool:
+    is_moved = (
+        group.boot.instance_store.holds_images or group.instances.store_policy.value == "RAID0"
+    )
+    return is_moved and smallest_local_disk_gb(group.allowed_types) > 0
+
+
 @group_rule("unencrypted-data-volume")
 def unencrypted_data_volume(group: NodeGroup, inventory: Inventory) -> Faults:
     volume, template = group.data_volume, group.template
+    is_opaque = group.image.custom and not group.image.is_stock and group.os is not OS.BOTTLEROCKET
+    if is_opaque and volume and not volume.mapping and template.devices:
+        volume = None  # Such an image may have its root on any of the mapped devices.
     maps_nothing = template.devices_known and not template.devices and group.kind != "karpenter"
     # With the image unknown, it takes no guess to say so only if no volume at all is encrypted.
     encrypts_none = (
@@ -357,6 +368,9 @@ def unencrypted_data_volume(group: NodeGroup, inventory: Inventory) -> Faults:
     if is_unspoken:
         why = "The group says nothing of its volumes, so the account's default decides."
     severity: Severity | None = "note" if maps_nothing or is_unspoken else None
+    if _images_are_on_local_disks(group):
+        message, severity = "this configuration does not encrypt the nodes' EBS volume", "note"
+        why += " Container data is on local NVMe, which EC2 always encrypts."
     why += " If the account encrypts by default, set ebs-encryption-by-default in .eksnglint.yaml."
     yield Fault(place, message, why, remedy, proposal, severity)
 
