@@ -4,7 +4,8 @@ reason: >-
   Security groups, volumes, IMDS options, the key pair, the image and user data all travel in the
   launch template. With the template off, or one from outside, the module drops them without a word.
   If no group has a template, the node security group is attached to nothing, and rules of its own
-  that would have made a difference are a warning.
+  that would have made a difference are a warning. IMDS options that an AL2023 group gets anyway are
+  a note.
 remedy: >-
   Keep the module's template, and move disk_size into block_device_mappings. With an outside
   template, set them there.

@@ -23,9 +23,16 @@ from eksnglint.model.dropped import (
 )
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory, Mention
+from eksnglint.model.platform import OS
 from eksnglint.model.setting import Place
 
 _LOSES = "which loses the node security group, encryption, IMDS settings and user data"
+# What a managed AL2023 group gets when it has no launch template.
+_AL2023_METADATA_OPTIONS = {
+    "http_endpoint": "enabled",
+    "http_tokens": "required",
+    "http_put_response_hop_limit": "1",
+}
 
 
 def never_asked_for(dropped: Dropped, reason: TemplateOff) -> Fault:
@@ -59,7 +66,24 @@ def launch_template_setting_ignored(group: NodeGroup, inventory: Inventory) -> F
                 remedy += (
                     f"; replace {access.name}, which a template rules out, with {keys.key_pair}"
                 )
+        if _asks_for_default_metadata_options(dropped, group):
+            dropped = dropped._replace(changes_nothing=True)
+            why += " EKS gives AL2023 nodes these values anyway."
+            remedy = "remove it: the nodes are the same without it"
         yield about(dropped, "has no effect", why, remedy)
+
+
+def _asks_for_default_metadata_options(dropped: Dropped, group: NodeGroup) -> bool:
+    asked = dropped.setting.value
+    return (
+        dropped.setting.name == "metadata_options"
+        and (group.kind, group.template.kind, group.os) == ("managed", "none", OS.AL2023)
+        and isinstance(asked, dict)
+        and all(
+            value is None or str(value) == _AL2023_METADATA_OPTIONS.get(key)
+            for key, value in asked.items()
+        )
+    )
 
 
 @inventory_rule("launch-template-setting-ignored")
