@@ -3,11 +3,13 @@ summary: A key is not read by this module version, or by eksctl.
 reason: >-
   Terraform drops an unknown key inside a group without a word, at any depth, even with v21's typed
   objects; eksctl refuses the file. It is a note if the key changes nothing (an empty value, a
-  description, what happens anyway), if your own code reads it from a shared map or from
-  Terragrunt's inputs, or if a release newer than eksnglint's data may read it. A key that no
-  release reads, and that is near none, is a warning. A map that holds one entry's fields with no
-  name around them is one finding. A volume key that the fix for an ignored disk_size moves too is a
-  note.
+  description, what happens anyway, or the right key is set too), or if your own code reads it from
+  a shared map or from Terragrunt's inputs. A key that no release reads, and that is near none, is a
+  warning. If the call can get a release newer than eksnglint's data, the valid keys come from the
+  installed module; without one, such a key is a note, and its removal is not advised. A map that
+  holds one entry's fields with no name around them is one finding. A volume key that the fix for an
+  ignored disk_size moves too is a note. Terragrunt drops an input that the module lacks, so another
+  release's name for an argument, such as cluster_version on v21, is reported here.
 remedy: >-
   Use the key that this version reads. The finding names it where one is near. A rename that changes
   network access, IAM, capacity or scheduling needs --unsafe-fixes.

@@ -97,7 +97,7 @@ def test_a_default_that_changed_is_blamed_on_the_version(edit):
             {"main": "roll"},
         ),
         ("20.8.2", "20.8.3", "", {}),
-        ("21.19.0", "99.0.0", "", {"main": "unknown"}),
+        ("21.19.0", "21.99.0", "", {"main": "unknown"}),
     ],
 )
 def test_a_release_that_changes_what_is_sent(edit, old, new, body, expected):

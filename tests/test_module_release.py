@@ -77,13 +77,13 @@ def test_the_newest_allowed_release_is_taken(constraint, version):
     assert (release.version, release.is_newer) == (version, False)
 
 
-@pytest.mark.parametrize("constraint", ["~> 16.0", "my-branch", "0" * 40, "> 20, < 19"])
+@pytest.mark.parametrize("constraint", ["~> 16.0", "~> 99.0", "my-branch", "0" * 40, "> 20, < 19"])
 def test_constraints_with_no_known_release(constraint):
     assert resolve(constraint, None) is None
 
 
 @pytest.mark.parametrize(
-    ("constraint", "installed"), [("21.99.0", None), ("~> 99.0", None), ("~> 21.0", "21.99.0")]
+    ("constraint", "installed"), [("21.99.0", None), (">= 21.99", None), ("~> 21.0", "21.99.0")]
 )
 def test_a_newer_release_behaves_as_the_newest_known(constraint, installed):
     release = resolve(constraint, installed)

@@ -14,6 +14,7 @@ from eksnglint.checks.registry import (
     inventory_rule,
 )
 from eksnglint.checks.storage import size_that_carries
+from eksnglint.data import modules
 from eksnglint.model.change import Proposal
 from eksnglint.model.dropped import (
     Dropped,
@@ -100,7 +101,21 @@ def _no_such_variable(reason: UnknownArgument) -> str:
     return why
 
 
+def _maybe_unread(dropped: Dropped, reason: UnreadKey) -> Fault:
+    """Removing a key that a newer release reads would change the nodes, so that is not advised."""
+    why = (
+        f"eksnglint's data ends at module {'.'.join(map(str, modules.releases()[-1]))}, which "
+        "does not read it there. This call can get a newer release, which may."
+    )
+    remedy = "run `terraform init`, so that eksnglint can look the key up in the installed module"
+    if reason.instead:
+        remedy = f"did you mean {reason.instead.key}? If not, {remedy}"
+    return about(dropped, "may have no effect", why, remedy)._replace(severity="note")
+
+
 def _unread(dropped: Dropped, reason: UnreadKey) -> Fault:
+    if reason.newer_may_read:
+        return _maybe_unread(dropped, reason)
     why = f"Module {reason.release} "
     if reason.group_kind:
         why += f"does not read it on {reason.group_kind} groups, and Terraform drops it."
@@ -110,14 +125,12 @@ def _unread(dropped: Dropped, reason: UnreadKey) -> Fault:
         why += f" It arrived in {reason.arrived_in}."
     elif reason.last_read_in:
         why += f" The last release to read it was {reason.last_read_in}."
-    if reason.newer_may_read:
-        why += " A release newer than eksnglint's data may read it."
     if reason.companions:
         why += f" The same goes for {', '.join(reason.companions)}."
     fault = about(dropped, "has no effect", why, *_replace_with(reason.instead, was_ignored=True))
     if dropped.changes_nothing and not fault.proposal:
         fault = fault._replace(help="remove it: the nodes are the same without it")
-    if reason.newer_may_read:
+    if reason.instead and reason.instead.is_set_too:
         return fault._replace(severity="note")
     # With nothing that it could have been, it may as well be a remark of the author's.
     is_stray = not reason.instead and not reason.is_read_elsewhere

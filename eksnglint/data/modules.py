@@ -9,7 +9,8 @@ Version = tuple[int, int, int]
 
 
 class Input(NamedTuple):
-    # See scripts/facts/module_shapes.py for the notation.
+    # "any", "string", "number" or "bool"; ["list" | "map" | "each", shape], where "each" takes
+    # both; or an object of shapes by key. A key that ends in "!" is required.
     shape: Any = "any"
     default: Any = None
     group_only: bool = False  # Not read from the group defaults.
@@ -45,6 +46,11 @@ def releases_reading(key: str, table: str) -> tuple[Version, ...]:
         is_read = tables.get(table, {}).get(key, {} if is_read else None) is not None
         found += [release] if is_read else []
     return tuple(found)
+
+
+def is_later_key(path: tuple[str, ...]) -> bool:
+    """Whether a group's key is known to have been added after the newest release here."""
+    return ".".join(path) in load("modules")["later_keys"]
 
 
 def release_of_commit(commit: str) -> str | None:

@@ -1,7 +1,6 @@
 """Works out which keys, at any depth, a Terraform module reads from each of its variables.
 
-A shape is "any", "string", "number" or "bool"; ["list" | "map" | "each", shape], where "each" takes
-both; or an object of shapes by key. A key that ends in "!" is required.
+Shapes are in the notation of `eksnglint.data.modules.Input`.
 """
 
 from typing import Any
@@ -10,23 +9,6 @@ from eksnglint.hcl import syntax as ast
 
 EACH = "*"
 Path = tuple[str, ...]
-
-
-def declared_shape(declared: ast.Expr) -> Any:
-    if isinstance(declared, ast.Name):
-        return declared.name
-    assert isinstance(declared, ast.Call)
-    inner = declared.arguments[0]
-    if declared.name == "optional":
-        return declared_shape(inner)
-    if isinstance(inner, ast.ObjectOf):
-        return {
-            f"{item.key}{'' if item.value.span.text.startswith('optional') else '!'}": (
-                declared_shape(item.value)
-            )
-            for item in inner.items
-        }
-    return ["map" if declared.name == "map" else "list", declared_shape(inner)]
 
 
 class Reads:

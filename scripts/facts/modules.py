@@ -9,13 +9,14 @@ import sys
 from functools import cache
 from typing import Any
 
-from module_shapes import Reads, declared_shape
+from module_shapes import Reads
 from table import write_table
 
 from eksnglint.hcl import syntax as ast
 from eksnglint.hcl.document import read_body
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model.span import Source
+from eksnglint.sources.eks_module.installed import declared_shape
 from eksnglint.terraform.evaluator import evaluate_or_unknown
 from eksnglint.terraform.scope import Evaluation, Scope
 from eksnglint.values.convert import to_plain
@@ -25,6 +26,10 @@ from eksnglint.workspace.files import Files
 KINDS = {"managed": "eks_managed_node_group", "self-managed": "self_managed_node_group"}
 TREES = TreeCache()
 NOT_LITERAL = object()
+# Keys that were merged upstream after the newest tag that was read, each with its evidence.
+LATER_KEYS = {
+    "cpu_options.nested_virtualization": "terraform-aws-eks pull request 3686, merged in May 2026",
+}
 
 
 def git(*arguments: str) -> str:
@@ -149,7 +154,8 @@ def main() -> None:
     source = f"terraform-aws-modules/terraform-aws-eks, every tag from v17.0.0 to v{name}"
     # Each release holds what changed since the one before; null marks a removed input.
     commits = {git("rev-parse", f"v{name}^{{commit}}")[:12]: name for name in changes}
-    write_table("modules", source, date, {"releases": changes, "commits": commits})
+    content = {"releases": changes, "commits": commits, "later_keys": LATER_KEYS}
+    write_table("modules", source, date, content)
 
 
 if __name__ == "__main__":

@@ -6,11 +6,11 @@ usage: python scripts/facts/upgrade.py PATH/terraform-aws-eks
 import re
 from typing import Any
 
-from module_shapes import declared_shape
 from modules import KINDS, blocks, git, release, variables
 from table import write_table
 
 from eksnglint.hcl import syntax as ast
+from eksnglint.sources.eks_module.installed import declared_shape
 
 OLD, NEW = "v20.37.2", "v21.19.0"
 # The guide's list of renamed variables lacks this one.

@@ -41,7 +41,14 @@ def read(
         from eksnglint.sources.eks_module.v17 import read as read_group
     else:
         from eksnglint.sources.eks_module.groups import read as read_group
-    dropped = list(unread_keys.arguments(call, terraform_refuses))
+    dropped = [
+        argument._replace(
+            serves_others=bool(
+                is_read_by_added_code and is_read_by_added_code(argument.setting.name)
+            )
+        )
+        for argument in unread_keys.arguments(call, terraform_refuses)
+    ]
     found: list[tuple[GroupInputs, NodeGroup]] = []
     unknown_groups: list[Notice] = []
     for inputs in _group_inputs(call, dropped, unknown_groups):

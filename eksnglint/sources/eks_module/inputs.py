@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any
 
-from eksnglint.data import modules
 from eksnglint.model.platform import Kind
 from eksnglint.model.setting import Setting, Whose
 from eksnglint.model.spelling import near_miss
@@ -59,7 +58,7 @@ class GroupInputs:
         self.call, self.kind, self.key, self.group, self.defaults = call, kind, key, group, defaults
         self.traits = call.traits
         self.table_name = f"{kind}-submodule" if call.submodule else kind
-        self.table = modules.inputs(call.release.version, self.table_name)
+        self.table = call.release.inputs(self.table_name)
         self._nodes: dict[str, Cursor] = {}
         # Until a refused argument is merged into the groups, its keys are undecided.
         self.refused_defaults = call.refused_defaults.get(DEFAULTS[kind])

@@ -11,6 +11,7 @@ from eksnglint.data import modules
 from eksnglint.data.modules import Version
 from eksnglint.model.constraint import parse_terms, parse_version, satisfies
 from eksnglint.model.platform import Kind
+from eksnglint.sources.eks_module.installed import DeclaredKeys
 from eksnglint.sources.eks_module.traits import Traits, traits_of
 from eksnglint.values.cursor import Cursor
 from eksnglint.workspace import addresses
@@ -36,6 +37,22 @@ class Release(NamedTuple):
     allowed: frozenset[Version]
     is_newer: bool  # Certainly newer than our tables.
     may_be_newer: bool
+    installed_keys: DeclaredKeys | None = None  # Read only where the tables may fall short.
+
+    @property
+    def keys_are_known(self) -> bool:
+        """Whether a key that `inputs` lacks is surely not read."""
+        return not self.may_be_newer or self.installed_keys is not None
+
+    def inputs(self, table: str) -> Mapping[str, modules.Input]:
+        """The keys of one of `data.modules`' tables, as the installed copy declares them."""
+        known = modules.inputs(self.version, table)
+        if self.installed_keys is None or table not in self.installed_keys:
+            return known
+        return {
+            name: known.get(name, modules.Input())._replace(shape=shape)
+            for name, shape in self.installed_keys[table].items()
+        }
 
     @property
     def traits(self) -> Traits:
@@ -72,7 +89,7 @@ def _is_fork(named: Address, called: Address) -> bool:
 
 @cache
 def resolve(constraint: str, installed: str | None) -> Release | None:
-    """None when the constraint cannot be read, or allows only releases before v17."""
+    """None when the constraint cannot be read, or allows no major version that the data has."""
     if constraint in ("master", "main", "HEAD"):
         constraint = ""
     constraint = modules.release_of_commit(constraint) or re.sub("^(refs/)?tags/", "", constraint)
@@ -90,7 +107,7 @@ def resolve(constraint: str, installed: str | None) -> Release | None:
     if allowed:
         label = ".".join(map(str, allowed[-1]))
         return Release(allowed[-1], label, frozenset(allowed), False, bool(newer))
-    if newer:
+    if any(major == newest[0] for major, _, _ in newer):
         label = terms[0][1] if len(terms) == 1 and terms[0][0] == "=" else constraint.strip()
         return Release(newest, label, frozenset([newest]), True, True)
     return None

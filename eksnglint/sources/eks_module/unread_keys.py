@@ -31,6 +31,8 @@ from eksnglint.sources.shared.mentions import suggests_user_data
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Map, Seq
 
+_Path = tuple[str, ...]  # The keys that lead from a group to a value, without names of entries.
+
 _CALL_ARGUMENTS = ("source", "version", "lifecycle")
 # In v17 these worker defaults serve managed groups alone.
 _READ_BY_MANAGED_GROUPS = {
@@ -83,7 +85,7 @@ def _group_keys(
     if release.allows_one_major:
         for name in inputs.written_names():
             if name in table and not isinstance(table[name].shape, str):
-                yield from _nested(inputs.node(name), table[name].shape, release)
+                yield from _nested(inputs.node(name), table[name].shape, release, (name,))
 
 
 def _changes_nothing(node: Cursor, inputs: GroupInputs) -> bool:
@@ -108,7 +110,7 @@ def _unread_group_key(node: Cursor, body: Cursor, inputs: GroupInputs) -> Droppe
     release = inputs.call.release
     reading = modules.releases_reading(node.name, inputs.table_name)
     # A constraint that reaches back to v17 does not make its other kinds of group this one's.
-    if any(
+    if release.installed_keys is None and any(
         release.traits.has_worker_groups or not traits_of(version).has_worker_groups
         for version in release.allowed.intersection(reading)
     ):
@@ -117,9 +119,9 @@ def _unread_group_key(node: Cursor, body: Cursor, inputs: GroupInputs) -> Droppe
     is_known = bool(reading) or node.name in modules.inputs(release.version, other)
     instead = _replacement(node, body, _shapes(inputs.table), renames.GROUP_KEYS, is_known)
     instead = instead and _workable(instead, inputs)
-    is_doubtful = _newer_may_read(release, instead, is_known)
-    if is_doubtful and release.is_newer:
+    if _is_added_later((node.name,), release):
         return None
+    is_doubtful = not reading and _newer_may_read(release, instead)
     reason = UnreadKey(release.label, instead, is_doubtful, inputs.kind, is_read_elsewhere=is_known)
     if reading and release.precedes(reading[0]):
         reason = reason._replace(arrived_in=_dotted(reading[0]))
@@ -153,7 +155,7 @@ def _workable(instead: Replacement, inputs: GroupInputs) -> Replacement:
     return instead
 
 
-def _nested(node: Cursor, shape: Any, release: Release) -> Iterator[Dropped]:
+def _nested(node: Cursor, shape: Any, release: Release, path: _Path) -> Iterator[Dropped]:
     if lacks_entry_name(node, shape):
         traits = release.traits
         has_scalar = not all(isinstance(child.data, Map) for child in node.children())
@@ -169,23 +171,29 @@ def _nested(node: Cursor, shape: Any, release: Release) -> Iterator[Dropped]:
             yield Dropped(setting, Misplaced("no-entry-name", release.label))
     elif isinstance(shape, list):
         for _, child in node.possible_children():
-            yield from _nested(child, shape[1], release)
+            yield from _nested(child, shape[1], release, path)
     elif isinstance(shape, dict) and isinstance(node.data, Map):
         known = {key.rstrip("!"): inner for key, inner in shape.items()}
         for child in node.children():
             if child.name in known:
-                yield from _nested(child, known[child.name], release)
-        yield from _unread_nested_keys(node, known, release)
+                yield from _nested(child, known[child.name], release, (*path, child.name))
+        yield from _unread_nested_keys(node, known, release, path)
     elif node.name == "ebs" and isinstance(node.data, Seq) and node.children():
         if release.traits.takes_ebs_list:
-            yield from _nested(node.children()[0], shape, release)
+            yield from _nested(node.children()[0], shape, release, path)
         elif not release.traits.declares_group_types:
             yield _dropped(node, Misplaced("in-list", release.label, taken_by="v18"))
 
 
-def _unread_nested_keys(node: Cursor, known: dict[str, Any], release: Release) -> Iterator[Dropped]:
+def _unread_nested_keys(
+    node: Cursor, known: dict[str, Any], release: Release, path: _Path
+) -> Iterator[Dropped]:
     unread = [node.get(name) for name in node.names() if name not in known]
-    unread = [child for child in unread if child.data is not None]
+    unread = [
+        child
+        for child in unread
+        if child.data is not None and not _is_added_later((*path, child.name), release)
+    ]
     # Keys that all belong in one nested object are one mistake.
     too_high = [
         child.name
@@ -196,20 +204,18 @@ def _unread_nested_keys(node: Cursor, known: dict[str, Any], release: Release) -
     ]
     for child in (child for child in unread if child.name not in too_high[1:]):
         instead = _replacement(child, node, known, renames.NESTED_KEYS, False)
-        is_doubtful = _newer_may_read(release, instead, False)
-        if not (is_doubtful and release.is_newer):
-            reason = UnreadKey(
-                release.label,
-                instead,
-                is_doubtful,
-                keys_read=(*known,),
-                is_read_elsewhere=child.name in _nested_keys(),
-                companions=tuple(too_high[1:]) if child.name in too_high else (),
-            )
-            dropped = _dropped(child, reason)
-            others = tuple(node.get(name).place for name in reason.companions)
-            place = dropped.setting.place._replace(stands_for=others)
-            yield dropped._replace(setting=dropped.setting._replace(place=place))
+        reason = UnreadKey(
+            release.label,
+            instead,
+            _newer_may_read(release, instead),
+            keys_read=(*known,),
+            is_read_elsewhere=child.name in _nested_keys(),
+            companions=tuple(too_high[1:]) if child.name in too_high else (),
+        )
+        dropped = _dropped(child, reason)
+        others = tuple(node.get(name).place for name in reason.companions)
+        place = dropped.setting.place._replace(stands_for=others)
+        yield dropped._replace(setting=dropped.setting._replace(place=place))
 
 
 @cache
@@ -237,7 +243,7 @@ def arguments(call: ModuleCall, terraform_refuses: bool) -> Iterator[Dropped]:
     """Terragrunt passes inputs as environment variables, so there an unknown one is only lost."""
     release = call.release
     table_name = f"{call.submodule}-submodule" if call.submodule else "arguments"
-    table = modules.inputs(release.version, table_name)
+    table = release.inputs(table_name)
     successors = renames.GROUP_KEYS if call.submodule else renames.ARGUMENTS
     for name in call.arguments.names():
         if name in table or name in _CALL_ARGUMENTS:
@@ -248,8 +254,11 @@ def arguments(call: ModuleCall, terraform_refuses: bool) -> Iterator[Dropped]:
         known = {name: Successor(prefixed, True), **successors}
         reading, node = modules.releases_reading(name, table_name), call.arguments.get(name)
         instead = _replacement(node, call.arguments, _shapes(table), known, bool(reading))
-        is_sure = reading or not release.may_be_newer or (instead and instead.change)
-        if is_sure and (terraform_refuses or "node_group" in name):
+        is_sure = reading or release.keys_are_known or (instead and instead.change)
+        # Units share many inputs that are not meant for the module. Another release's name for
+        # an argument that is left unset is meant for it.
+        is_renamed = reading and instead and instead.change
+        if is_sure and (terraform_refuses or is_renamed or "node_group" in name):
             is_allowed = not release.allowed.isdisjoint(reading)
             yield _dropped(
                 node, UnknownArgument(release.label, instead, terraform_refuses, is_allowed)
@@ -312,10 +321,13 @@ def _misfit(node: Cursor, key: str, shape: Any) -> str:
     return "" if fits else "a map" if kind == "map" else "a list"
 
 
-def _newer_may_read(
-    release: Release, instead: Replacement | None, is_known_elsewhere: bool
-) -> bool:
-    return release.may_be_newer and not is_known_elsewhere and (not instead or instead.is_guess)
+def _newer_may_read(release: Release, instead: Replacement | None) -> bool:
+    """A slip of a known key, or its name in another release, is no new key."""
+    return not release.keys_are_known and (not instead or instead.is_guess)
+
+
+def _is_added_later(path: _Path, release: Release) -> bool:
+    return not release.keys_are_known and modules.is_later_key(path)
 
 
 def _rename(node: Cursor, successor: Successor) -> Change | None:

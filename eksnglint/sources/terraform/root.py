@@ -11,6 +11,7 @@ from eksnglint.model.text import HOLE
 from eksnglint.sources.eks_module import call as module_call
 from eksnglint.sources.eks_module import release
 from eksnglint.sources.eks_module.inputs import ModuleCall
+from eksnglint.sources.eks_module.installed import declared_keys
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.sources.shared.mentions import MentionSearch
 from eksnglint.sources.terraform.resources import read_resources
@@ -21,6 +22,7 @@ from eksnglint.sources.terraform.unread_calls import (
     unread_folder,
 )
 from eksnglint.terraform.blocks import Declared
+from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.module import Module
 from eksnglint.terraform.scope import Scope
 from eksnglint.values.cursor import Cursor
@@ -90,6 +92,7 @@ class RootReader:
                 arguments,
                 recognised,
                 module.scope,
+                partial(module.locate, call),
                 terraform_refuses=True,
                 installed=installed.version if installed else None,
             )
@@ -141,6 +144,7 @@ class RootReader:
         arguments: Cursor,
         source: release.ModuleSource,
         scope: Scope,
+        locate: Callable[[], str | Missing],
         terraform_refuses: bool,
         installed: str | None = None,
         is_read_by_added_code: Callable[[str], bool] | None = None,
@@ -151,9 +155,12 @@ class RootReader:
             arguments.get("source"), constraint
         )
         if resolved is None or (version.unknown and not source.pinned):
-            self._inventory.unchecked.append(unknown_release(arguments, constraint))
+            self._inventory.unchecked.append(unknown_release(arguments, constraint, installed))
             self.pass_over(arguments)
             return
+        if resolved.may_be_newer and isinstance(folder := locate(), str):
+            copy = Configuration(folder, scope.evaluation.files, scope.evaluation.trees)
+            resolved = resolved._replace(installed_keys=declared_keys(copy, source.submodule))
         call = ModuleCall(address, arguments, resolved, source.submodule, scope)
         module_call.read(
             call,

@@ -99,6 +99,7 @@ def read_unit(
             arguments,
             recognised,
             config.scope,
+            lambda: _locate(source, text, evaluation),
             terraform_refuses=False,
             is_read_by_added_code=beside.reads_key,
         )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from eksnglint.model.constraint import parse_terms
+from eksnglint.data import modules
+from eksnglint.model.constraint import allows, parse_terms
 from eksnglint.model.secrets import redact
 from eksnglint.model.setting import Place
 from eksnglint.model.span import Notice, display_path
@@ -54,18 +55,22 @@ def is_given_nodes(arguments: Cursor) -> bool:
     )
 
 
-def unknown_release(arguments: Cursor, constraint: str) -> Notice:
+def unknown_release(arguments: Cursor, constraint: str, installed: str | None) -> Notice:
     source, version = arguments.get("source"), arguments.get("version")
+    is_version = parse_terms(constraint) is not None
     if HOLE in constraint or version.unknown:
         problem = (
             f"its version is unknown, as {why_unknown(source if HOLE in constraint else version)}"
         )
         remedy = "give that a value"
-    elif parse_terms(constraint):
-        problem, remedy = (
-            f"its version ({constraint}) is not one from v17 on",
-            "check its plan's JSON",
+    elif is_version:
+        oldest, newest = modules.releases()[0][0], modules.releases()[-1][0]
+        is_installed = installed and allows(constraint, installed)
+        problem = (
+            f"its version ({installed if is_installed else constraint}) is outside the major "
+            f"versions that eksnglint knows, v{oldest} to v{newest}"
         )
+        remedy = "check its plan's JSON"
     else:
         problem = f"its ref ({constraint}) is no release that eksnglint knows"
         remedy = "for a commit, name the release in a comment after it, as `# v21.0.0`"
