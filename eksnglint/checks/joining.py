@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
 from eksnglint.checks.user_data import wrong_format
+from eksnglint.model.change import AddEntries, AddItem, AddMoves, Move, Proposal
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.platform import OS, Tool
+from eksnglint.model.span import Span
 
 _HARD_EFFECTS = ("NO_SCHEDULE", "NO_EXECUTE", "NoSchedule", "NoExecute")
 # CoreDNS tolerates these, or an agent lifts them once the node is up.
@@ -72,8 +74,38 @@ def _starts_with_nodes(group: NodeGroup) -> bool:
     )
 
 
+def _edited_text(proposal: Proposal) -> tuple[Span, ...]:
+    return tuple(
+        change.container.span if isinstance(change, AddEntries) else change.place.span
+        for change in proposal.changes
+        if not isinstance(change, AddItem)
+    )
+
+
+def _moves_by_text(inventory: Inventory) -> dict[tuple[Span, ...], set[Move]]:
+    """The instances of a repeated call share one edit, and each of them needs its move."""
+    moves: dict[tuple[Span, ...], set[Move]] = {}
+    for cluster in inventory.clusters:
+        if proposal := cluster.late_cni and cluster.late_cni.proposal:
+            for change in proposal.changes:
+                if isinstance(change, AddMoves):
+                    moves.setdefault(_edited_text(proposal), set()).update(change.moves)
+    return moves
+
+
+def _for_every_instance(proposal: Proposal, moves: dict[tuple[Span, ...], set[Move]]) -> Proposal:
+    changes = tuple(
+        change._replace(moves=tuple(sorted(moves[_edited_text(proposal)])))
+        if isinstance(change, AddMoves)
+        else change
+        for change in proposal.changes
+    )
+    return proposal._replace(changes=changes)
+
+
 @inventory_rule("cni-not-before-compute")
 def cni_not_before_compute(inventory: Inventory) -> Faults:
+    moves = _moves_by_text(inventory)
     for cluster in inventory.clusters:
         cni = cluster.late_cni
         waiting = [g for g in cluster.groups if g.kind == "managed" and _starts_with_nodes(g)]
@@ -87,8 +119,9 @@ def cni_not_before_compute(inventory: Inventory) -> Faults:
             "The cluster starts with no network plugin, and the apply waits for "
             "the group until it times out."
         )
+        proposal = cni.proposal and _for_every_instance(cni.proposal, moves)
         for group in waiting:
-            fault = Fault(cni.place, message, why, cni.remedy, cni.proposal, subject=group)
+            fault = Fault(cni.place, message, why, cni.remedy, proposal, subject=group)
             yield fault if cni.is_listed else fault._replace(severity="warning")
 
 

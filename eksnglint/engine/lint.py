@@ -15,10 +15,11 @@ from eksnglint.engine.job_reader import JobReader
 from eksnglint.fix.safety import Safety
 from eksnglint.model.finding import Finding
 from eksnglint.model.inventory import Inventory
-from eksnglint.model.outcome import Outcome
+from eksnglint.model.outcome import Addresses, Outcome
 from eksnglint.model.secrets import secret_lines
 from eksnglint.model.span import Notice, Span
 from eksnglint.model.view import GroupView
+from eksnglint.sources.terraform.moves import written_moves
 from eksnglint.workspace.jobs import Job
 
 
@@ -57,7 +58,10 @@ def lint(
             (rule, own, environment) for rule, fault in broken for own in _in_own_code(rule, fault)
         ]
         outcome.group_names.update((group.address, group.key) for group in inventory.groups)
-        outcome.groups.extend(_views(inventory, environment) if describes else ())
+        if describes:
+            outcome.groups.extend(_views(inventory, environment))
+            with guarded(job.folder, inventory.errors):
+                outcome.addresses[environment] = _addresses(inventory)
         outcome.unchecked.extend(inventory.unchecked)
         if compares:
             from eksnglint.engine.readings import reading_of
@@ -120,6 +124,15 @@ def _views(inventory: Inventory, environment: str) -> Iterator[GroupView]:
     from eksnglint.engine.views import view_of  # A plain check needs none.
 
     return (view_of(group, inventory, environment) for group in inventory.groups)
+
+
+def _addresses(inventory: Inventory) -> Addresses:
+    resources = {
+        name: address
+        for cluster in inventory.clusters
+        for name, address in cluster.addon_addresses().items()
+    }
+    return Addresses(resources, frozenset(written_moves(inventory) if resources else ()))
 
 
 def _in_own_code(rule: str, fault: Fault) -> Iterator[Fault]:

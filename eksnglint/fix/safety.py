@@ -34,6 +34,7 @@ class Safety:
         """Why `--fix` must not make it. Empty if nothing speaks against it."""
         reasons = (
             _pinned(proposal, group),
+            self._moves_for_every_caller(proposal),
             *(self._against(change, group) for change in proposal.changes),
             *(self.sharing.by_alias(_place_of(change)) for change in proposal.changes),
             *(self.sharing.of_template(_place_of(change)) for change in proposal.changes),
@@ -51,6 +52,8 @@ class Safety:
                     or self.usage.why_rigid(_body_of(container))
                     or self.sharing.of_keys(container, entries, group)
                 )
+            case changes.AddMoves():
+                return ""
             case changes.AddItem(container, _):
                 return self.usage.why_rigid(_body_of(container))
             case changes.ReplaceEntry(place, entries):
@@ -92,6 +95,18 @@ class Safety:
                 return (
                     "the module serves whichever image a caller picks, and the device depends on it"
                 )
+        return ""
+
+    def _moves_for_every_caller(self, proposal: Proposal) -> str:
+        """Callers may override a variable's default, but not the `moved` block beside it."""
+        calls = [
+            change.place for change in proposal.changes if isinstance(change, changes.AddMoves)
+        ]
+        if not any(call.parent for call in calls):
+            return ""
+        sites = (site for change in proposal.changes for site in _place_of(change).sites[:1])
+        if any(found.is_variable for site in sites for found in self.usage.definitions(site.entry)):
+            return "callers may override this default, and the moved block would not suit those"
         return ""
 
     def _needs_key(self, place: Place) -> str:

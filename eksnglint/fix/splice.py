@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from eksnglint.fix.effect import expected_effect
 from eksnglint.fix.insert import Splice, add_entries, add_item, writer_for
+from eksnglint.fix.moved import after_block, moved_blocks
 from eksnglint.fix.render import NoEdit, indent_at
 from eksnglint.fix.safety import Safety
 from eksnglint.model import change as changes
@@ -103,6 +104,11 @@ def _splices(change: Change) -> list[Splice]:
             return [_replacement(site, entries) if entries else removal(site)]
         case changes.AddEntries(container, entries):
             return add_entries(container, entries)
+        case changes.AddMoves(place, moves, why):
+            call = place.sites[-1].entry
+            indent = re.search(r"\n([ \t]+)\S", call.text)
+            blocks = moved_blocks(moves, indent[1] if indent else "  ")
+            return [after_block(call, f"# {why}\n{blocks}")]
     assert isinstance(change, changes.AddItem)
     return add_item(change.container, change.content)
 

@@ -29,7 +29,8 @@ def objections(edits: set[Edit], old: Outcome, new: Outcome) -> list[Objection]:
         return [Objection(f"{error.path} could not be read afterwards: {error.message}")]
     if len(old.groups) != len(new.groups):
         return [Objection("it would add or remove a node group")]
-    found = [*_harm(fixed, old, new), *_held_here(fixed), *uncovered(edits, old, new)]
+    found = [*_harm(fixed, old, new), *_held_here(fixed), *_unmoved(old, new)]
+    found += uncovered(edits, old, new)
     found += [
         Objection(
             f"it would also change {one.path}:{one.line}, which a comment keeps as it is",
@@ -77,6 +78,21 @@ def _held_here(fixed: list[Finding]) -> Iterator[Objection]:
     for one in fixed:
         if one.fix and one.fix.held_back and not one.fix.is_needless:
             yield Objection(_where(one) + one.fix.held_back, next(iter(one.groups), None))
+
+
+def _unmoved(old: Outcome, new: Outcome) -> Iterator[Objection]:
+    """A resource gets another address and a new `moved` block together, or neither."""
+    for environment, before in old.addresses.items():
+        after = new.addresses.get(environment, before)
+        left_behind = {move.old for move in after.moves - before.moves}
+        for name, was in before.resources.items():
+            now = after.resources.get(name, was)
+            if now != was and (was, now) not in after.moves:
+                reason = f"{name} would get another address with no moved block, and be deleted"
+                yield Objection(_within(environment) + reason)
+            elif now == was and was in left_behind:
+                reason = f"its moved block would also move {name}, which has to keep its address"
+                yield Objection(_within(environment) + reason)
 
 
 def _subject(finding: Finding) -> tuple[Any, ...]:

@@ -44,7 +44,20 @@ class AddItem(NamedTuple):
     content: Content
 
 
-Change = RenameKey | SetValue | ReplaceText | ReplaceEntry | AddEntries | AddItem
+class Move(NamedTuple):
+    """What a `moved` block says."""
+
+    old: str
+    new: str
+
+
+class AddMoves(NamedTuple):
+    place: Place  # The module call that the blocks follow. Addresses are relative to its module.
+    moves: tuple[Move, ...]
+    why: str  # For the comment above them.
+
+
+Change = RenameKey | SetValue | ReplaceText | ReplaceEntry | AddEntries | AddItem | AddMoves
 
 
 class Advice(NamedTuple):

@@ -68,6 +68,7 @@ class Cluster(NamedTuple):
     dns_depends_on_groups: bool = False
     # Tags that two security groups have, both of which carry the cluster's own tag.
     tags_on_two_security_groups: Callable[[], Mapping[str, Setting[str]]] = dict
+    addon_addresses: Callable[[], Mapping[str, str | None]] = dict
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from eksnglint.model.change import Move
 from eksnglint.model.finding import Finding
 from eksnglint.model.span import Notice
 from eksnglint.model.view import GroupView
@@ -28,6 +29,13 @@ class Reach(NamedTuple):
         return Reach(set(), set(), {}, set())
 
 
+class Addresses(NamedTuple):
+    """In one environment, the resources to which an argument may give another address."""
+
+    resources: dict[str, str | None]  # By a name that stays the same. None if it is unknown.
+    moves: frozenset[Move]
+
+
 class Outcome(NamedTuple):
     findings: list[Finding]  # One for each group and environment.
     suppressed: list[Finding]
@@ -43,7 +51,10 @@ class Outcome(NamedTuple):
     secret_lines: set[str]
     reach: Reach
     readings: list[Reading]  # Only for `diff`.
+    addresses: dict[str, Addresses]  # Only when fixing, by environment.
 
     @staticmethod
     def empty(reach: Reach | None = None) -> Outcome:
-        return Outcome([], [], set(), {}, set(), [], [], [], {}, set(), reach or Reach.empty(), [])
+        return Outcome(
+            [], [], set(), {}, set(), [], [], [], {}, set(), reach or Reach.empty(), [], {}
+        )

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
-from eksnglint.hcl import syntax as ast
 from eksnglint.model.content import Content, computed, record
 from eksnglint.model.inventory import Inventory
 from eksnglint.model.snapshot import Reading, Snapshot
@@ -24,6 +23,7 @@ from eksnglint.sources.karpenter import snapshot as karpenter_snapshot
 from eksnglint.sources.node_group import snapshot as resource_snapshot
 from eksnglint.sources.shared.contents import Contents
 from eksnglint.sources.shared.manifest import Manifest
+from eksnglint.sources.terraform.moves import address_in, written_moves
 from eksnglint.terraform.blocks import Declared, body_value
 from eksnglint.terraform.functions.files import files_matching
 from eksnglint.terraform.module import Module
@@ -66,19 +66,13 @@ def read(
     return Reading(
         environment,
         tuple(snapshots),
-        tuple(
-            (source, target)
-            for module in modules
-            for block in module.configuration.every("moved")
-            if (source := _address(module, block, "from"))
-            and (target := _address(module, block, "to"))
-        ),
+        tuple(written_moves(inventory)),
         tuple(
             address
             for module in modules
             for block in module.configuration.every("removed")
             if re.search(r"\bdestroy\s*=\s*false", block.site.entry.text)
-            and (address := _address(module, block, "from"))
+            and (address := address_in(module, block, "from"))
         ),
         workspace=modules[0].evaluation.workspace if modules else None,
         resources=frozenset(contents.resources).union(
@@ -188,11 +182,3 @@ def _provider(root: Module, address: str) -> Cursor:
         if provider.get("alias").string().value == (chosen[1] if chosen else None):
             return provider
     return Cursor(None, "provider.aws", None)
-
-
-def _address(module: Module, block: ast.Block, name: str) -> str | None:
-    if not (attribute := block.body.attributes.get(name)):
-        return None
-    text = attribute.value.span.text.strip()
-    text = text[1:-1].replace('\\"', '"') if text.startswith('"') else text
-    return module.prefix + re.sub(r'("[^"]*")|\s+', r"\1", text)

@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator
 
 from eksnglint.data import upgrade as facts
 from eksnglint.fix.insert import Splice
+from eksnglint.fix.moved import after_block, moved_blocks
 from eksnglint.fix.render import indent_at
 from eksnglint.fix.splice import removal
 from eksnglint.model.span import InputError, Span
+from eksnglint.sources.eks_module.addons import move_before_compute
 from eksnglint.upgrade import code, entries
 from eksnglint.upgrade.calls import Call
 from eksnglint.upgrade.code import Entry
@@ -134,11 +136,8 @@ class Edits:
         if call.block and any(one.endswith("[*]") for one in prefixes):
             message = f"{CNI} has to move in each instance of this call, and those are not known"
             raise InputError(call.span, f"{message}; give them values with --var or --var-file")
-        moves = "\n\n".join(
-            f'moved {{\nfrom = {prefix}aws_eks_addon.this["{CNI}"]\n'
-            f'to   = {prefix}aws_eks_addon.before_compute["{CNI}"]\n}}'
-            for prefix in ([f"module.{one}." for one in prefixes] if call.block else [""])
-        )
+        prefixes = [f"module.{one}." for one in prefixes] if call.block else [""]
+        moves = moved_blocks((move_before_compute(prefix, CNI) for prefix in prefixes), self._step)
         if not call.block:
             contents = code.indented(f"\n{moves}", call.span, self._step).replace("\n", "\n    ")
             moves = (
@@ -149,7 +148,4 @@ class Edits:
 
     def _after_call(self, text: str) -> Splice:
         span = self._call.span
-        end = span.source.line_end(span.end)
-        return Span(span.source, end, end), "\n\n" + code.aligned(
-            code.indented(text, span, self._step)
-        )
+        return after_block(span, code.aligned(code.indented(text, span, self._step)))

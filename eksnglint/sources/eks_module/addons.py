@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from eksnglint.model.change import AddEntries, Proposal
+from eksnglint.model.change import AddEntries, Change, Move, Proposal
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import LateCni
+from eksnglint.model.inventory import Inventory, LateCni
 from eksnglint.sources.eks_module.inputs import ModuleCall
 from eksnglint.sources.shared.volume_editors import set_key
+from eksnglint.sources.terraform.moves import placement
 from eksnglint.values.cursor import Cursor
+
+_WHY_MOVED = "Installed before the nodes, the add-on has another address. This keeps it running."
 
 
 def _runs_auto_mode(call: ModuleCall) -> bool:
@@ -31,7 +34,46 @@ def addon_named(addons: Cursor, name: str) -> Cursor | None:
     return None if found.absent and any(given.unknown for _, given in names) else found
 
 
-def late_cni(call: ModuleCall) -> LateCni | None:
+def _address(prefix: str, key: str, is_early: bool) -> str:
+    return f'{prefix}aws_eks_addon.{"before_compute" if is_early else "this"}["{key}"]'
+
+
+def move_before_compute(prefix: str, key: str) -> Move:
+    """The module makes an add-on that comes before the nodes with another resource."""
+    return Move(_address(prefix, key, is_early=False), _address(prefix, key, is_early=True))
+
+
+def addresses(call: ModuleCall) -> dict[str, str | None]:
+    """Each add-on's address, by a name that stays the same. None if it cannot be told."""
+    found: dict[str, str | None] = {}
+    for addon in call.argument("addons").children():
+        early = addon.get("before_compute").boolean()
+        address = _address(f"{call.address}.", addon.name, bool(early.value))
+        found[f"{addon.name} of {call.address}"] = None if early.unknown else address
+    return found
+
+
+def _listed_late(call: ModuleCall, cni: Cursor, inventory: Inventory) -> LateCni:
+    early = cni.get("before_compute").boolean()
+    place = early.place if early.given else cni.place.at_key()
+    edit = (early.place if early.place.sites else cni.place).span
+    move = move_before_compute(f"{call.address}.", cni.name)
+    moved = placement(move, _WHY_MOVED, call.arguments.place, edit, inventory)
+    changes: list[Change] = [set_key(cni.place, early.place, True)]
+    description = remedy = "set before_compute = true on vpc-cni"
+    if moved.change:
+        changes.append(moved.change)
+        description += ", with a moved block"
+    if moved.change or moved.held_back:
+        old, new = move_before_compute("", cni.name)
+        remedy += f"; on a running cluster, move it from {old} to {new}"
+    # Without its moved block, the edit would delete the add-on, so no part of it is offered.
+    offered = () if moved.held_back else tuple(changes)
+    proposal = Proposal(description, offered, replaces_nodes=False, held_back=moved.held_back)
+    return LateCni(place, True, remedy, proposal)
+
+
+def late_cni(call: ModuleCall, inventory: Inventory) -> LateCni | None:
     # Add-ons under their old name are one fault, which is reported as a refused argument.
     is_unmigrated = not call.traits.prefixes_arguments and not (
         call.arguments.get("cluster_addons").absent
@@ -45,14 +87,9 @@ def late_cni(call: ModuleCall) -> LateCni | None:
     early = cni.get("before_compute").boolean()
     if early.value or early.unknown:
         return None
-    entry = {"before_compute": True}
     if not cni.absent:
-        remedy = "set before_compute = true on vpc-cni"
-        change = set_key(cni.place, early.place, True)
-        place = early.place if early.given else cni.place.at_key()
-        proposal = Proposal(remedy, (change,), replaces_nodes=False)
-        moved = 'from aws_eks_addon.this["vpc-cni"] to aws_eks_addon.before_compute["vpc-cni"]'
-        return LateCni(place, True, f"{remedy}; on a running cluster, move it {moved}", proposal)
+        return _listed_late(call, cni, inventory)
+    entry = {"before_compute": True}
     remedy = f"add vpc-cni = {{ before_compute = true }} to {addons.name}"
     change = AddEntries(call.arguments.place, {addons.name: {"vpc-cni": entry}})
     change = change if addons.absent else AddEntries(addons.place, {"vpc-cni": entry})

@@ -73,7 +73,7 @@ def read(
     if not call.submodule and not call.traits.has_worker_groups and members:
         is_whole = not unknown_groups and not any(group.key_unknown for group in members)
         cluster = cluster._replace(
-            late_cni=addons.late_cni(call),
+            late_cni=addons.late_cni(call, inventory),
             dns_depends_on_groups=is_whole and addons.dns_depends_on(call, members),
         )
         has_no_template = is_whole and all(group.template.kind == "none" for group in members)
@@ -82,7 +82,8 @@ def read(
             cluster = cluster._replace(dropped=(*cluster.dropped, *unattached))
     if not call.submodule:
         cluster = cluster._replace(
-            tags_on_two_security_groups=lambda: security_groups.tags_on_both(call)
+            tags_on_two_security_groups=lambda: security_groups.tags_on_both(call),
+            addon_addresses=lambda: addons.addresses(call),
         )
     inventory.clusters.append(cluster._replace(has_unknown_groups=bool(unknown_groups)))
 
