@@ -10,7 +10,7 @@ from eksnglint.fix.sharing import Sharing
 from eksnglint.model import change as changes
 from eksnglint.model.change import UNKNOWN_GIB, Change, Proposal
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.setting import Place
+from eksnglint.model.setting import Place, Site
 from eksnglint.model.span import Source, Span
 from eksnglint.values.usage import Usage
 from eksnglint.workspace.names import CONFIGURATION_SUFFIXES, is_configuration
@@ -76,22 +76,29 @@ class Safety:
 
     def _serves_any_image(self, proposal: Proposal, group: NodeGroup | None) -> str:
         """A called module must not be fitted to the image that today's callers happen to pick."""
-        if not (proposal.depends_on_image and group and (typed := group.image.type.place.sites)):
+        if not (proposal.depends_on_image and group):
+            return ""
+        places = group.image.type.place, *group.image.chosen_at
+        if not (typed := [place.sites[0] for place in places if place.sites]):
             return ""
         if group.image.may_be_patched():
             return "a Kustomize overlay patches it, and may pick another image or device"
         # From the module that declares the group out to the root.
         modules = [_folder(step.sites[-1].entry) for step in group.call.lineage() if step.sites]
-        image = typed[0].entry
-        is_default = any(one.is_variable for one in self.usage.definitions(typed[0].value))
+        homes = {_folder(site.entry) for site in typed}
+        is_default = any(
+            found.is_variable for site in typed for found in self.usage.definitions(site.value)
+        )
+        is_computed = any(_computes(site) for place in places for site in place.sites)
+        is_in_terragrunt = any(site.entry.source.path.endswith(".hcl") for site in typed)
         for place in map(_place_of, proposal.changes):
             span = place.body.span if place.body else place.written.sites[-1].entry
             if not is_configuration(os.path.basename(span.source.path)):
                 continue
             depth = modules.index(_folder(span)) if _folder(span) in modules else len(modules)
             is_called = any(one != _folder(span) for one in modules[depth:])
-            is_passed = is_default or _folder(image) not in modules[: depth + 1]
-            if (is_called and is_passed) or image.source.path.endswith(".hcl"):
+            is_passed = is_default or is_computed or not homes.issubset(modules[: depth + 1])
+            if (is_called and is_passed) or is_in_terragrunt:
                 return (
                     "the module serves whichever image a caller picks, and the device depends on it"
                 )
@@ -118,6 +125,12 @@ class Safety:
         if is_code and not self.usage.definitions(entry):  # Written in the declaration itself.
             return ""
         return self.sharing.of_entry(entry, place.name)
+
+
+def _computes(site: Site) -> bool:
+    """Other values of the module's variables may give something else here."""
+    as_it_is = rf"(?:{_LITERAL})|\[\s*(?:(?:{_LITERAL})\s*,?\s*)\]"
+    return site.syntax == "hcl" and not re.fullmatch(as_it_is, site.value.text)
 
 
 def _folder(span: Span) -> str:

@@ -76,6 +76,7 @@ class Image(NamedTuple):
     # For a source that holds back whatever type is written, how to have it sent.
     type_advice: str = ""
     may_be_patched: Callable[[], bool] = lambda: False  # An overlay may pick another.
+    chosen_at: tuple[Place, ...] = ()  # A custom id, and the names by which it is looked up.
 
 
 class GeneratedName(NamedTuple):

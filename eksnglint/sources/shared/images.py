@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from eksnglint.data.amis import ami_type
 from eksnglint.model.group import Image
 from eksnglint.model.platform import OS
-from eksnglint.model.setting import UNSET, Setting
+from eksnglint.model.setting import UNSET, Place, Setting
 from eksnglint.terraform.blocks import Declared
 from eksnglint.values.cursor import Cursor
 
@@ -42,29 +43,38 @@ def default_os(kubernetes_version: tuple[int, int] | None) -> OS:
     return OS.AL2023 if kubernetes_version and kubernetes_version >= (1, 33) else OS.AMAZON_LINUX
 
 
-def _looked_up(image_id: Cursor, follows_ids: bool = True) -> tuple[list[str], bool]:
-    """The names that the data source behind an id searches for, and whether it takes the newest."""
+class _Lookup(NamedTuple):
+    names: list[str]  # That it searches for.
+    takes_newest: bool = False
+    places: tuple[Place, ...] = ()  # Of the names.
+
+
+def _looked_up(image_id: Cursor, follows_ids: bool = True) -> _Lookup:
+    """What the data source behind an id searches for."""
     lookup = image_id.value.owner if image_id.value else None
     if not isinstance(lookup, Declared) or lookup.block.type != "data":
-        return [], False
+        return _Lookup([])
     query = Cursor(lookup.arguments, lookup.address, None)
-    names = [query.get(key).text().chars.lstrip("^") for key in ("name", "name_regex")]
+    written = [query.get("name"), query.get("name_regex")]
+    names = [name.text().chars.lstrip("^") for name in written]
     for search in query.get("filter").children():
         field, values = search.get("name").string().value, search.get("values").children()
         if field == "image-id" and len(values) == 1 and follows_ids:
             return _looked_up(values[0], follows_ids=False)
         if field == "name":
             names += [value.text().chars for value in values]
+            written += [search.get("values"), *values]
     is_pinned = lookup.type == "aws_ami" and any(
         re.search(r"v\d{8}|v\d+\.\d+\.\d", n) for n in names
     )
     is_newest = bool(query.get("most_recent").boolean().value) and not is_pinned
-    return names, is_newest or bool(re.search("/(recommended|latest|current)/", names[0]))
+    floats = is_newest or bool(re.search("/(recommended|latest|current)/", names[0]))
+    return _Lookup(names, floats, tuple(name.place for name in written))
 
 
 def is_for_eks(image_id: Cursor) -> bool:
     """Whether it is looked up by the name of an image that is built for Kubernetes nodes."""
-    names = [*_looked_up(image_id)[0], image_id.text().chars]
+    names = [*_looked_up(image_id).names, image_id.text().chars]
     return any(re.search(r"(?i)aws-k8s|(?<![a-z])eks(?![a-z])", name) for name in names)
 
 
@@ -75,13 +85,19 @@ def os_of_user_data(text: str) -> OS | None:
 
 def custom_image(image_id: Cursor, claimed_os: OS | None) -> Image:
     """An image given by id. A lookup that produced the id outranks what the group claims."""
-    names, floats = _looked_up(image_id)
+    names, floats, places = _looked_up(image_id)
     if image_id.text().chars.startswith("resolve:ssm:"):
         names.append(image_id.text().chars)
     systems = {os for name in names if (os := os_named_by(name))}
     found = systems.pop() if len(systems) == 1 else None
     floating = image_id.anything() if floats else UNSET
-    return Image(found or claimed_os, custom=True, is_stock=bool(found), floating=floating)
+    return Image(
+        found or claimed_os,
+        custom=True,
+        is_stock=bool(found),
+        floating=floating,
+        chosen_at=(image_id.place, *places),
+    )
 
 
 def managed_image(
