@@ -168,6 +168,25 @@ def generate_refused_defaults(folder: Path, fixes: int) -> Path:
     return folder
 
 
+def generate_environments(folder: Path, environments: int) -> Path:
+    """One root with two fixes, and a variable file for each environment."""
+    root = generate(folder, 1, 2) / "root0"
+    for index in range(environments):
+        (root / f"env{index}.tfvars").write_text(f"size = {100 + index}\n")
+    return root
+
+
+def generate_fixes_in_environments(folder: Path, environments: int) -> Path:
+    """Each variable file declares the same group, and has a fix of its own."""
+    folder.mkdir()
+    call = CALL.format(size=50, groups="").replace("{\n  }", "var.groups")
+    (folder / "main.tf").write_text(f'variable "groups" {{}}\n{call}')
+    for index in range(environments):
+        group = f"groups = {{\n  main = {{\n    disk_size = {100 + index}\n  }}\n}}\n"
+        (folder / f"env{index}.tfvars").write_text(group)
+    return folder
+
+
 def generate_plan(folder: Path, megabytes: int) -> Path:
     """A real plan of ten groups, filled up with changes to resources of another type."""
     plan = json.loads(REAL_PLAN.read_text())
@@ -235,6 +254,18 @@ def comparisons(options: argparse.Namespace, scratch: Path) -> Iterator[list[Row
             )
             for where, write in refused.items()
             for n in (6, 60)
+        ]
+        fixed = {"the code": generate_environments, "each file": generate_fixes_in_environments}
+        yield [
+            Row(
+                f"{n} variable files, fixes in {where}",
+                "eksnglint --diff, cold",
+                [EKSNGLINT, "--diff"],
+                write(scratch / f"{n} files {where}", n),
+                cold=True,
+            )
+            for where, write in fixed.items()
+            for n in (20, 200)
         ]
         plan = generate_plan(scratch / "plan", 100)
         yield [
