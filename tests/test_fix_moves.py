@@ -60,6 +60,14 @@ MADE = {
         {"main.tf": cluster("var.addons") + VARIABLE, "terraform.tfvars": f"addons = {LATE}\n"},
         {"main.tf": [moved()]},
     ),
+    "in each variable file": (
+        {
+            "main.tf": cluster("var.addons") + 'variable "addons" {}\n',
+            "dev.tfvars": f"addons = {LATE}\n",
+            "prod.tfvars": f"addons = {LATE}\n",
+        },
+        {"main.tf": [moved()]},
+    ),
     "in a wrapper": (
         {"cluster/main.tf": cluster(), "dev/main.tf": caller(), "prod/main.tf": caller()},
         {"cluster/main.tf": [moved()]},

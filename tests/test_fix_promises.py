@@ -676,7 +676,22 @@ def test_harm_to_a_group_that_only_shares_the_text_is_traced_in_few_lints(projec
         for n in range(30)
         if n != 2
     ]
-    assert len(lints) < 60
+    assert len(lints) < 15
+
+
+def test_a_fix_in_each_variable_file_takes_no_more_lints(project, lints):
+    code = module("").replace("= {\n    main = {\n\n    }\n  }", "= var.groups")
+    counts = []
+    for count in (2, 16):
+        lints.clear()
+        files = {
+            f"env{index}.tfvars": "groups = {\n  main = {\n    disk_size = 100\n  }\n}\n"
+            for index in range(count)
+        }
+        result = project.write({"main.tf": code + 'variable "groups" {}\n', **files}).run("--diff")
+        assert f"Would fix {count} findings." in result.stderr
+        counts.append(len(lints))
+    assert counts[0] == counts[1]
 
 
 def test_refusing_more_fixes_that_uncover_others_takes_no_more_lints(project, lints):

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Container, Iterable, Mapping
-from functools import partial
-from itertools import product
-from typing import Any, NamedTuple
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping
+from typing import NamedTuple
 
-from eksnglint.fix import blame
-from eksnglint.fix.blame import ByJob, ByPosition, Candidate
+from eksnglint.fix.batch import Batch, ByJob, Candidate, Target, bisected, suspects
 from eksnglint.fix.drafts import Draft, Drafts, Linter
 from eksnglint.fix.readers import OtherReaders
 from eksnglint.fix.verify import Objection, objections, swept_along, uncovered
@@ -78,40 +75,36 @@ class FixLoop:
         return fix is not None and not fix.held_back and (self._allows_unsafe or not fix.unsafe)
 
     def _next_batch(self, wanted: Wanted, leading: bool) -> list[Candidate]:
-        """Worst first, and one set of edits at most for each group."""
+        """Worst first, and one set of edits at most for each group in each environment."""
         outcomes = self.drafts.asked(self.draft)
-        jobs_of: dict[Any, set[int]] = {}
+        parts: dict[Hashable, list[tuple[int, Finding]]] = {}
         for job, outcome in enumerate(outcomes):
             for one in outcome.findings:
-                jobs_of.setdefault(identity(one), set()).add(job)
+                parts.setdefault(identity(one), []).append((job, one))
         merged = merge(filter(wanted, (one for outcome in outcomes for one in outcome.findings)))
         candidates: dict[tuple[Edit, ...], Candidate] = {}
         for one in sorted(merged, key=lambda finding: -rank(finding.severity)):
             refusal = self._refused.get(signature(one))
             is_due = (refusal and refusal.may_be_followed) if leading else not refusal
             if one.fix and self._may_try(one.fix) and is_due:
-                own = candidates.setdefault(one.fix.edits, Candidate(one.fix.edits, [], set()))
+                edits = one.fix.edits
+                own = candidates.setdefault(edits, Candidate(edits, [], set(), set()))
                 own.findings.append(one)
-                own.jobs.update(jobs_of[identity(one)])
+                for job, part in parts[identity(one)]:
+                    own.jobs.add(job)
+                    environment = "".join(part.environments)
+                    own.targets.update(Target(job, group, environment) for group in part.groups)
         accepted = [
             one for outcome in outcomes for one in outcome.findings if one in self._baseline
         ]
-        batch = []
-        busy: set[tuple[str, int] | tuple[int, GroupName]] = set()
+        batch = Batch()
         for candidate in candidates.values():
             if kept := next(swept_along(candidate.edits, candidate.findings, accepted), None):
                 where = f"{kept.path}:{kept.line}"
                 self._refuse(candidate, f"it would also change {where}, which is in the baseline")
-                continue
-            claims: set[tuple[str, int] | tuple[int, GroupName]] = set()
-            for edit in candidate.edits:
-                claims.update((edit.path, line) for line in range(edit.line, edit.end_line + 1))
-            for one in candidate.findings:
-                claims.update(product(jobs_of[identity(one)], one.groups))
-            if busy.isdisjoint(claims):
-                busy |= claims
-                batch.append(candidate)
-        return batch
+            else:
+                batch.offer(candidate)
+        return batch.candidates
 
     def _refuse(self, candidate: Candidate, reason: str, may_be_followed: bool = False) -> None:
         refusal = Refusal(reason, candidate.jobs, may_be_followed)
@@ -131,28 +124,19 @@ class FixLoop:
         self.drafts.call_witnesses(_edits(batch))
         unread = [one for one in batch if not self._is_read_elsewhere(one)]
         pending = [unread] if unread else []
-        may_eliminate = True  # Only once, as on every half it would cost more than it saves.
         while pending:
             part = pending.pop()
             trial, found = self._tried(part, kept, latest)
             if not found:
                 kept, latest = [*kept, *part], trial
                 continue
-            blamed = blame.by_declaration(part, found, partial(self.drafts.outcome, self.draft))
-            if not blamed and may_eliminate:
-                may_eliminate = False
-                blamed = self._eliminated(part, found, kept, latest)
-                is_proven = bool(blamed)
-            else:
-                is_proven = len(blamed) == len(part)
-            if is_proven:
-                for position, against in blamed.items():
-                    firm = [one for one in against if not self._may_try(one.cure)]
-                    self._refuse(part[position], (firm or against)[0].reason, not firm)
-                rest = [one for position, one in enumerate(part) if position not in blamed]
-                pending += [rest] if rest else []
-            else:
-                pending += reversed(_split(part, blamed))
+            suspected = suspects(part, found)
+            if len(suspected) < len(part):
+                pending += reversed(bisected(part, suspected))
+                continue
+            for position, against in suspected.items():
+                firm = [one for one in against if not self._may_try(one.cure)]
+                self._refuse(part[position], (firm or against)[0].reason, not firm)
         self._adopt(kept, latest)
 
     def _tried(
@@ -172,11 +156,6 @@ class FixLoop:
             if (against := objections(every, self.drafts.outcome(self.draft, job), new))
         }
 
-    def _eliminated(
-        self, part: list[Candidate], found: ByJob, kept: list[Candidate], latest: Draft
-    ) -> ByPosition:
-        return blame.by_elimination(part, found, lambda half: self._tried(half, kept, latest)[1])
-
     def _is_read_elsewhere(self, candidate: Candidate) -> bool:
         boundary = self.drafts.jobs[min(candidate.jobs)].boundary
         for fix in filter(None, (one.fix for one in candidate.findings)):
@@ -192,13 +171,13 @@ class FixLoop:
         if not (found := self._left_uncured(batch, chain)):
             return True
         self.draft, self.made, self._refused = before, made, refused
-        blamed = blame.by_declaration(batch, found, partial(self.drafts.outcome, before))
-        if len(blamed) == len(batch):
+        suspected = suspects(batch, found)
+        if len(suspected) == len(batch):
             for one in batch:
                 self._refuse(one, refused[signature(one.findings[0])].reason)
             return False
         # Once a part is made, the other's edits are against old text; the caller finds them anew.
-        return any(self._follow(part, chain) for part in _split(batch, blamed))
+        return any(self._follow(part, chain) for part in bisected(batch, suspected))
 
     def _left_uncured(self, batch: list[Candidate], chain: int) -> ByJob:
         before, edits = self.draft, _edits(batch)
@@ -213,15 +192,6 @@ class FixLoop:
         self.run(lambda finding: signature(finding) not in known, chain)
         changed = self.drafts.changed(before, self.draft)
         return {job: left for job, old, new in changed if (left := uncovered(edits, old, new))}
-
-
-def _split(batch: list[Candidate], blamed: ByPosition) -> list[list[Candidate]]:
-    """Those that are not blamed and those that are, or else two halves."""
-    suspects = blamed or range(len(batch) // 2, len(batch))
-    return [
-        [one for position, one in enumerate(batch) if position not in suspects],
-        [batch[position] for position in suspects],
-    ]
 
 
 def _edits(candidates: Iterable[Candidate]) -> set[Edit]:

@@ -19,6 +19,7 @@ _NOT_BOOTABLE = ("st1", "sc1")
 class Objection(NamedTuple):
     reason: str
     group: GroupName | None = None
+    environment: str = ""
     cure: Fix | None = None  # The fix of a finding that the edits uncover.
 
 
@@ -32,10 +33,7 @@ def objections(edits: set[Edit], old: Outcome, new: Outcome) -> list[Objection]:
     found = [*_harm(fixed, old, new), *_held_here(fixed), *_unmoved(old, new)]
     found += uncovered(edits, old, new)
     found += [
-        Objection(
-            f"it would also change {one.path}:{one.line}, which a comment keeps as it is",
-            next(iter(one.groups), None),
-        )
+        _about(one, f"it would also change {one.path}:{one.line}, which a comment keeps as it is")
         for one in swept_along(edits, fixed, old.suppressed)
     ]
     # A size that cannot be resolved is reported as unchecked once it takes effect.
@@ -73,11 +71,15 @@ def _where(finding: Finding) -> str:
     return _within(next(iter(finding.environments), None))
 
 
+def _about(finding: Finding, reason: str) -> Objection:
+    return Objection(reason, next(iter(finding.groups), None), "".join(finding.environments))
+
+
 def _held_here(fixed: list[Finding]) -> Iterator[Objection]:
     """Another root or environment may see a reason against the very same edit."""
     for one in fixed:
         if one.fix and one.fix.held_back and not one.fix.is_needless:
-            yield Objection(_where(one) + one.fix.held_back, next(iter(one.groups), None))
+            yield _about(one, _where(one) + one.fix.held_back)
 
 
 def _unmoved(old: Outcome, new: Outcome) -> Iterator[Objection]:
@@ -109,11 +111,7 @@ def uncovered(edits: set[Edit], old: Outcome, new: Outcome) -> list[Objection]:
     cured = Counter(map(_subject, fixed))
     fresh = Counter(map(_subject, new.findings)) - (Counter(map(_subject, old.findings)) - cured)
     return [
-        Objection(
-            f"{_where(one)}it would leave {one.rule}: {one.message}",
-            next(iter(one.groups), None),
-            one.fix,
-        )
+        _about(one, f"{_where(one)}it would leave {one.rule}: {one.message}")._replace(cure=one.fix)
         for one in new.findings
         if _subject(one) in fresh
         and (rank(one.severity) >= mildest.get(one.groups, 0) or _is_never_brought(one.rule))
@@ -139,7 +137,7 @@ def _harm(fixed: list[Finding], old: Outcome, new: Outcome) -> Iterator[Objectio
         if subject not in sizes and not _is_unchanged(was, now):
             reason = reason or f"it would also change {was.name}"
         if reason:
-            yield Objection(_within(was.environment) + reason, was.name)
+            yield Objection(_within(was.environment) + reason, was.name, was.environment or "")
 
 
 def _is_unchanged(was: GroupView, now: GroupView) -> bool:

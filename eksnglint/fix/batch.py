@@ -1,0 +1,89 @@
+"""Fixes that are tried together, and how a batch that fails is bisected."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from eksnglint.fix.verify import Objection
+from eksnglint.model.finding import Edit, Finding, GroupName
+
+ByJob = dict[int, list[Objection]]
+ByPosition = dict[int, list[Objection]]  # In the batch.
+
+
+class Target(NamedTuple):
+    """A group that a fix is for."""
+
+    job: int
+    group: GroupName
+    environment: str
+
+
+class Candidate(NamedTuple):
+    """One set of edits, and what it fixes."""
+
+    edits: tuple[Edit, ...]
+    findings: list[Finding]
+    jobs: set[int]
+    targets: set[Target]
+
+
+class Batch:
+    """Fixes that cannot get in each other's way."""
+
+    def __init__(self) -> None:
+        self.candidates: list[Candidate] = []
+        self._claims: dict[Hashable, object] = {}
+
+    def offer(self, candidate: Candidate) -> None:
+        """It joins unless another fix has the same line or group. An equal edit may be shared."""
+        claims: dict[Hashable, object] = dict.fromkeys(candidate.targets, candidate.edits)
+        groups = {(target.job, target.group) for target in candidate.targets}
+        for path in {edit.path for edit in candidate.edits}:
+            edits = [edit for edit in candidate.edits if edit.path == path]
+            lines = {line for edit in edits for line in range(edit.line, edit.end_line + 1)}
+            # Environments may mend one group at once only where each has a file of its own.
+            claims |= {(path, part): edits for part in (*lines, *groups)}
+        if all(self._claims.get(key, claim) == claim for key, claim in claims.items()):
+            self._claims |= claims
+            self.candidates.append(candidate)
+
+
+def suspects(batch: Sequence[Candidate], found: ByJob) -> ByPosition:
+    """Each objection that points to just one fix: the nearest to the group that it is about."""
+    if len(batch) == 1:
+        return {0: [objection for against in found.values() for objection in against]}
+    near: dict[Hashable, set[int]] = {}
+    for position, candidate in enumerate(batch):
+        for target in candidate.targets:
+            for circle in _circles(target):
+                near.setdefault(circle, set()).add(position)
+    suspected: ByPosition = {}
+    for job, against in found.items():
+        for objection in against:
+            if objection.group is None:
+                continue
+            circles = _circles(Target(job, objection.group, objection.environment))
+            nearest = next((near[circle] for circle in circles if circle in near), set())
+            if len(nearest) == 1:
+                suspected.setdefault(min(nearest), []).append(objection)
+    return suspected
+
+
+def _circles(target: Target) -> Iterator[Hashable]:
+    """The group, that group in any environment, its call, and its key in any root."""
+    yield target
+    yield target.job, target.group
+    yield target.job, target.group.address
+    yield target.group.key or target.group.address
+
+
+def bisected(batch: Sequence[Candidate], suspected: ByPosition) -> list[list[Candidate]]:
+    """Those that are not suspected and those that are, or else two halves."""
+    second = sorted(suspected) or range(len(batch) // 2, len(batch))
+    apart = set(second)
+    return [
+        [candidate for position, candidate in enumerate(batch) if position not in apart],
+        [batch[position] for position in second],
+    ]
