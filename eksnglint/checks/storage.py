@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
-
+from eksnglint.checks import volume_repairs as repairs
 from eksnglint.checks.registry import Fault, Faults, group_rule, stated
-from eksnglint.data.amis import ami_type
+from eksnglint.checks.volume_repairs import BASELINE_IOPS, OS_VOLUME_GIB
 from eksnglint.data.ebs import volume_type
 from eksnglint.data.instances import smallest_local_disk_gb
-from eksnglint.model.change import UNKNOWN_GIB, Advice, Proposal, ReplaceEntry
+from eksnglint.model.change import ReplaceEntry
 from eksnglint.model.disk_pressure import data_gib, on_instance_store
 from eksnglint.model.dropped import Dropped, Misplaced, RefusedValue, SizeUnderTemplate, UnreadKey
 from eksnglint.model.finding import Severity
@@ -16,109 +15,10 @@ from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory
 from eksnglint.model.platform import ANY_AMAZON_LINUX, OS
 from eksnglint.model.setting import Place, Setting, Whose
-from eksnglint.model.storage import BlockDevice, Volume, VolumeWish
+from eksnglint.model.storage import BlockDevice
 
 _OS_VOLUME_LIMIT_GIB = 10
-_OS_VOLUME_GIB = 4  # Enough for every Bottlerocket variant.
 _CANNOT_BOOT = ("st1", "sc1")
-_BASELINE_IOPS = 3000  # gp3 gives this at any size.
-
-
-def _proposal(
-    group: NodeGroup,
-    description: str,
-    advice: Advice,
-    gib: int | None,
-    held_back: str = "",
-    any_image: bool = False,
-) -> Proposal | None:
-    if not advice.changes:
-        return None
-    first = _malformed_volume_key(group) or ("" if any_image else _lost_image_key(group))
-    return Proposal(
-        description,
-        advice.changes,
-        delivers_gib=gib,
-        held_back=held_back or advice.held_back or (first and f"{first} has to be corrected first"),
-        depends_on_image=not any_image,
-    )
-
-
-def _malformed_volume_key(group: NodeGroup) -> str:
-    """While part of the size or of a mapping is lost, an edit would build on half the intent."""
-    keys = {group.keys.disk_size, group.keys.mappings} - {""}
-    for one in group.dropped:
-        # Unread keys of the group itself are the editor's matter, as it may carry them along.
-        is_nested = isinstance(one.reason, UnreadKey) and one.reason.keys_read
-        is_lost = is_nested or isinstance(one.reason, Misplaced | RefusedValue)
-        if is_lost and any(step.name in keys for step in one.setting.place.lineage()):
-            return one.setting.name
-    return ""
-
-
-def _lost_image_key(group: NodeGroup) -> str:
-    """A dead key that asks for an image which may keep its data on another device."""
-    for one in group.dropped:
-        if one.meant and one.meant.key == group.image.type.name and not one.meant.is_set_too:
-            image = ami_type(str(one.setting.value))
-            if not (image and image.os in ANY_AMAZON_LINUX and group.os in ANY_AMAZON_LINUX):
-                return one.setting.name
-    return ""
-
-
-def _wish(group: NodeGroup, volume: Volume) -> VolumeWish:
-    """All else that the author has said of this volume, so that nodes roll only once."""
-    unread = tuple(
-        one.setting
-        for one in group.dropped
-        if isinstance(one.reason, UnreadKey) and not (one.reason.keys_read or one.serves_others)
-    )
-    return VolumeWish(volume.device, present_gib=volume.size.value, unread=unread)
-
-
-def _key_beside(group: NodeGroup, volume: Volume) -> Setting[str] | None:
-    """The key of the OS volume, or the only one in use, for a volume that has none."""
-    if volume.mapping and not volume.mapping.kms_key.unset:
-        return None
-    keyed = [one for one in group.volumes if one.mapping and not one.mapping.kms_key.unset]
-    chosen = [one for one in keyed if one.role == "os"] or keyed
-    keys = [one.mapping.kms_key for one in chosen if one.mapping]
-    is_one_key = len(keys) == 1 or (len({key.value for key in keys}) == 1 and keys[0].given)
-    return keys[0] if is_one_key else None
-
-
-def _resize(group: NodeGroup, size: Setting[int]) -> tuple[str, Proposal | None]:
-    """How to get the size that a dropped key asks for."""
-    volume, editor = group.data_volume, group.template.editor
-    if volume is None or editor is None:
-        return "map the data volume: /dev/xvdb on Bottlerocket, /dev/xvda on Amazon Linux", None
-    key = None if volume.mapping else _key_beside(group, volume)
-    wish = _wish(group, volume)._replace(size=size, kms_key=key)
-    advice = editor.provide(wish, replacing=size.place)
-    held_back = _size_conflict(group, volume, size)
-    proposal = _proposal(
-        group, "size the data volume instead", advice, size.value or UNKNOWN_GIB, held_back
-    )
-    least = volume.size.value if volume.size.whose is Whose.IMAGE else None
-    if least and size.value and size.value < least:
-        # A volume that is smaller than its snapshot fails the launch.
-        where = group.keys.mappings or "the launch template"
-        remedy = f"remove {size.name}, or in {where} give {volume.device} {least} GiB or more"
-        return remedy, proposal and proposal._replace(changes=())
-    return advice.text, proposal
-
-
-def _size_conflict(group: NodeGroup, volume: Volume, size: Setting[int]) -> str:
-    present = volume.size.value
-    if size.value and present and size.value < present:
-        return f"it would shrink {volume.device} from {present} to {size.value} GiB"
-    if volume.mapping is None or volume.mapping.size.unset:
-        return ""
-    # A group's own size plainly outranks one that it only inherits.
-    is_inherited = all(step is not group.place for step in volume.mapping.place.lineage())
-    if is_inherited and size.place.parent is group.place and size.given and volume.size.given:
-        return ""
-    return f"{volume.device} is mapped with a size too, and only one can stand"
 
 
 @group_rule("disk-size-ignored")
@@ -137,22 +37,12 @@ def disk_size_ignored(group: NodeGroup, inventory: Inventory) -> Faults:
             # A value that also feeds the mapping is right where it is typed; the key is spare.
             place = size.place.at_key() if mapped[:1] == size.place.sites[:1] else size.place
             message = f"{stated(size)} has no effect, though the data volume has that size anyway"
-            fault = Fault(place, message, why, f"remove {size.name}", severity="note")
-            # An expression may give another size tomorrow, which removing it would hide.
-            if same_words or size.place.sites[-1].value.text.strip('"').isdigit():
-                yield fault._replace(
-                    proposal=Proposal(fault.help, (ReplaceEntry(size.place, {}),), False)
-                )
-            else:
-                advice, proposal = _resize(group, size)
-                if proposal and not proposal.held_back:
-                    reason = "the expression gives the size that the volume has anyway, for now"
-                    proposal = proposal._replace(held_back=reason, is_needless=True)
-                yield fault._replace(help=advice, proposal=proposal)
+            remedy, proposal = repairs.remove_spare_size(group, size, feeds_mapping=same_words)
+            yield Fault(place, message, why, remedy, proposal, "note")
             continue
         outcome = f"; nodes get a {actual} GiB data volume" if actual else ""
         fault = Fault(
-            size.place, f"{stated(size)} has no effect{outcome}", why, *_resize(group, size)
+            size.place, f"{stated(size)} has no effect{outcome}", why, *repairs.resize(group, size)
         )
         yield fault._replace(severity="note") if _may_get(group, size) else fault
 
@@ -202,84 +92,28 @@ def bottlerocket_wrong_volume(group: NodeGroup, inventory: Inventory) -> Faults:
     )
     why = (
         f"Bottlerocket keeps images and pod storage on {data.device}; its "
-        f"OS needs {_OS_VOLUME_GIB} GiB."
+        f"OS needs {OS_VOLUME_GIB} GiB."
     )
-    shrink = editor.provide(VolumeWish(system.device, _OS_VOLUME_GIB))
-    has_more_iops = (system.mapping.iops.value or 0) > _BASELINE_IOPS
-    no_iops = (
-        f"; {system.device} is then too small for its {system.mapping.iops.name}" * has_more_iops
-    )
-    fault = Fault(
-        place, message, why, shrink.text + no_iops, related=((system.size.place, "the size"),)
-    )
+    related = ((system.size.place, "the size"),)
+    fault = Fault(place, message, why, repairs.shrink_os_volume(group, system), related=related)
     if on_instance_store(group):
         # The space is wasted all the same, but containers are not short of it.
         message = f"{size} GiB goes to Bottlerocket's OS volume, {system.device}, and is never used"
         why = "Its OS needs little, and containers use the instance store."
         yield fault._replace(message=message, why=why, severity="warning")
     elif actual and size <= actual:
-        remedy = f"{shrink.text}, and size {data.device} for containers{no_iops}"
+        remedy = repairs.shrink_os_volume(group, system, f", and size {data.device} for containers")
         yield fault._replace(help=remedy, severity="note")
     else:
-        advice = _move_size(group, system.mapping, system, data, shrink)
-        # Provisioned IOPS or a snapshot would not fit a small OS volume.
-        keeps_iops = data.mapping and has_more_iops
-        is_plain = system.mapping.snapshot.unset and not keeps_iops
-        held_back = "" if is_plain else "its snapshot or IOPS would not fit a small OS volume"
-        proposal = _proposal(group, f"put the size on {data.device}", advice, size, held_back)
-        yield fault._replace(help=advice.text + no_iops * bool(keeps_iops), proposal=proposal)
+        remedy, proposal = repairs.move_size(group, system, data)
+        yield fault._replace(help=remedy, proposal=proposal)
 
 
-def _move_size(
-    group: NodeGroup, mapping: BlockDevice, system: Volume, data: Volume, shrink: Advice
-) -> Advice:
-    editor = group.template.editor
-    assert editor
-    if data.mapping:
-        grow = editor.provide(VolumeWish(data.device, system.size))
-        return Advice(
-            f"{grow.text}, and {system.device} {_OS_VOLUME_GIB} GiB", grow.changes + shrink.changes
-        )
-    encrypted = (
-        None if mapping.encrypted.unset or mapping.encrypted.value is False else mapping.encrypted
+def _is_size_misplaced(group: NodeGroup, inventory: Inventory) -> bool:
+    wrong_volume = bottlerocket_wrong_volume(group, inventory)
+    return any(root_device_name_mismatch(group, inventory)) or any(
+        fault.severity is None for fault in wrong_volume
     )
-    key = None if mapping.kms_key.unset else mapping.kms_key
-    return editor.move(
-        mapping, data.device, VolumeWish(system.device, _OS_VOLUME_GIB, encrypted, key)
-    )
-
-
-def _encrypt(group: NodeGroup, inventory: Inventory) -> tuple[str, Proposal | None]:
-    volume, template, description = group.data_volume, group.template, "encrypt the data volume"
-    if volume is None or template.editor is None:
-        return "map the data volume with encrypted = true", None
-    wish = _wish(group, volume)._replace(encrypted=True, kms_key=_key_beside(group, volume))
-    advice = template.editor.provide(wish)
-    proposal = _proposal(group, description, advice, None, any_image=bool(volume.mapping))
-    if volume.mapping:
-        return advice.text, proposal
-    if not template.attached:
-        access = group.access.block if group.access.ssh_key.asked else None
-        if access and access.name not in advice.text:
-            return f"{advice.text}; use {group.keys.key_pair} in place of {access.name}", proposal
-        return advice.text, proposal
-    # A new mapping of the image's size would have to be changed again, or would hide the mistake.
-    misplaced = [
-        *root_device_name_mismatch(group, inventory),
-        *(one for one in bottlerocket_wrong_volume(group, inventory) if one.severity is None),
-    ]
-    if misplaced:
-        remedy = f"point the mapping that has the size at {volume.device}, and encrypt it"
-        waits_for = "the size is on another device, which has to be mended first"
-    elif not (size := group.asked_disk_size).unset:
-        is_too_small = (size.value or math.inf) < (volume.size.value or 0)
-        remedy = (
-            advice.text if is_too_small else template.editor.provide(wish._replace(size=size)).text
-        )
-        waits_for = f"it comes with the fix for {size.name}"
-    else:
-        return advice.text, proposal
-    return remedy, proposal and proposal._replace(changes=(), held_back=waits_for)
 
 
 def _asks_for_encryption(value: object) -> bool:
@@ -349,7 +183,7 @@ def unencrypted_data_volume(group: NodeGroup, inventory: Inventory) -> Faults:
     is_plain = volume.encrypted.value is False if volume else maps_nothing or encrypts_none
     if inventory.encrypts_by_default or not is_plain or _encryption_is_lost(group):
         return
-    remedy, proposal = _encrypt(group, inventory)
+    remedy, proposal = repairs.encrypt(group, _is_size_misplaced(group, inventory))
     place, message = group.call, "this configuration does not encrypt the nodes' data volume"
     why = "No volume is mapped, so the account's default decides."
     if volume is None and encrypts_none:
@@ -420,7 +254,7 @@ def ebs_parameter_mismatch(group: NodeGroup, inventory: Inventory) -> Faults:
         is_in_range = (
             limits.iops
             and iops <= limits.iops[1]
-            and (iops > _BASELINE_IOPS or limits.iops_required)
+            and (iops > BASELINE_IOPS or limits.iops_required)
         )
         if size and ratio and is_in_range and iops > size * ratio:
             message = f"{stated(device.iops)} is over {ratio} per GiB, the limit of {limits.name}"
