@@ -18,3 +18,13 @@ def test_a_key_in_the_baseline_does_not_move_along(project):
     said = project.run("--fix", "--baseline", "b.json").stdout
     assert project.read("main.tf") == text
     assert "main.tf:8, which is in the baseline" in said
+
+
+def test_it_names_the_file_that_is_edited_and_all_that_the_fix_does(project):
+    code = module("disk_size = var.size\ndisk_iops = 3000")
+    project.write({"main.tf": code, "variables.tf": 'variable "size" {\n  default = 80\n}\n'})
+    assert (
+        "  main.tf: disk-size-ignored: size the data volume instead\n"
+        '    which also maps /dev/xvda with volume_type = "gp3", encrypted = true\n'
+        "    which also brings disk_iops into effect\n"
+    ) in project.run("--diff").stderr

@@ -35,6 +35,7 @@ def _proposal(
         delivers_gib=gib,
         held_back=held_back or advice.held_back or (first and f"{first} has to be corrected first"),
         depends_on_image=not any_image,
+        besides=advice.besides,
     )
 
 
@@ -163,7 +164,9 @@ def _moved_size(group: NodeGroup, mapping: BlockDevice, system: Volume, data: Vo
         shrink = _shrunk(group, system)
         grow = editor.provide(VolumeWish(data.device, system.size))
         return Advice(
-            f"{grow.text}, and {system.device} {OS_VOLUME_GIB} GiB", grow.changes + shrink.changes
+            f"{grow.text}, and {system.device} {OS_VOLUME_GIB} GiB",
+            grow.changes + shrink.changes,
+            besides=(f"shrinks {system.device} to {OS_VOLUME_GIB} GiB",),
         )
     encrypted = (
         None if mapping.encrypted.unset or mapping.encrypted.value is False else mapping.encrypted

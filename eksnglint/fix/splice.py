@@ -32,6 +32,7 @@ def as_fix(proposal: Proposal, safety: Safety, group: NodeGroup | None = None) -
         automatic=False,
         unsafe=proposal.unsafe,
         effect=expected_effect(proposal, group),
+        besides=proposal.besides,
     )
     try:
         splices = _joined([s for change in proposal.changes for s in _splices(change)])

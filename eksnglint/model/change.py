@@ -66,6 +66,7 @@ class Advice(NamedTuple):
     text: str
     changes: tuple[Change, ...] = ()
     held_back: str = ""  # Why the author has to act before these changes are made.
+    besides: tuple[str, ...] = ()  # What else they do, such as "moves disk_type into it".
 
 
 class Proposal(NamedTuple):
@@ -82,3 +83,4 @@ class Proposal(NamedTuple):
     unsafe: str = ""
     # It is right only for the group's present image, so it must not go where any image is served.
     depends_on_image: bool = False
+    besides: tuple[str, ...] = ()  # What it does that the description does not say.

@@ -50,6 +50,7 @@ class Fix(NamedTuple):
     changed_keys: tuple[tuple[str, str], ...] = ()  # Each key that goes or changes, after its path.
     is_needless: bool = False  # That is the only reason why it is held back.
     effect: str | None = None  # In `diff`'s words. None if running nodes are left alone.
+    besides: tuple[str, ...] = ()  # What it does that the description does not say.
 
     @property
     def why_not(self) -> str:

@@ -77,6 +77,7 @@ def _joint_fix(preferred: Fix | None, findings: list[Finding]) -> Fix | None:
     unsafe = next((fix.unsafe for fix in present if fix.unsafe), "")
     return first.restricted(held_back, unsafe)._replace(
         edits=edits,
+        besides=tuple(dict.fromkeys(what for fix in present for what in fix.besides)),
         effect=first.effect if all(fix.effect == first.effect for fix in present) else "unknown",
         changed_keys=tuple(sorted({key for fix in present for key in fix.changed_keys})),
         replaces_nodes=any(fix.replaces_nodes for fix in present),

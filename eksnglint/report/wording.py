@@ -131,14 +131,20 @@ def effect_words(fix: Fix) -> str:
     return "applying this " + known.get(fix.effect or "", "may roll or replace nodes")
 
 
+def _what_was_done(rule: str, fix: Fix) -> tuple[str, tuple[str, ...]]:
+    """It names the files that are edited, as the finding may be where a value was typed."""
+    files = ", ".join(dict.fromkeys(edit.path for edit in fix.edits))
+    return f"  {files}: {rule}: {fix.description}", fix.besides
+
+
 def fix_summary(result: CheckResult, is_written: bool) -> list[str]:
     if not result.fixed:
         return []
     lines = [f"{'Fixed' if is_written else 'Would fix'} {count(len(result.fixed), 'finding')}."]
-    done = Counter(
-        f"  {one.path}: {one.rule}: {one.fix.description}" for one in result.fixed if one.fix
-    )
-    lines += [text + f" ({times} times)" * (times > 1) for text, times in done.items()]
+    done = Counter(_what_was_done(one.rule, one.fix) for one in result.fixed if one.fix)
+    for (text, besides), times in done.items():
+        lines.append(text + f" ({times} times)" * (times > 1))
+        lines += [f"    which also {what}" for what in besides]
     by_root: dict[str, list[str]] = {}
     for root, group, effect in result.affected:
         by_root.setdefault(root, []).append(f"    {effect:<9} {group}")

@@ -113,7 +113,16 @@ class MappingEditor(NamedTuple):
         # An inherited key stays for the other groups, unless the mapping is theirs too.
         moved = [one for one in strays.values() if one.place.parent in (home, self.owner.place)]
         changes += [ReplaceEntry(one.place, {}) for one in moved]
-        return Advice(text, tuple(changes), "" if existing else self._why_too_early(wish))
+        besides = [] if existing else [self._new_mapping(wish.device, fields)]
+        if strays:
+            besides.append(f"brings {', '.join(key.name for key in strays.values())} into effect")
+        held_back = "" if existing else self._why_too_early(wish)
+        return Advice(text, tuple(changes), held_back, tuple(besides))
+
+    def _new_mapping(self, device: str, fields: Mapping[str, Content]) -> str:
+        """What it gets without the author having asked."""
+        own = {key: content for key, content in fields.items() if not isinstance(content, Setting)}
+        return f"maps {device}" + (f" with {_said(own, self.spelling.equals)}" if own else "")
 
     def move(self, mapping: BlockDevice, device: str, leaving: VolumeWish) -> Advice:
         text = (
@@ -129,6 +138,8 @@ class MappingEditor(NamedTuple):
             key = mapping.place.name if is_keyed_by_device else None
             changes.append(self._add(leaving.device, self._ebs_fields(leaving, None, {}), key))
             text += f", and keep {leaving.device} encrypted with a small mapping of its own"
+            besides = (f"keeps {leaving.device} encrypted with a small mapping of its own",)
+            return Advice(text, tuple(changes), besides=besides)
         return Advice(text, tuple(changes))
 
     def _why_too_early(self, wish: VolumeWish) -> str:
@@ -220,7 +231,8 @@ class BlockEditor(MappingEditor):
     def provide(self, wish: VolumeWish, replacing: Place | None = None) -> Advice:
         advice = super().provide(wish._replace(unread=()))
         removal = (ReplaceEntry(replacing, {}),) if replacing and advice.changes else ()
-        return Advice(f"in {self.owner.name}, {advice.text[3:]}", advice.changes + removal)
+        text = f"in {self.owner.name}, {advice.text[3:]}"
+        return Advice(text, advice.changes + removal, besides=advice.besides)
 
 
 class KeyEditor(NamedTuple):
