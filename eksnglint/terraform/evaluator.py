@@ -14,6 +14,7 @@ from eksnglint.model.text import HOLE, Text
 from eksnglint.terraform import operators
 from eksnglint.terraform.functions import FUNCTIONS
 from eksnglint.terraform.scope import Invocation, Scope
+from eksnglint.terraform.unify import ANY, fit, type_of, unify
 from eksnglint.terraform.workspaces import note_choices, workspace_of
 from eksnglint.values.convert import to_bool, to_str, to_text
 from eksnglint.values.value import (
@@ -21,6 +22,7 @@ from eksnglint.values.value import (
     LimitExceeded,
     Map,
     Seq,
+    Type,
     Unknown,
     Value,
     check_count,
@@ -157,20 +159,30 @@ def _conditional(node: ast.Conditional, scope: Scope) -> Value:
     condition = evaluate(node.condition, scope)
     if is_unknown(condition):
         branches = [evaluate_or_unknown(branch, scope) for branch in (node.then, node.otherwise)]
-        for branch in branches:
-            scope.evaluation.usage.mark_rigid(branch)
-        return operators.either(branches[0], branches[1], condition)
+        then, otherwise = unify(branches, scope)
+        return operators.either(then, otherwise, condition)
     taken, other = (node.then, node.otherwise)[:: 1 if to_bool(condition) else -1]
     result = evaluate(taken, scope)
     if isinstance(result.data, Seq | Map):
         scope.evaluation.usage.mark_rigid(
             result.via(Site(taken.span, None, taken.span, "computed"))
         )
-    # Both branches take one type, so a number beside a string becomes a string.
-    other_is_string = isinstance(other, ast.Template) and not _sole_interpolation(other)
-    if other_is_string and isinstance(result.data, int | float):
-        return result._replace(data=to_text(result, taken.span))
+    # Both branches take one type, though that cannot change a string, a null or an unknown.
+    may_change = scope.strict or isinstance(result.data, int | float | Seq | Map)
+    if may_change and (other_type := _type_of_untaken(other, scope)) != ANY:
+        scope.evaluation.steps += _size(result) // 8
+        (result,) = fit([result], [type_of(result), other_type], scope)
     return result
+
+
+def _type_of_untaken(branch: ast.Expr, scope: Scope) -> Type:
+    quiet = scope.preview() if scope.preview else Scope(scope.evaluation.quiet)
+    try:
+        value = evaluate(branch, quiet.bind(scope.names))
+    except (InvalidValue, InputError):
+        return ANY
+    quiet.evaluation.steps += _size(value) // 8
+    return type_of(value)
 
 
 def _rounds(

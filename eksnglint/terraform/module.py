@@ -5,22 +5,23 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 
 from eksnglint.hcl import syntax as ast
 from eksnglint.model import limits
 from eksnglint.model.setting import Place, Presence
 from eksnglint.model.span import InputError, Notice
 from eksnglint.model.text import HOLE
-from eksnglint.terraform import blocks, variables
+from eksnglint.terraform import blocks, types, variables
 from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.evaluator import evaluate_attribute
+from eksnglint.terraform.preview import preview_scope
 from eksnglint.terraform.resources import resource_value
 from eksnglint.terraform.scope import Evaluation, Scope
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.usage import Definition
-from eksnglint.values.value import NULL, LazyItems, Map, Value, mapping, string, unknown
+from eksnglint.values.value import NULL, LazyItems, Map, Value, is_unknown, mapping, string, unknown
 from eksnglint.workspace.addresses import is_local
 from eksnglint.workspace.resolver import Installed, Missing, local_module
 
@@ -41,7 +42,8 @@ class Module:
         self.configuration, self.evaluation, self.caller = configuration, evaluation, caller
         self.call_names = call_names  # Of the calls that lead here from the root.
         self.prefix = f"{caller.name}." if caller else ""
-        self.scope = Scope(evaluation, self._resolve)
+        preview = partial(preview_scope, evaluation, configuration.local, self._preview_variable)
+        self.scope = Scope(evaluation, self._resolve, preview=cache(preview))
         self._inputs, self._load = inputs, load
         self._namespaces: dict[str, Value] = {}
         self._instances: dict[tuple[str, ...], list[Declared]] = {}
@@ -191,6 +193,19 @@ class Module:
                 self.evaluation.unset_variables[name] = None
             return variables.resolve(block, self._inputs, self.scope)
         return None
+
+    def _preview_variable(self, name: str, quiet: Scope) -> Value | None:
+        def as_written(name: str) -> Value | None:
+            attribute = self._inputs.written.get(name)
+            return attribute and evaluate_attribute(attribute, quiet)
+
+        # To ask the caller for an argument would evaluate it in earnest.
+        inputs = self._inputs._replace(value=as_written) if self.call_names else self._inputs
+        if (block := self.configuration.block("variable", name)) is None:
+            return None
+        value = variables.resolve(block, inputs, quiet)
+        declared = variables.declared_type(block, quiet)
+        return types.convert(value, declared, quiet) if declared and is_unknown(value) else value
 
     def _local(self, name: str) -> Value | None:
         if (attribute := self.configuration.local(name)) is None:

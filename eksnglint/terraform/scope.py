@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from copy import copy
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from eksnglint.hcl.trees import TreeCache
+from eksnglint.model import limits
 from eksnglint.model.span import Notice, Span
 from eksnglint.terraform.workspaces import WorkspaceNames
 from eksnglint.values.usage import Usage
@@ -44,6 +46,13 @@ class Evaluation:
         # The address of each instance that may not exist, with what decides that.
         self.doubts: list[tuple[str, list[Any]]] = []
         self._in_progress: list[str] = []
+
+    @cached_property
+    def quiet(self) -> Evaluation:
+        """A twin for branches that are not taken. It has fewer steps, and nobody hears from it."""
+        twin = Evaluation(self.folder, self.files, self.trees, resolver=self.resolver)
+        twin.steps = limits.EVALUATION_STEPS - limits.PREVIEW_STEPS
+        return twin
 
     def report_to(self, unchecked: list[Notice], errors: list[Notice]) -> None:
         """Add notices to the caller's lists, so that none is lost if evaluation stops midway."""
@@ -100,6 +109,8 @@ class Scope(NamedTuple):
     functions: Mapping[str, Function] = {}
     # Inside `try` and `can`, a fault in one member fails the whole collection.
     strict: bool = False
+    # Where a branch that is not taken is evaluated, for its type alone.
+    preview: Callable[[], Scope] | None = None
 
     def bind(self, names: Mapping[str, Value]) -> Scope:
         return self._replace(names={**self.names, **names})

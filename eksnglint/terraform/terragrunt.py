@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from eksnglint.hcl import syntax as ast
 from eksnglint.hcl.document import read_body
@@ -17,6 +17,7 @@ from eksnglint.terraform.blocks import body_value
 from eksnglint.terraform.evaluator import evaluate_attribute
 from eksnglint.terraform.functions import FUNCTIONS
 from eksnglint.terraform.functions.files import with_path
+from eksnglint.terraform.preview import preview_scope
 from eksnglint.terraform.scope import Evaluation, Function, Invocation, Scope
 from eksnglint.values.convert import to_str, to_text
 from eksnglint.values.cursor import Cursor
@@ -56,7 +57,8 @@ class Config:
             name: one for b in self._blocks("locals") for name, one in b.body.attributes.items()
         }
         self._local_values = Value(Map(LazyItems(self._locals.keys, self._local)))
-        self.scope = Scope(evaluation, self._resolve, functions=self._functions())
+        preview = cache(partial(preview_scope, evaluation, self._locals.get))
+        self.scope = Scope(evaluation, self._resolve, functions=self._functions(), preview=preview)
 
     def _blocks(self, type: str) -> list[ast.Block]:
         return [block for block in self._body.blocks if block.type == type]

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
+from collections.abc import Iterable
 
 from eksnglint.hcl import syntax as ast
 from eksnglint.model.text import Text
 from eksnglint.terraform.evaluator import evaluate_attribute
-from eksnglint.terraform.functions.types import mark_unified, to_primitive, unify
 from eksnglint.terraform.scope import Scope
+from eksnglint.terraform.unify import ANY, PRIMITIVES, to_type, unify
 from eksnglint.values.convert import as_set, kind_of
 from eksnglint.values.value import (
     NULL,
     InvalidValue,
     Map,
     Seq,
+    Type,
     Unknown,
     Value,
     mapping,
@@ -23,57 +23,73 @@ from eksnglint.values.value import (
 )
 
 
+def _type(declared: ast.Expr) -> Type:
+    if isinstance(declared, ast.Parenthesised):
+        return _type(declared.value)
+    if isinstance(declared, ast.Name):
+        return PRIMITIVES.get(declared.name, ANY)
+    if not isinstance(declared, ast.Call) or not declared.arguments:
+        return ANY
+    inner = declared.arguments[0]
+    if declared.name == "object" and isinstance(inner, ast.ObjectOf):
+        fields = sorted(inner.items, key=_name)
+        members = tuple(_type(field.value) for field in fields)
+        return Type("object", members, tuple(map(_name, fields)))
+    if declared.name == "tuple" and isinstance(inner, ast.ListOf):
+        return Type("tuple", tuple(map(_type, inner.items)))
+    is_collection = declared.name in ("list", "set", "map")
+    return Type(declared.name, (_type(inner),)) if is_collection else _type(inner)
+
+
+def _name(field: ast.Item) -> str:
+    return field.key if isinstance(field.key, str) else field.key.span.text.strip('"')
+
+
+def _has_any(type: Type) -> bool:
+    return type == ANY or any(map(_has_any, type.members))
+
+
 def convert(value: Value, declared: ast.Expr, scope: Scope) -> Value:
-    if value.data is None or isinstance(value.data, Unknown):
-        return value
+    data = value.data
     if isinstance(declared, ast.Parenthesised):
         return convert(value, declared.value, scope)
-    if isinstance(declared, ast.Name) and declared.name in ("string", "number", "bool"):
-        return to_primitive(value, declared.name)
-    if not isinstance(declared, ast.Call) or not declared.arguments:
-        return value
+    is_structured = isinstance(declared, ast.Call) and declared.arguments
+    if data is None or isinstance(data, Unknown) or not is_structured:
+        return to_type(value, _type(declared))
+    assert isinstance(declared, ast.Call)
     inner = declared.arguments[0]
-
-    def element(member: Value) -> Value:
-        return convert(member, inner, scope)
-
-    data = value.data
-    if (
-        declared.name in ("map", "list", "set")
-        and isinstance(data, Seq | Map)
-        and re.search(r"\bany\b", inner.span.text)
-    ):
-        mark_unified(data.items if isinstance(data, Seq) else data.items.values(), scope)
     if declared.name == "optional":
-        return element(value)
+        return convert(value, inner, scope)
+    type = _type(declared)
+
+    def elements(members: Iterable[Value]) -> list[Value]:
+        converted = [convert(member, inner, scope) for member in members]
+        return unify(converted, scope) if _has_any(type) else converted
+
     if declared.name == "object" and isinstance(data, Map) and isinstance(inner, ast.ObjectOf):
         converted = _object(data, inner, scope)
     elif declared.name == "map" and isinstance(data, Map):
-        converted = _map(data, element)
+        entries = dict(zip(data.items, elements(data.items.values()), strict=True))
+        possible = [(key, convert(member, inner, scope)) for key, member in data.maybe]
+        converted = mapping(entries, possible, data.body, data.allowed_keys, is_typed_map=True)
     elif declared.name == "tuple" and isinstance(data, Seq) and isinstance(inner, ast.ListOf):
         pairs = zip(data.items, inner.items, strict=False)
         converted = sequence([convert(m, t, scope) for m, t in pairs], "tuple", data.maybe)
     elif declared.name in ("list", "set") and isinstance(data, Seq):
-        items, maybe = unify(list(map(element, data.items))), tuple(map(element, data.maybe))
+        items = elements(data.items)
+        maybe = tuple(convert(member, inner, scope) for member in data.maybe)
         is_set = declared.name == "set"
         converted = as_set(items, maybe) if is_set else sequence(items, "list", maybe, data.body)
     else:
         raise InvalidValue(f"{declared.name}(...) is needed, not {kind_of(value)}")
-    return value._replace(data=converted.data)
-
-
-def _map(data: Map, element: Callable[[Value], Value]) -> Value:
-    members = unify([element(member) for member in data.items.values()])
-    maybe = [(key, element(member)) for key, member in data.maybe]
-    items = dict(zip(data.items, members, strict=True))
-    return mapping(items, maybe, data.body, data.allowed_keys, is_typed_map=True)
+    return value._replace(data=converted.data, type=type)
 
 
 def _object(data: Map, declared: ast.ObjectOf, scope: Scope) -> Value:
     """Attributes that the type does not name are dropped, as Terraform drops them."""
     items: dict[str, Value] = {}
     for field in declared.items:
-        name = field.key if isinstance(field.key, str) else field.key.span.text.strip('"')
+        name = _name(field)
         member = data.find(name)
         if isinstance(field.value, ast.Call) and field.value.name == "optional":
             if (member is None or member.data is None) and len(field.value.arguments) > 1:

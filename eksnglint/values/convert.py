@@ -125,6 +125,7 @@ def as_set(items: tuple[Value, ...] | list[Value], maybe: tuple[Value, ...] = ()
     known = [item for item in unique(items) if not first_unknown(item)]
     doubtful = [item for item in items if first_unknown(item)]
     known.sort(key=lambda v: (v.data, "") if isinstance(v.data, int | float) else (0, _order(v)))
+    known.sort(key=lambda member: member.data is None)
     return sequence(known, "set", (*doubtful, *maybe))
 
 

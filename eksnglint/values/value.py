@@ -71,6 +71,14 @@ class Basis:
         self.operation, self.inputs = operation, inputs
 
 
+class Type(NamedTuple):
+    """A Terraform type."""
+
+    kind: str  # Such as `string`, `list`, `object` or `any`.
+    members: tuple[Type, ...] = ()  # A list, set or map has one.
+    keys: tuple[str, ...] = ()  # An object's, sorted, in the order of its members.
+
+
 class Value(NamedTuple):
     data: Data
     sites: tuple[Site, ...] = ()
@@ -79,12 +87,16 @@ class Value(NamedTuple):
     # The resource or data source that this is, or is an attribute of.
     owner: Any = None
     basis: Basis | None = None
+    # What it was converted to. A null, an unknown or an empty collection shows no type by itself.
+    type: Type | None = None
 
     def via(self, site: Site) -> Value:
-        return Value(self.data, (*self.sites, site), self.encodes, self.owner, self.basis)
+        return Value(
+            self.data, (*self.sites, site), self.encodes, self.owner, self.basis, self.type
+        )
 
     def made_by(self, operation: str, *inputs: Any) -> Value:
-        return Value(self.data, self.sites, self.encodes, self.owner, Basis(operation, inputs))
+        return self._replace(basis=Basis(operation, inputs))
 
     def depending_on(self, *causes: Any) -> Value:
         """A member whose key, or whether it is there at all, depends on something unknown."""

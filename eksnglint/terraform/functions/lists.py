@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import product
 
@@ -15,15 +16,16 @@ from eksnglint.terraform.functions.registry import (
     seq_of,
     strings_of,
 )
-from eksnglint.terraform.functions.types import mark_unified, unify
 from eksnglint.terraform.operators import equal, iterate
 from eksnglint.terraform.scope import Invocation
-from eksnglint.values.convert import as_set, identity, to_bool, to_int, to_number, to_str, unique
+from eksnglint.terraform.unify import PRIMITIVES, common_type, fit, to_type, type_of, unify
+from eksnglint.values.convert import as_set, identity, kind_of, to_bool, to_int, to_number, unique
 from eksnglint.values.value import (
     NULL,
     InvalidValue,
     Map,
     Seq,
+    SeqKind,
     Unknown,
     Value,
     check_count,
@@ -40,7 +42,7 @@ from eksnglint.values.value import (
 ListFunction = Callable[..., Value]
 
 
-def _positional(name: str) -> Callable[[ListFunction], ListFunction]:
+def _positional(name: str, takes_list: bool = False) -> Callable[[ListFunction], ListFunction]:
     """Register one that needs to know where each member of its first argument stands."""
 
     def register(implementation: ListFunction) -> ListFunction:
@@ -48,7 +50,10 @@ def _positional(name: str) -> Callable[[ListFunction], ListFunction]:
             first, *rest = invocation.arguments
             if seq_of(first).maybe or any(map(first_unknown, rest)):
                 return unknown(reason_of(first if seq_of(first).maybe else derived_unknown(*rest)))
-            return implementation(seq_of(first).items, *rest)
+            data = seq_of(first)
+            if takes_list:
+                data = data._replace(items=tuple(unify(data.items, invocation.scope)))
+            return implementation(data, *rest)
 
         function(name)(call)
         return implementation
@@ -61,20 +66,29 @@ def _length(call: Invocation) -> Value:
     (value,) = call.arguments
     if isinstance(value.data, Seq | Map):
         return derived_unknown(value) if value.data.maybe else Value(len(value.data.items))
-    return derived_unknown(value) if is_unknown(value) else Value(len(to_str(value)))
+    if not isinstance(value.data, Text):
+        raise InvalidValue(f"{kind_of(value)} has no length")
+    return derived_unknown(value) if is_unknown(value) else Value(len(value.data.chars))
 
 
 @function("concat", takes_unknown=True)
 def _concat(call: Invocation) -> Value:
     items: list[Value] = []
     maybe: list[Value] = []
-    for argument in call.arguments:
+    arguments = call.arguments
+    kind: SeqKind = "tuple"
+    # Lists give a list if they can share a type. Anything else gives a tuple.
+    if all(isinstance(value.data, Seq) and value.data.kind == "list" for value in arguments):
+        with suppress(InvalidValue):
+            shared = common_type(map(type_of, arguments))
+            arguments, kind = [to_type(value, shared) for value in arguments], "list"
+    for argument in arguments:
         if isinstance(argument.data, Unknown):
             maybe.append(argument)
         else:
             items += seq_of(argument).items
             maybe += seq_of(argument).maybe
-    return sequence(items, maybe=maybe)
+    return sequence(items, kind, maybe)
 
 
 @function("flatten")
@@ -98,14 +112,14 @@ def _compact(call: Invocation) -> Value:
     kept = [item for item in data.items if not is_empty(item)]
     doubtful = [item for item in kept if is_unknown(item) and not presence_of(item)]
     certain = [item for item in kept if presence_of(item) or not is_unknown(item)]
-    return sequence(unify(certain), "list", [*doubtful, *data.maybe])
+    strings = fit(certain, [PRIMITIVES["string"]], call.scope)
+    return sequence(strings, "list", [*doubtful, *data.maybe])
 
 
 @function("distinct")
 def _distinct(call: Invocation) -> Value:
     (data,) = map(seq_of, call.arguments)
-    mark_unified(data.items, call.scope)
-    known = [item for item in unify([*data.items]) if not first_unknown(item)]
+    known = [item for item in unify(data.items, call.scope) if not first_unknown(item)]
     return sequence(unique(known), "list", [*filter(first_unknown, data.items), *data.maybe])
 
 
@@ -122,7 +136,7 @@ def _contains(call: Invocation) -> Value:
 def _quantifier(decisive: bool, call: Invocation) -> Value:
     (value,) = call.arguments
     if isinstance(value.data, Unknown):
-        return value._replace(basis=None)
+        return value._replace(basis=None, type=None)
     known = [item for item in seq_of(value).items if not is_unknown(item)]
     if any((item.data is not None and to_bool(item)) == decisive for item in known):
         return Value(decisive)
@@ -146,9 +160,8 @@ def _first_not_empty(call: Invocation, is_missing: Callable[[Value], bool]) -> V
 
 @function("coalesce", takes_unknown=True)
 def _coalesce(call: Invocation) -> Value:
-    mark_unified(call.arguments, call.scope)
     return _first_not_empty(
-        call._replace(arguments=unify(call.arguments)),
+        call._replace(arguments=unify(call.arguments, call.scope)),
         lambda value: value.data is None or (isinstance(value.data, Text) and is_empty(value)),
     )
 
@@ -159,49 +172,50 @@ def _coalescelist(call: Invocation) -> Value:
 
 
 @_positional("element")
-def _element(items: tuple[Value, ...], position: Value) -> Value:
-    return items[to_int(position) % len(items)]
+def _element(data: Seq, position: Value) -> Value:
+    return data.items[to_int(position) % len(data.items)]
 
 
 @_positional("one")
-def _one(items: tuple[Value, ...]) -> Value:
-    (only,) = items or (NULL,)
+def _one(data: Seq) -> Value:
+    (only,) = data.items or (NULL,)
     return only
 
 
 @_positional("reverse")
-def _reverse(items: tuple[Value, ...]) -> Value:
-    return sequence(reversed(items))
+def _reverse(data: Seq) -> Value:
+    return sequence(reversed(data.items), "tuple" if data.kind == "tuple" else "list")
 
 
 @_positional("slice")
-def _slice(items: tuple[Value, ...], start: Value, end: Value) -> Value:
-    if not 0 <= to_int(start) <= to_int(end) <= len(items):
+def _slice(data: Seq, start: Value, end: Value) -> Value:
+    if not 0 <= to_int(start) <= to_int(end) <= len(data.items):
         raise InvalidValue("the slice is out of range")
-    return sequence(items[to_int(start) : to_int(end)])
+    return sequence(data.items[to_int(start) : to_int(end)], data.kind)
 
 
-@_positional("chunklist")
-def _chunklist(items: tuple[Value, ...], size: Value) -> Value:
+@_positional("chunklist", takes_list=True)
+def _chunklist(data: Seq, size: Value) -> Value:
     if to_int(size) < 0:
         raise InvalidValue("the size is negative")
+    items = data.items
     step = to_int(size) or len(items) or 1
     chunks = [sequence(items[at : at + step], "list") for at in range(0, len(items), step)]
     return sequence(chunks, "list")
 
 
 @_positional("index")
-def _index(items: tuple[Value, ...], wanted: Value) -> Value:
-    for position, item in enumerate(items):
+def _index(data: Seq, wanted: Value) -> Value:
+    for position, item in enumerate(data.items):
         if (same := equal(item, wanted)) is not False:
             return Value(position) if same else derived_unknown(item)
     raise InvalidValue("the item is not in the list")
 
 
-@_positional("matchkeys")
-def _matchkeys(items: tuple[Value, ...], keys: Value, wanted: Value) -> Value:
+@_positional("matchkeys", takes_list=True)
+def _matchkeys(data: Seq, keys: Value, wanted: Value) -> Value:
     chosen = set(strings_of(wanted))
-    pairs = zip(items, strings_of(keys), strict=True)
+    pairs = zip(data.items, strings_of(keys), strict=True)
     return sequence([item for item, key in pairs if key in chosen], "list")
 
 
@@ -211,14 +225,18 @@ def _setproduct(call: Invocation) -> Value:
     if any(factor.maybe for factor in factors):
         return derived_unknown(*call.arguments)
     check_count(math.prod(len(factor.items) for factor in factors))
-    rows = [sequence(row) for row in product(*(factor.items for factor in factors))]
+    columns = [unify(factor.items, call.scope) for factor in factors]
+    rows = [sequence(row) for row in product(*columns)]
     return as_set(rows) if any(f.kind == "set" for f in factors) else sequence(rows, "list")
 
 
 def _set_operation(combine: Callable[..., set[str]], call: Invocation) -> Value:
     if any(map(first_unknown, call.arguments)):
         return derived_unknown(*call.arguments)
-    sets = [{identity(item): item for item in seq_of(value).items} for value in call.arguments]
+    # Each argument becomes a set by itself, and then the sets take one type.
+    separate = [as_set(unify(seq_of(value).items, call.scope)) for value in call.arguments]
+    alike = unify(separate, call.scope)
+    sets = [{identity(item): item for item in seq_of(value).items} for value in alike]
     members = {key: item for one in reversed(sets) for key, item in one.items()}
     return as_set([members[key] for key in combine(*map(set, sets))])
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from eksnglint.model.setting import Presence
-from eksnglint.terraform.functions.registry import function, map_of, plain, seq_of, strings_of
+from eksnglint.terraform.functions.registry import function, map_of, seq_of, strings_of
 from eksnglint.terraform.operators import either, iterate
 from eksnglint.terraform.scope import Invocation
-from eksnglint.values.convert import to_str
+from eksnglint.terraform.unify import element_type, fit, type_of
+from eksnglint.values.convert import from_plain, to_str
 from eksnglint.values.value import (
     InvalidValue,
     Map,
@@ -44,7 +45,13 @@ def _merge(call: Invocation) -> Value:
         items.update(last.items)
     # A key added to the last map would override what any caller passes for it.
     body = None if any(_is_from_a_variable(one, call) for one in call.arguments[:-1]) else last.body
-    return mapping(items, [e for e in maybe if e[0] not in items], body, last.allowed_keys)
+    maybe = [entry for entry in maybe if entry[0] not in items]
+    return mapping(items, maybe, body, last.allowed_keys, _are_maps_of_one_type(call.arguments))
+
+
+def _are_maps_of_one_type(values: list[Value]) -> bool:
+    are_maps = all(isinstance(value.data, Map) and value.data.is_typed_map for value in values)
+    return are_maps and len(set(map(type_of, values))) == 1
 
 
 def _is_from_a_variable(value: Value, call: Invocation) -> bool:
@@ -70,6 +77,8 @@ def _lookup(call: Invocation) -> Value:
         raise InvalidValue(f"there is no key {to_str(key)!r}")
     if found and default and to_str(key) not in map_of(source).items:
         return found.made_by("try", found, *default)
+    if found is None and map_of(source).is_typed_map:
+        default = fit(default, [element_type(source)], call.scope)
     return found or default[0]
 
 
@@ -78,7 +87,9 @@ def _members(call: Invocation, side: int) -> Value:
     entries = list(iterate(Value(map_of(value))))
     members = [(entry[:2][side], entry[2]) for entry in entries]
     return sequence(
-        [m for m, sure in members if sure], maybe=[m for m, sure in members if not sure]
+        [member for member, sure in members if sure],
+        "list" if map_of(value).is_typed_map else "tuple",
+        [member for member, sure in members if not sure],
     )
 
 
@@ -91,15 +102,18 @@ def _zipmap(call: Invocation) -> Value:
     keys, values = call.arguments
     if first_unknown(keys) or seq_of(values).maybe:
         return derived_unknown(keys, values)
-    return mapping(dict(zip(strings_of(keys), seq_of(values).items, strict=True)))
+    items = dict(zip(strings_of(keys), seq_of(values).items, strict=True))
+    return mapping(items, is_typed_map=seq_of(values).kind == "list")
 
 
-def _transpose(lists: dict[str, list[str]]) -> dict[str, list[str]]:
+@function("transpose")
+def _transpose(call: Invocation) -> Value:
+    (value,) = call.arguments
+    if first_unknown(value):
+        return derived_unknown(value)
     result: dict[str, list[str]] = {}
-    for key in sorted(lists):
-        for member in lists[key]:
+    for key, members in sorted(map_of(value).items.items()):
+        for member in strings_of(members):
             result.setdefault(member, []).append(key)
-    return result
-
-
-plain("transpose", _transpose, lambda v: {k: strings_of(m) for k, m in map_of(v).items.items()})
+    lists = {key: from_plain(members, call.span) for key, members in result.items()}
+    return mapping(lists, is_typed_map=True)
