@@ -56,9 +56,12 @@ def apply(symbol: str, operands: list[Value]) -> Value:
         return Value(_ORDER[symbol](*numbers))
     if symbol in "/%" and numbers[1] == 0:
         return unknown("it divides by zero")
-    result = _ARITHMETIC[symbol](*numbers)
-    # Terraform computes in decimal precision far beyond a float's: 0.1 + 0.2 is 0.3 there.
-    return number(float(f"{result:.15g}") if isinstance(result, float) else result)
+    return number(rounded(_ARITHMETIC[symbol](*numbers)))
+
+
+def rounded(result: int | float) -> int | float:
+    """Terraform computes in a precision far beyond a float's: 0.1 + 0.2 is 0.3 there."""
+    return float(f"{result:.15g}") if isinstance(result, float) else result
 
 
 def equal(left: Value, right: Value) -> bool | None:

@@ -209,7 +209,7 @@ class _Reader:
         self.missing_lines = [at for at in self.missing_lines if not start <= at < last_start]
         if not is_map:
             return sequence([value for _, value in members], "tuple", unseen, body)
-        return _merged(members, [(None, member) for member in unseen], body)
+        return _merged(members, [(None, member) for member in unseen], body, self._as_terraform)
 
     def _explained(self, value: Value, event: Any) -> Value:
         holes = self._text.holes_within(event.start_mark.index, event.end_mark.index)
@@ -312,8 +312,12 @@ def _as_yamldecode_reads(chars: str) -> Value | None:
 
 
 def _merged(
-    members: list[tuple[Value, Value]], maybe: list[tuple[str | None, Value]], body: Body
+    members: list[tuple[Value, Value]],
+    maybe: list[tuple[str | None, Value]],
+    body: Body,
+    as_terraform: bool,
 ) -> Value:
+    """In YAML a map's own keys win over those of `<<`. In `yamldecode`, the later one wins."""
     inherited: dict[str, Value] = {}
     own: dict[str, Value] = {}
     for key, value in members:
@@ -325,6 +329,7 @@ def _merged(
             for base in value.data.items if isinstance(value.data, Seq) else [value]:
                 if isinstance(base.data, Map):
                     inherited = {**base.data.items, **inherited}
+                    own.update(base.data.items if as_terraform else {})
                     maybe += base.data.maybe
                 else:
                     maybe.append((None, base))

@@ -29,6 +29,7 @@ from eksnglint.values.value import (
 
 _DOCUMENT_START = r"(?m)^---(?=\s|$)"
 _HAS_CONTENT = r"(?m)^(?!---\s*$)[ \t]*[^\s#]"
+_YAML_WIDTH = 80
 
 
 def encode_base64(value: Value) -> Value:
@@ -104,7 +105,8 @@ def _yaml_lines(value: Value, indent: str, span: Span) -> Iterator[Text]:
     for lead, member in members:
         origin = member.sites[-1].entry if member.sites else span
         if not isinstance(member.data, Seq | Map) or is_empty(member):
-            yield Text.computed(f"{indent}{lead} {_yaml_scalar(member, indent)}\n", origin)
+            start = f"{indent}{lead} "
+            yield Text.computed(f"{start}{_yaml_scalar(member, indent, len(start))}\n", origin)
         elif lead == "-" and member.data.items:
             first, *rest = _yaml_lines(member, indent + "  ", origin)
             yield Text.join([Text.computed(f"{indent}- ", origin), first.slice(len(indent) + 2)])
@@ -116,12 +118,29 @@ def _yaml_lines(value: Value, indent: str, span: Span) -> Iterator[Text]:
         yield Text.computed(f"{indent}{HOLE}\n", span)
 
 
-def _yaml_scalar(value: Value, indent: str) -> str:
+def _yaml_scalar(value: Value, indent: str, column: int = 0) -> str:
     data = to_plain(value)
     if isinstance(data, str) and "\n" in data.strip() and not data.startswith((" ", "\n")):
         lines = [f"{indent}  {line}" if line else "" for line in data.splitlines()]
         return "\n".join(["|" if data.endswith("\n") else "|-", *lines])
-    return HOLE if data == HOLE else json.dumps(data, ensure_ascii=False)
+    if data == HOLE:
+        return HOLE
+    written = json.dumps(data, ensure_ascii=False)
+    return written if HOLE in written else _folded(written, indent + "  ", column)
+
+
+def _folded(quoted: str, indent: str, column: int) -> str:
+    """A quoted string goes on in a new line at the first space past the width, but for its ends."""
+    lines: list[str] = []
+    start = 0
+    for gap in re.finditer(" +", quoted):
+        at = gap.start()
+        if column + at - start > _YAML_WIDTH and 1 < at < len(quoted) - 2:
+            lines.append(quoted[start:at])
+            start, column = at + 1, len(indent) + (len(gap[0]) > 1)
+    first, *rest = [*lines, quoted[start:]]
+    # A backslash keeps a space at the start of a line.
+    return f"\n{indent}".join([first, *("\\" * line.startswith(" ") + line for line in rest)])
 
 
 @function("yamlencode")

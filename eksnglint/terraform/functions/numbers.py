@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from eksnglint.terraform.functions.registry import plain, seq_of
+from eksnglint.terraform.operators import rounded
 from eksnglint.values.convert import to_int, to_number, to_str
 from eksnglint.values.value import InvalidValue
 
@@ -19,7 +20,7 @@ def _parseint(text: str, base: int) -> int:
 def _sum(numbers: list[int | float]) -> int | float:
     if not numbers:
         raise InvalidValue("an empty list has no sum")
-    return sum(numbers)
+    return rounded(sum(numbers))
 
 
 def _network(prefix: str) -> Any:

@@ -24,6 +24,24 @@ from eksnglint.values.value import (
 
 _GROUP_REFERENCE = r"\$(?:\{(\w+)\}|(\w+)|\$)"
 _REPEAT = r"\{(\d+)(?:,(\d*))?\}"
+# What has another meaning, or none, in Go's syntax. Escapes and classes are matched to skip them.
+_DIALECT = (
+    r"(?P<refused>\(\?(?:<?[=!]|>)|\\[1-9](?![0-7]))"
+    r"|\\Q(?P<quoted>.*?)(?:\\E|\Z)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]|\$"
+)
+# The end of the text, or of a line where `^` shows that the flag `m` is set.
+_END = r"(?:\Z|(?=\n^))"
+
+
+def _from_go(pattern: str) -> str:
+    def translate(token: re.Match[str]) -> str:
+        if token["refused"]:
+            raise InvalidValue("invalid regular expression: it looks around or refers back")
+        if token["quoted"] is not None:
+            return re.escape(token["quoted"])
+        return _END if token[0] == "$" else token[0]
+
+    return re.sub(_DIALECT, translate, pattern, flags=re.S)
 
 
 def _matches(pattern: str, text: str, most: int = limits.VALUE_ITEMS + 1) -> list[Any]:
@@ -51,12 +69,21 @@ def is_match(pattern: str, text: str) -> bool:
     return bool(_matches(pattern, text, most=1))
 
 
+def _go_matches(pattern: str, text: str) -> list[Any]:
+    """Go skips an empty match that touches the one before it."""
+    kept: list[Any] = []
+    for match in _matches(_from_go(pattern), text):
+        if match[0] or not kept or match.start() > kept[-1].end():
+            kept.append(match)
+    return kept
+
+
 def _captures(match: Any) -> Any:
     return match.groupdict() or match.groups() or match[0]
 
 
 def _regex(pattern: str, text: str) -> Any:
-    if not (found := _matches(pattern, text, most=1)):
+    if not (found := _matches(_from_go(pattern), text, most=1)):
         raise InvalidValue("the pattern does not match")
     return _captures(found[0])
 
@@ -81,14 +108,12 @@ def _replace(call: Invocation) -> Value:
         return derived_unknown(*call.arguments)
     parts: list[str] = []
     done = length = 0
-    for match in _matches(old[1:-1], text):
-        # Terraform skips an empty match that touches the one before it.
-        if match[0] or not parts or match.start() > done:
-            parts += [text[done : match.start()], _expand(new, match)]
-            check_length(length := length + len(parts[-1]))
-            done = match.end()
+    for match in _go_matches(old[1:-1], text):
+        parts += [text[done : match.start()], _expand(new, match)]
+        check_length(length := length + len(parts[-1]))
+        done = match.end()
     return string("".join([*parts, text[done:]]), call.span)
 
 
 plain("regex", _regex, to_str)
-plain("regexall", lambda pattern, text: list(map(_captures, _matches(pattern, text))), to_str)
+plain("regexall", lambda pattern, text: list(map(_captures, _go_matches(pattern, text))), to_str)

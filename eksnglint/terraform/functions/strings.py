@@ -10,6 +10,11 @@ from eksnglint.terraform.scope import Invocation
 from eksnglint.values.convert import to_int, to_str, to_text
 from eksnglint.values.value import Value, check_count, check_length, derived_unknown, string
 
+# Go's white space. Python's also takes in four control characters.
+_SPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+
 
 @function("join")
 def _join(call: Invocation) -> Value:
@@ -29,8 +34,8 @@ def _join(call: Invocation) -> Value:
 @function("trimspace")
 def _trimspace(call: Invocation) -> Value:
     (text,) = map(to_text, call.arguments)
-    start = len(text.chars) - len(text.chars.lstrip())
-    return string(text.slice(start, start + len(text.chars.strip())))
+    start = len(text.chars) - len(text.chars.lstrip(_SPACE))
+    return string(text.slice(start, start + len(text.chars.strip(_SPACE))))
 
 
 @function("chomp")
