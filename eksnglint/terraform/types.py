@@ -50,21 +50,21 @@ def _has_any(type: Type) -> bool:
 
 
 def convert(value: Value, declared: ast.Expr, scope: Scope) -> Value:
-    data = value.data
     if isinstance(declared, ast.Parenthesised):
         return convert(value, declared.value, scope)
-    is_structured = isinstance(declared, ast.Call) and declared.arguments
-    if data is None or isinstance(data, Unknown) or not is_structured:
+    if not isinstance(declared, ast.Call) or not declared.arguments:
         return to_type(value, _type(declared))
-    assert isinstance(declared, ast.Call)
-    inner = declared.arguments[0]
+    data, inner = value.data, declared.arguments[0]
     if declared.name == "optional":
         return convert(value, inner, scope)
-    type = _type(declared)
+    # Each member of a collection asks for it, in each environment.
+    type = scope.evaluation.files.memo.once(("type", declared.span), lambda: _type(declared))
+    if data is None or isinstance(data, Unknown):
+        return to_type(value, type)
 
     def elements(members: Iterable[Value]) -> list[Value]:
         converted = [convert(member, inner, scope) for member in members]
-        return unify(converted, scope) if _has_any(type) else converted
+        return unify(converted, scope) if len(converted) > 1 and _has_any(type) else converted
 
     if declared.name == "object" and isinstance(data, Map) and isinstance(inner, ast.ObjectOf):
         converted = _object(data, inner, scope)
