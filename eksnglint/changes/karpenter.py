@@ -5,6 +5,7 @@ from __future__ import annotations
 from eksnglint.changes.differences import Difference
 from eksnglint.model.content import Content, Form
 from eksnglint.model.effect import Effect
+from eksnglint.model.quantity import parse_number
 
 _UNMATCHED: tuple[Effect, str] = ("unknown", "only nodes that no longer match it drift")
 _STILL_MATCH: tuple[Effect, str] = ("new-nodes", "every running node still matches")
@@ -93,7 +94,7 @@ def _implies(known: Content, term: Content) -> bool:
         case "In", "Exists":
             return True
         case ("Gt", "Gt") | ("Lt", "Lt") if all(one.isdecimal() for one in old[2] | new[2]):
-            was, now = (max(map(int, side[2]), default=0) for side in (old, new))
+            was, now = (max(map(parse_number, side[2]), default=0) for side in (old, new))
             return now <= was if new[1] == "Gt" else now >= was
     return False
 

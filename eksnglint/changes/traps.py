@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from eksnglint.changes.differences import is_same
 from eksnglint.changes.judge import MANAGED, SCALING_GROUP
 from eksnglint.model.effect import Effect
+from eksnglint.model.quantity import parse_number
 from eksnglint.model.snapshot import Snapshot
 
 _NAME = {MANAGED: "node_group_name", SCALING_GROUP: "name"}
@@ -66,7 +67,7 @@ def _refusals(before: Snapshot, after: Snapshot) -> Iterator[str]:
     is_raised = least != before.settings.text("scaling_config", "min_size")
     is_ignored = ("scaling_config", "desired_size") in after.ignored
     are_known = was_desired.isdecimal() and least.isdecimal()
-    if is_ignored and is_raised and are_known and int(least) > int(was_desired):
+    if is_ignored and is_raised and are_known and parse_number(least) > parse_number(was_desired):
         yield (
             f"desired_size is ignored, so EKS refuses this unless the group has {least} or "
             "more nodes already. Scale it up first."

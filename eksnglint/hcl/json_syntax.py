@@ -12,6 +12,7 @@ from eksnglint.hcl import templates
 from eksnglint.hcl.parser import Parser
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model import limits
+from eksnglint.model.quantity import parse_number
 from eksnglint.model.setting import Site
 from eksnglint.model.span import InputError, Source, Span
 from eksnglint.model.text import Text
@@ -22,11 +23,11 @@ _TOKEN = r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]+'
 def read_json(source: Source, trees: TreeCache | None = None) -> ast.Expr:
     """With `trees`, strings are templates; without, they are plain text."""
     try:
-        json.loads(source.text)
+        json.loads(source.text, parse_int=parse_number)
     except json.JSONDecodeError as error:
         raise InputError(Span(source, error.pos, error.pos), f"invalid JSON: {error.msg}") from None
-    except (RecursionError, ValueError):
-        raise InputError(source.path, "JSON is over the limit on nesting depth or size") from None
+    except RecursionError:
+        raise InputError(source.path, "JSON is over the limit on nesting depth") from None
     tokens = (Span(source, *match.span()) for match in re.finditer(_TOKEN, source.text))
     return _value(next(tokens), tokens, trees, 0)
 
@@ -37,7 +38,7 @@ def _value(first: Span, tokens: Iterator[Span], trees: TreeCache | None, depth: 
     if first.text[0] == '"':
         return _string(first, trees)
     if first.text not in "[{":
-        return ast.Literal(first, json.loads(first.text))
+        return ast.Literal(first, json.loads(first.text, parse_int=parse_number))
     members = []
     while (token := next(tokens)).text not in "]}":
         members.append(_value(token, tokens, trees, depth + 1))

@@ -12,6 +12,7 @@ from eksnglint.hcl.lalr import GrammarError, Tree
 from eksnglint.hcl.scanner import mask_file
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model import limits
+from eksnglint.model.quantity import parse_number
 from eksnglint.model.setting import Site
 from eksnglint.model.span import InputError, Source, Span
 
@@ -192,7 +193,7 @@ class _Builder:
 
 def _number(span: Span) -> int | float:
     try:
-        return int(span.text) if span.text.lstrip("-").isdigit() else float(span.text)
+        return parse_number(span.text)
     except ValueError:
         raise InputError(span, "syntax error: this number cannot be read") from None
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from eksnglint.model.boot import Label, Taint
 from eksnglint.model.dropped import Dropped
 from eksnglint.model.platform import OS
+from eksnglint.model.quantity import parse_number
 from eksnglint.model.setting import Place, Setting
 
 
@@ -44,9 +45,9 @@ class Requirement(NamedTuple):
             return (value is None) == (self.operator == "DoesNotExist")
         if self.operator in ("In", "NotIn"):
             return (value in values) == (self.operator == "In")
-        if value is None or not value.isdigit():
+        if value is None or not value.isdecimal():
             return False
-        amount, bound = int(value), int(values[0])
+        amount, bound = parse_number(value), parse_number(values[0])
         outcomes = {"Gt": amount > bound, "Lt": amount < bound, "Gte": amount >= bound}
         return outcomes.get(str(self.operator), amount <= bound)
 

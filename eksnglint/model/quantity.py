@@ -1,10 +1,15 @@
-"""Kubernetes quantities and versions."""
+"""Numbers, and Kubernetes quantities and versions."""
 
 import re
 
 GIB = 2**30
 _UNITS = {"": 1, "k": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 _UNITS |= {"Ki": 2**10, "Mi": 2**20, "Gi": GIB, "Ti": 2**40}
+
+
+def parse_number(text: str) -> int | float:
+    """Python refuses to read a very long whole number, so that is rounded, at worst to infinity."""
+    return int(text) if len(text) <= 300 and text.lstrip("+-").isdecimal() else float(text)
 
 
 def parse_bytes(quantity: str) -> float | None:

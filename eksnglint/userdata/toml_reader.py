@@ -125,8 +125,11 @@ def read_toml(text: Text) -> Document:
         readable.append(written)
     try:
         data = tomllib.loads("".join([*readable, chars[done:]]))
-    except (ValueError, RecursionError) as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise _located(error, text, opened_unseen) from None
+    except ValueError:  # Python's own limit on digits, which comes without a position.
+        longest = max(re.finditer(r"[\d_]+", chars), key=lambda digits: len(digits[0]))
+        raise TomlError("The number is too large", text.locate(*longest.span()), None) from None
     return Document(_value(data, (), sites, open_tables), not open_tables, frozenset(doubtful))
 
 
@@ -153,7 +156,7 @@ def _value(data: Any, path: Path, sites: dict[Path, Site], open_tables: set[Path
     elif data == HOLE:
         value = _UNSEEN
     elif isinstance(data, bool | int | float):
-        value = Value(data)
+        value = Value(data) if abs(data) < 2**63 else unknown("the number is out of range")
     else:
         value = string(_string_text(str(data), site))
     return value.via(site) if site else value

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from eksnglint.model.quantity import parse_number
 from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE, Text
 from eksnglint.values.value import (
@@ -21,7 +22,7 @@ from eksnglint.values.value import (
     string,
 )
 
-_NUMBER = r"[-+]?(\d{1,300}\.?\d*|\.\d+)([eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?"
 
 
 def kind_of(value: Value) -> str:
@@ -63,7 +64,7 @@ def to_str(value: Value) -> str:
 def to_number(value: Value) -> int | float:
     data = value.data
     if isinstance(data, Text) and re.fullmatch(_NUMBER, data.chars):
-        data = number(int(data.chars) if data.chars.isdigit() else float(data.chars)).data
+        data = number(parse_number(data.chars)).data
     if isinstance(data, int | float) and not isinstance(data, bool):
         return data
     raise InvalidValue(f"a number is needed, not {kind_of(value)}")
@@ -105,7 +106,7 @@ def from_plain(data: Any, span: Span | None = None) -> Value:
         return sequence(items, "list" if isinstance(data, list) else "tuple")
     if isinstance(data, dict):
         return mapping({str(key): from_plain(item, span) for key, item in data.items()})
-    return number(data) if isinstance(data, float) else Value(data)
+    return Value(data) if data is None or isinstance(data, bool) else number(data)
 
 
 def identity(value: Value) -> str:

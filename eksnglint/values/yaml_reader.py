@@ -10,10 +10,11 @@ from typing import Any
 import yaml
 
 from eksnglint.model import limits
+from eksnglint.model.quantity import parse_number
 from eksnglint.model.setting import Body, Presence, Site, Syntax
 from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE, Piece, Text
-from eksnglint.values.convert import to_str
+from eksnglint.values.convert import from_plain, to_str
 from eksnglint.values.value import (
     NULL,
     InvalidValue,
@@ -272,7 +273,7 @@ class _Reader:
             return None
         try:
             data = self._loader.yaml_constructors[tag](self._loader, yaml.ScalarNode(tag, chars))
-            return number(data) if isinstance(data, float) else Value(data)
+            return from_plain(data)
         except (ValueError, InvalidValue):
             return None
 
@@ -305,7 +306,7 @@ def _as_yamldecode_reads(chars: str) -> Value | None:
         if re.fullmatch(r"0o[0-7]+|0x[0-9a-fA-F]+", chars):
             return number(int(chars, 0))
         if re.fullmatch(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?", chars):
-            return number(int(chars) if chars.lstrip("+-").isdigit() else float(chars))
+            return number(parse_number(chars))
     if re.fullmatch(r"\d{4}-\d\d-\d\d", chars):
         return string(f"{chars}T00:00:00Z")
     return None

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
+from eksnglint.model.quantity import parse_number
 from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE, Text
 from eksnglint.terraform.functions.registry import function, plain
@@ -85,7 +86,7 @@ def _jsondecode(call: Invocation) -> Value:
         return value.encodes
     if is_unknown(value):
         return derived_unknown(value)
-    data = json.loads(to_str(value))
+    data = json.loads(to_str(value), parse_int=parse_number)
     try:  # Read as YAML, JSON keeps its positions.
         located = _yamldecode(call)
     except InvalidValue:
