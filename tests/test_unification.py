@@ -95,3 +95,15 @@ def test_groups_in_a_conditional_stay_known_and_keep_their_lines(project, other)
     }}"""
     project.write({"main.tf": main})
     assert project.places("disk-size-ignored") == ["main.tf:5"]
+
+
+@pytest.mark.parametrize("is_on", ["true", "false"])
+def test_upgrade_reads_a_switch_that_became_a_string(project, is_on):
+    main = f"""module "eks" {{
+      source                 = "terraform-aws-modules/eks/aws"
+      version                = "20.37.2"
+      cluster_compute_config = true ? {{ enabled = {is_on}, node_role_arn = "arn" }} : {{}}
+    }}"""
+    project.write({"main.tf": main})
+    output = project.run("upgrade", "--to", "21").output
+    assert ("gets no vpc-cni" in " ".join(output.split())) == (is_on == "false")

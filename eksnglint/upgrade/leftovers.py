@@ -53,8 +53,8 @@ def of_sighting(call: ModuleCall) -> Iterator[Notice]:
             yield at(member.own, f"{message}; v21 replaces it if it was made with another type")
     if call.submodule:
         return
-    is_auto = arguments.get("cluster_compute_config").get("enabled").data is True
-    if arguments.get("bootstrap_self_managed_addons").data is not False and not is_auto:
+    is_auto = arguments.get("cluster_compute_config").get("enabled").boolean().value is True
+    if arguments.get("bootstrap_self_managed_addons").boolean().value is not False and not is_auto:
         listed = arguments.get("cluster_addons")
         if missing := [
             one for one in ("vpc-cni", "kube-proxy", "coredns") if listed.get(one).absent
@@ -63,9 +63,9 @@ def of_sighting(call: ModuleCall) -> Iterator[Notice]:
             yield at(listed, f"{message} unless addons has it; the running one keeps its own")
     pods = arguments.get("enable_security_groups_for_pods")
     if (
-        pods.data is not False
+        pods.boolean().value is not False
         and not is_auto
-        and arguments.get("create_iam_role").data is not False
+        and arguments.get("create_iam_role").boolean().value is not False
     ):
         message = f"v21 detaches {_PODS_POLICY} from the cluster's role"
         yield at(
@@ -76,7 +76,7 @@ def of_sighting(call: ModuleCall) -> Iterator[Notice]:
         if (node := arguments.get(name)).wholly_unknown:
             yield at(node, f"{name} is not known, as {node.reason}; {advice}")
     switches = ("create_node_security_group", "node_security_group_enable_recommended_rules")
-    if all(arguments.get(name).data is not False for name in switches):
+    if all(arguments.get(name).boolean().value is not False for name in switches):
         yield _of_metrics_rule(arguments)
     yield from _of_idle_variables(arguments.get, "cluster")
     for collection in COLLECTIONS:

@@ -85,7 +85,8 @@ class Member(NamedTuple):
             not self.get("ami_id").unset and self.has_template
         )
         has_user_data = not self.is_managed or any(
-            not self.get(name).unset and self.get(name).data is not False for name in _USER_DATA
+            not self.get(name).unset and self.get(name).boolean().value is not False
+            for name in _USER_DATA
         )
         reads_platform = self.is_managed or not self.call.traits.ami_type_picks_format
         if self.table != "fargate" and follows_platform and has_user_data and reads_platform:
@@ -99,7 +100,8 @@ class Member(NamedTuple):
             self.key == CNI
             and not self.get("before_compute").boolean().value
             and not self.call.arguments.get("eks_managed_node_groups").unset
-            and self.call.arguments.get("bootstrap_self_managed_addons").data is not False
+            and self.call.arguments.get("bootstrap_self_managed_addons").boolean().value
+            is not False
         )
 
 

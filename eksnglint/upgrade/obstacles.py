@@ -36,7 +36,7 @@ def of_sighting(call: ModuleCall, written: Sequence[Call]) -> Iterator[Notice]:
 
 
 def _is_in_use(node: Cursor) -> bool:
-    return not node.unset and node.data is not False
+    return not node.unset and node.boolean().value is not False
 
 
 def _out_of_reach(call: ModuleCall, written: Sequence[Call]) -> Iterator[Notice]:
@@ -74,7 +74,7 @@ def _out_of_reach(call: ModuleCall, written: Sequence[Call]) -> Iterator[Notice]
 
 def _of_member(member: Member) -> Iterator[Notice]:
     for name in facts.inputs(member.table).removed:
-        is_off = name == "schedules" and member.get("create_schedule").data is False
+        is_off = name == "schedules" and member.get("create_schedule").boolean().value is False
         if _is_in_use(node := member.get(name)) and node.place.sites and not is_off:
             yield at(node, f"v21 has no {name}; do without it, or declare it outside the module")
     if member.blanks("launch_template_description"):
@@ -94,13 +94,13 @@ def _of_member(member: Member) -> Iterator[Notice]:
 def _of_auto_mode(call: ModuleCall) -> Iterator[Notice]:
     compute = call.arguments.get("cluster_compute_config")
     pools, role = compute.get("node_pools"), compute.get("node_role_arn")
-    if compute.get("enabled").data is not True:
+    if compute.get("enabled").boolean().value is not True:
         if not pools.unset:
             yield at(pools, "v20 drops node_pools while Auto Mode is off, and v21 sends them")
     elif pools.unset:
         if pools.data is not None and not compute.place.sites[-1].value.holds(pools.place.span):
             yield at(pools, "for empty node_pools v21 sends a node role; remove the key")
-    elif not role.unset and call.arguments.get("create_node_iam_role").data is not False:
+    elif not role.unset and call.arguments.get("create_node_iam_role").boolean().value is not False:
         yield at(role, "v21 prefers its own role to this one; set create_node_iam_role = false")
 
 

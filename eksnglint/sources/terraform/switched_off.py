@@ -48,10 +48,10 @@ class Declaration(NamedTuple):
         arguments = Cursor(instance.arguments, "", None)
         if self.key[:2] == ("resource", "aws_eks_cluster"):
             compute = arguments.block("compute_config")
-            return not compute.unset and compute.get("enabled").data is not False
+            return not compute.unset and compute.get("enabled").boolean().value is not False
         if self.key[0] != "module":
             return True
-        if any(arguments.get(switch).data is False for switch in ("create", "enabled")):
+        if any(arguments.get(switch).boolean().value is False for switch in ("create", "enabled")):
             return False
         return not self.needs_groups or not all(arguments.get(one).unset for one in COLLECTIONS)
 
