@@ -78,6 +78,7 @@ class Options(NamedTuple):
     config_file: str | None = None
     cache: bool = True
     store: Store = DISK
+    configured_in: Store | None = None  # Both sides of a change have the new configuration.
     workspace: str | None = None
     workspaces: tuple[str, ...] = ()  # Known to exist, though the code may not name them.
     environment: str | None = None  # The only one to read.
@@ -85,8 +86,13 @@ class Options(NamedTuple):
     tf_vars: Mapping[str, str] = {}  # The `TF_VAR_` variables, by the names that they set.
     data_dir: str = ""
     policies: tuple[Policy, ...] = ()
+    reads_excluded: bool = False  # `exclude` hides findings, but never a reader of an edited file.
     builds_fixes: bool = True  # The old side of a change has no use for them.
     memo: Memo | None = None  # A run makes its own, unless it is to share one with other runs.
+
+    @property
+    def settings_store(self) -> Store:
+        return self.configured_in or self.store
 
     @property
     def sees_every_environment(self) -> bool:
@@ -96,13 +102,16 @@ class Options(NamedTuple):
         paths = {**config.module_paths, **self.module_paths}
         return ModuleSettings(config.module_sources, paths, self.data_dir)
 
+    def given_files(self, config: Config) -> list[str]:
+        """The variable files that options and configured environments name."""
+        configured = (file for listed in config.environments for file in listed.variable_files)
+        return [*(entry for entry in self.variables if isinstance(entry, str)), *configured]
+
     def given_text(self, config: Config) -> str:
         """The values of variables that options and configured environments give, as written."""
-        configured = (file for one in config.environments for file in one.variable_files)
-        return "\n".join(
-            (self.store.peek(one) or "") if isinstance(one, str) else one[1]
-            for one in (*self.variables, *self.tf_vars.items(), *configured)
-        )
+        pairs = [entry for entry in self.variables if not isinstance(entry, str)]
+        texts = [self.store.peek(file) or "" for file in self.given_files(config)]
+        return "\n".join([*texts, *(text for _, text in pairs), *self.tf_vars.values()])
 
     def rules(self, config: Config) -> list[str]:
         chosen = self.select if self.select is not None else config.select

@@ -7,10 +7,11 @@ from operator import attrgetter
 
 from eksnglint.changes.compare import compare, drifting, new_names
 from eksnglint.config.settings import Options
-from eksnglint.engine import touched, unread_edits
+from eksnglint.engine import unread_edits
 from eksnglint.engine.guard import deep_recursion, guarded
-from eksnglint.engine.pairing import Pair, by_environment, by_root, in_the_same_workspaces
+from eksnglint.engine.pairing import Pair, by_environment
 from eksnglint.engine.run import Progress
+from eksnglint.engine.touched import Change
 from eksnglint.model.effect import DiffResult, GroupChange, weight
 from eksnglint.model.finding import Finding, GroupName
 from eksnglint.model.outcome import Outcome
@@ -38,7 +39,8 @@ def since_revision(
     repositories = {options.store.repository_of(options.store.real_path(one)) for one in paths}
     if len(repositories) > 1:
         raise UsageError("the paths must lie in one git repository")
-    before, after = options._replace(store=base), options._replace(store=base.working_tree)
+    after = options._replace(store=base.working_tree)
+    before = after._replace(store=base, configured_in=after.store)
     result = between(paths, before, after, base.edited, workers, progress)
     return result._replace(unchecked=(*result.unchecked, *base.gaps(paths)))
 
@@ -62,19 +64,12 @@ def between(
     for path in paths:
         if not before.store.exists(path) and not after.store.exists(path):
             raise UsageError(f"{path}: no such file or folder")
-    changed = sorted(path for path in edited if touched.differs(before.store, after.store, path))
-    if not changed:
-        return DiffResult()
-    old, new = touched.runs_over(paths, changed, (before, after), workers, progress)
-    sides = in_the_same_workspaces(old, new)
-    pairs, outcomes = list(by_root(*sides)), [sides[1][job.folder] for job in new.jobs]
-    result = _compared(pairs, changed)
+    change = Change(edited, (before, after), workers, progress)
+    old, new, changed = change.old, change.new, change.files
     folders, stores = list(map(after.store.real_path, paths)), (before.store, after.store)
-    asked = [
-        file
-        for file in changed
-        if any(is_within(file, one) for one in folders) and not new.config_of(file).excludes(file)
-    ]
+    pairs = change.pairs(folders)
+    result = _compared(pairs, changed)
+    asked = [file for file in changed if any(is_within(file, folder) for folder in folders)]
     readings = [one for pair in pairs for one in (*pair.before.readings, *pair.after.readings)]
     unread = [
         unread_edits.unknown_change(file, "it may declare nodes, and its format is not read")
@@ -84,10 +79,11 @@ def between(
         changes=(*result.changes, *unread, *unread_edits.changes(asked, readings, stores)),
         unchecked=(*result.unchecked, *unread_edits.notices(asked, readings, stores)),
     )
-    added = {id(pair.after): introduced(pair.before, pair.after) for pair in pairs}
-    if not outcomes:
+    added = {pair.folder: introduced(pair.before, pair.after) for pair in pairs[::-1]}
+    new.jobs = [job for job in new.jobs if job.folder in added]
+    if not new.jobs:
         return result
-    checked = new.check([added.get(id(one), one) for one in outcomes], new.baseline(None))
+    checked = new.check([added[job.folder] for job in new.jobs], new.baseline(None))
     return result._replace(
         findings=checked.findings,
         unchecked=tuple(sorted({*result.unchecked, *checked.unchecked} - {*checked.errors})),

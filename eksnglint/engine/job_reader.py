@@ -36,6 +36,7 @@ from eksnglint.workspace import markers
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.index import Index
 from eksnglint.workspace.jobs import Job
+from eksnglint.workspace.reads import Recording
 from eksnglint.workspace.surroundings import Surroundings
 
 _POLICY_KINDS = ("PodDisruptionBudget", "HorizontalPodAutoscaler")
@@ -44,9 +45,11 @@ _POLICY_KINDS = ("PodDisruptionBudget", "HorizontalPodAutoscaler")
 class JobReader:
     def __init__(self, job: Job, config: Config, options: Options) -> None:
         self._job, self._config, self._options = job, config, options
-        self.files = Files(job.boundary, options.store, options.memo)
-        self.usage = Usage()
         self.reach = Reach.empty()
+        self._recording = Recording(options.store, self.reach.reads)
+        store = options.store if job.plan else self._recording
+        self.files = Files(job.boundary, store, options.memo)
+        self.usage = Usage()
         self._trees = self.files.memo.once(
             ("trees", options.cache), lambda: TreeCache(options.cache)
         )
@@ -229,16 +232,18 @@ class JobReader:
     def _sibling_encrypts(self, evaluation: Evaluation) -> bool:
         """For a unit, the siblings of its module count too."""
         around, own = self._job.surroundings, [self._job.folder, evaluation.root_module]
-        return around is not None and any(
-            around.sibling_encrypts(one, self._index) for one in own if one
-        )
+        with self._recording.paused():
+            return around is not None and any(
+                around.sibling_encrypts(folder, self._index) for folder in own if folder
+            )
 
     def _roles(self, path: str) -> frozenset[str]:
         return markers.yaml_roles(self.files.store.peek(path) or "")
 
     def _any_nearby(self, test: Callable[[str], bool]) -> bool:
         around = self._job.surroundings
-        return around is not None and around.any_nearby(self._job.folder, self._index, test)
+        with self._recording.paused():
+            return around is not None and around.any_nearby(self._job.folder, self._index, test)
 
     def _texts(self) -> Iterator[str]:
         folders = (
@@ -250,7 +255,7 @@ class JobReader:
         yield self._job.tree_add_ons
         yield from (source.text for source in self.files.sources())
         yield from (
-            self.files.store.peek(path) or ""
+            self._options.store.peek(path) or ""
             for path in (*self._job.yaml_files, *self._job.other_yaml)
         )
 

@@ -19,33 +19,17 @@ class Pair(NamedTuple):
     folder: str
     before: Outcome
     after: Outcome
+    old_folder: str = ""  # Set for a root that has moved.
+
+    @property
+    def folders(self) -> tuple[str, str]:
+        return self.old_folder or self.folder, self.folder
 
 
-def in_the_same_workspaces(old: Run, new: Run) -> tuple[Side, Side]:
+def in_further_workspaces(run: Run, options: Options, own: Side, other: Side) -> Side:
     """A workspace that only one side's code names is there on the other side too."""
-    after = _read(new, new.options)
-    before = _read(old, _for_the_findings_of(after, old.options))
-    after |= _widened(new, new.options, after, before)
-    return before | _widened(old, _for_the_findings_of(after, old.options), before, after), after
-
-
-def _read(run: Run, options: Options) -> Side:
-    outcomes = run.outcomes("diff", options=options)
-    return {job.folder: one for job, one in zip(run.jobs, outcomes, strict=True)}
-
-
-def _for_the_findings_of(after: Side, options: Options) -> Options:
-    """The old code is linted only to tell which of the new code's findings it had too."""
-    rules = {finding.rule for outcome in after.values() for finding in outcome.findings}
-    needs_all = any(outcome.idle_comments for outcome in after.values())
-    return options._replace(
-        builds_fixes=False, select=options.select if needs_all else tuple(sorted(rules))
-    )
-
-
-def _widened(run: Run, options: Options, own: Side, other: Side) -> Side:
     found = {}
-    for job in (job for job in run.jobs if job.folder in other):
+    for job in (job for job in run.jobs if job.folder in own and job.folder in other):
         seen, named = (_workspaces(side[job.folder]) for side in (own, other))
         if named - seen - {None} and seen & {None, DEFAULT}:
             wider = options._replace(workspaces=tuple(sorted(filter(None, named))))
@@ -80,7 +64,7 @@ def by_root(before: Side, after: Side) -> Iterator[Pair]:
             same_name = [one for one in alike if os.path.basename(one) == os.path.basename(folder)]
             if len(candidates := same_name or alike) == 1:
                 del gone[source := candidates[0]]
-        yield Pair(folder, unpaired.pop(source, Outcome.empty()), outcome)
+        yield Pair(folder, unpaired.pop(source, Outcome.empty()), outcome, source)
     for folder, outcome in unpaired.items():
         yield Pair(folder, outcome, Outcome.empty())
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from eksnglint.config.baseline import Baseline
@@ -16,7 +16,7 @@ from eksnglint.engine.workers import spread
 from eksnglint.model.finding import CheckResult, Coverage, Finding, Policy
 from eksnglint.model.merge import identity, merge
 from eksnglint.model.outcome import Outcome
-from eksnglint.model.span import Notice, UsageError, display_path
+from eksnglint.model.span import STDIN, Notice, UsageError, display_path
 from eksnglint.model.spelling import did_you_mean
 from eksnglint.model.view import Shown
 from eksnglint.workspace.jobs import Discovery, Job, find_jobs
@@ -36,51 +36,101 @@ class Run:
         options: Options,
         workers: int = 1,
         progress: Progress | None = None,
+        must_exist: bool = True,
     ) -> None:
+        """Without `must_exist`, the paths are those of a change, which may have deleted them."""
+        store = options.store
+        for path in paths if must_exist else ():
+            if path != "-" and not store.exists(store.real_path(path)):
+                raise UsageError(f"{path}: no such file or folder")
         self.options = options._replace(memo=options.memo or Memo())
         self._workers, self._progress = workers, progress
-        self._configs = ConfigFinder(options.store, options.config_file, options.policies)
-        self._discovery = Discovery([], [], Counter())
+        self._configs = ConfigFinder(options.settings_store, options.config_file, options.policies)
+        self._discovery = Discovery([], [], Counter(), {})
         self._used: set[str] = set()
-        self._whole_folders = [
-            options.store.real_path(one) for one in paths if options.store.is_folder(one)
-        ]
+        self._whole_folders = [store.real_path(path) for path in paths if store.is_folder(path)]
+        self._named_files = [path for path in paths if path != "-" and not store.is_folder(path)]
         self.is_on_named_files = not self._whole_folders
-        self._folders = [_folder_of(options.store, path) for path in paths]
+        self._folders = [_folder_of(store, path) for path in paths]
         by_config: dict[int, tuple[Config, list[str]]] = {}
         for path, folder in zip(paths, self._folders, strict=True):
             config = self._configs.of(folder)
-            by_config.setdefault(id(config), (config, []))[1].extend(
-                _meant_by(options.store, path, config)
-            )
+            meant = _meant_by(store, path, config) if must_exist else path
+            by_config.setdefault(id(config), (config, []))[1].append(meant)
         found = [
             job
             for config, given in by_config.values()
             for job in find_jobs(
-                options.store,
+                store,
                 given,
-                config.excludes,
+                (lambda path: False) if options.reads_excluded else config.excludes,
                 options.modules(config),
                 partial(options.given_text, config),
                 self._discovery,
+                are_files=not must_exist,
             )
         ]
-        self.jobs = list(dict.fromkeys(found))
+        self.every_job = self._without_repeats(found)
+        self._jobs: list[Job] | None = None
+
+    def _without_repeats(self, jobs: list[Job]) -> list[Job]:
+        """Files under several configurations each lead to all of the repository's jobs."""
+        chosen: dict[tuple[str, str, bool], Job] = {}
+        for job in sorted(jobs, key=lambda job: not self._may_be_meant(job)):
+            chosen.setdefault((job.folder, job.plan, job.yaml_files == (STDIN,)), job)
+        return list(chosen.values())
+
+    def _may_be_meant(self, job: Job) -> bool:
+        readers = self._discovery.readers.get(job)
+        return readers is None or readers.may_read(
+            job, self.options.given_files(self._configs.of(job.folder))
+        )
+
+    @cached_property
+    def candidates(self) -> list[Job]:
+        """The jobs in the given folders, and those that may read a named file."""
+        return list(filter(self._may_be_meant, self.every_job))
+
+    @property
+    def jobs(self) -> list[Job]:
+        """The jobs in the given folders, and those that do read a named file."""
+        if self._jobs is None and any(job in self._discovery.readers for job in self.candidates):
+            self.outcomes("check")
+        return self.candidates if self._jobs is None else self._jobs
+
+    @jobs.setter
+    def jobs(self, jobs: list[Job]) -> None:
+        self._jobs = jobs
 
     def outcomes(
         self, verb: Verb, jobs: Sequence[Job] | None = None, options: Options | None = None
     ) -> list[Outcome]:
-        """One for each job. Those that others may use go last, less what the others have read."""
-        chosen = list(self.jobs if jobs is None else jobs)
-        work = partial(_work, verb, options or self.options)
-        first = [job for job in chosen if not job.may_be_used]
-        done = dict(zip(first, self._each(work, first), strict=True))
-        self._used.update(path for outcome in done.values() for path in outcome.reach.used)
-        last = {
-            job: rest for job in chosen if job.may_be_used and (rest := job.without(self._used))
+        """One for each of `jobs`, or else of the run's own."""
+        if jobs is not None or self._jobs is not None:
+            return self._outcomes(verb, self.jobs if jobs is None else jobs, options)
+        read = zip(self.candidates, self._outcomes(verb, self.candidates, options), strict=True)
+        named = list(map(self.options.store.real_path, self._named_files))
+        meant = {
+            job: outcome
+            for job, outcome in read
+            if job not in self._discovery.readers or outcome.reach.reads.holds_any(named)
         }
+        self._jobs = list(meant)
+        return list(meant.values())
+
+    def _outcomes(self, verb: Verb, jobs: Sequence[Job], options: Options | None) -> list[Outcome]:
+        """Jobs that others may use go last, less what the others have read."""
+        work = partial(_work, verb, options or self.options)
+        first = [job for job in jobs if not job.may_be_used]
+        done = dict(zip(first, self._each(work, first), strict=True))
+        self.take_note_of(done.values())
+        last = {job: rest for job in jobs if job.may_be_used and (rest := job.without(self._used))}
         done |= zip(last, self._each(work, list(last.values())), strict=True)
-        return [done.get(job) or Outcome.empty() for job in chosen]
+        return [done.get(job) or Outcome.empty() for job in jobs]
+
+    def take_note_of(self, outcomes: Iterable[Outcome]) -> None:
+        """The modules and files that these have used are no longer read by themselves."""
+        self._used.update(path for outcome in outcomes for path in outcome.reach.used)
 
     def config_of(self, path: str) -> Config:
         """The configuration that holds for a file or folder."""
@@ -122,9 +172,10 @@ class Run:
         return list(self._progress(arriving, len(tasks)) if self._progress else arriving)
 
     def witnesses(self, paths: Sequence[str]) -> list[Job]:
-        """The jobs that read these files, less any that this run already sees in full."""
+        """The jobs that may read these files, less any that this run already sees in full."""
+        readers = Run(paths, self._witness_options._replace(reads_excluded=True))
         known = {job.folder for job in self.jobs if self._witness_options == self.options}
-        return [job for job in Run(paths, self._witness_options).jobs if job.folder not in known]
+        return [job for job in readers.candidates if job.folder not in known]
 
     def lint_edited(
         self, jobs: Sequence[Job], contents: Mapping[str, bytes], as_witness: bool
@@ -216,7 +267,22 @@ class Run:
                 names = read if is_read else others
                 names[root] = (*names.get(root, ()), name)
         groups = tuple(group for one in outcomes for group in one.groups)
-        return Shown(groups, *self._notices(outcomes), self._coverage(outcomes), others, read)
+        unchecked, errors = self._notices(outcomes)
+        unchecked += self._not_read(outcomes, {notice.path for notice in (*unchecked, *errors)})
+        return Shown(groups, unchecked, errors, self._coverage(outcomes), others, read)
+
+    def _not_read(self, outcomes: list[Outcome], said: set[str]) -> tuple[Notice, ...]:
+        store, plans = self.options.store, {job.plan for job in self.jobs}
+        return tuple(
+            Notice(
+                display_path(path), 1, "was not read: nothing that declares nodes uses this file"
+            )
+            for path in map(store.real_path, self._named_files)
+            if _meant_by(store, path, self.config_of(path)) == path
+            and display_path(path) not in said
+            and path not in plans
+            and not any(outcome.reach.reads.holds_any([path]) for outcome in outcomes)
+        )
 
     def _notices(self, outcomes: list[Outcome]) -> tuple[tuple[Notice, ...], tuple[Notice, ...]]:
         self.require_environment(outcomes)
@@ -261,15 +327,15 @@ class Run:
             raise UsageError(f"--environment: no root has an environment {wanted!r}{others}")
 
 
-def _meant_by(store: Store, path: str, config: Config) -> list[str]:
-    """Settings and policies stand for all they govern, an environment's file for its root too."""
+def _meant_by(store: Store, path: str, config: Config) -> str:
+    """A configuration or policy file stands for the folder that it governs."""
     real = store.real_path(path)
     if os.path.basename(path) == FILE_NAME and store.exists(path):
-        return [os.path.dirname(real)]
-    if any(store.real_path(one.path) == real for one in config.policies):
+        return os.path.dirname(real)
+    if any(store.real_path(policy.path) == real for policy in config.policies):
         has_file = config.folder != Config().folder
-        return [config.folder if has_file else store.boundary_of(os.path.dirname(real))]
-    return [path, *(one.root for one in config.environments if real in one.variable_files)]
+        return config.folder if has_file else store.boundary_of(os.path.dirname(real))
+    return path
 
 
 def _folder_of(store: Store, path: str) -> str:

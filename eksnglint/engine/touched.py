@@ -1,72 +1,109 @@
-"""Finds the jobs that a change touches, on both of its sides."""
+"""Finds the jobs that a change touches, and reads them on both of its sides."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from eksnglint.config.settings import Options
+from eksnglint.engine.pairing import Pair, Side, by_root, in_further_workspaces
 from eksnglint.engine.run import Progress, Run
+from eksnglint.model.outcome import Outcome
 from eksnglint.model.span import InputError
-from eksnglint.workspace.jobs import Job
-from eksnglint.workspace.store import Store
-
-# With no more roots than this, reading them all costs less than finding out which are touched.
-_FEW_JOBS = 2
+from eksnglint.workspace.store import Store, is_within
 
 
-def differs(before: Store, after: Store, path: str) -> bool:
-    def state(store: Store) -> tuple[str, bytes | bool]:
-        with suppress(InputError):
-            return store.real_path(path), store.read_bytes(path)
-        return store.real_path(path), store.exists(path)
+class Change:
+    def __init__(
+        self,
+        edited: Collection[str],
+        sides: tuple[Options, Options],
+        workers: int,
+        progress: Progress | None,
+    ) -> None:
+        """`edited` holds the absolute path of every file that may differ between the two sides."""
+        before, after = sides[0].store, sides[1].store
+        self.files = sorted(path for path in edited if _state(before, path) != _state(after, path))
+        self._come_or_gone = {
+            path for path in self.files if _identity(before, path) != _identity(after, path)
+        }
+        self.old, self.new = (
+            Run(self.files, side._replace(reads_excluded=True), workers, progress, must_exist=False)
+            for side in sides
+        )
 
-    return state(before) != state(after)
+    def pairs(self, paths: Sequence[str]) -> list[Pair]:
+        """Each touched job within the paths. A path that holds no job stands for its readers."""
+        old_jobs, new_jobs = ({job.folder: job for job in run.every_job} for run in self._runs)
+        known = old_jobs.keys() | new_jobs.keys()
+        holding = [path for path in paths if any(is_within(folder, path) for folder in known)]
+        others = [path for path in paths if path not in holding]
+        shared = [file for file in self.files if any(is_within(file, path) for path in others)]
+
+        def is_asked_for(folder: str) -> bool:
+            return any(is_within(folder, path) for path in holding)
+
+        on_both_sides = old_jobs.keys() & new_jobs.keys()
+        regrouped = {f for f in on_both_sides if old_jobs[f].files != new_jobs[f].files}
+        folders = {
+            folder
+            for folder in regrouped.union(
+                job.folder for run in self._runs for job in run.candidates
+            )
+            # One that is on only one side may be where a root has moved from, or to.
+            if shared or is_asked_for(folder) or folder not in on_both_sides
+        }
+        after = _read(self.new, folders, self.new.options)
+        # What has read nothing that differs would come out the same on the old side.
+        untouched = {
+            folder: outcome
+            for folder, outcome in after.items()
+            if folder in on_both_sides - regrouped
+            and not (outcome.errors or new_jobs[folder].may_be_used)
+            and not self._touches(outcome, self.files)
+        }
+        self.old.take_note_of(untouched.values())
+        after = {folder: outcome for folder, outcome in after.items() if folder not in untouched}
+        old_options = _for_the_findings_of(after, self.old.options)
+        before = _read(self.old, folders - untouched.keys(), old_options)
+        after |= in_further_workspaces(self.new, self.new.options, after, before)
+        before |= in_further_workspaces(self.old, old_options, before, after)
+        return [
+            pair
+            for pair in by_root(before, after)
+            for files in [self.files if any(map(is_asked_for, pair.folders)) else shared]
+            if self._touches(pair.before, files) or self._touches(pair.after, files)
+        ]
+
+    @property
+    def _runs(self) -> tuple[Run, Run]:
+        return self.old, self.new
+
+    def _touches(self, outcome: Outcome, files: Sequence[str]) -> bool:
+        reads = outcome.reach.reads
+        return reads.holds_any(files) or reads.would_notice(self._come_or_gone.intersection(files))
 
 
-def runs_over(
-    paths: Sequence[str],
-    changed: list[str],
-    sides: tuple[Options, Options],
-    workers: int,
-    progress: Progress | None,
-) -> list[Run]:
-    """For each side, a run over the jobs that the change touches on either."""
-
-    def start(options: Options, wanted: Sequence[str], test: Callable[[Store, str], bool]) -> Run:
-        return Run([one for one in wanted if test(options.store, one)], options, workers, progress)
-
-    def on_files(options: Options, files: Sequence[str]) -> Run:
-        return start(options, files, lambda store, path: store.is_file(path))
-
-    store = sides[1].store
-    named = {
-        store.real_path(one)
-        for one in (sides[1].config_file, *sides[1].variables)
-        if isinstance(one, str)
-    }
-    is_whole_tree = any(store.exists(os.path.join(path, ".git")) for path in paths)
-    # A link, or a file that an option names, may serve any root.
-    touches_all = any(one in named or store.real_path(one) != one for one in changed)
-    if touches_all or not is_whole_tree:
-        runs = [start(side, paths, lambda store, path: store.exists(path)) for side in sides]
-        if not touches_all and max(len(run.jobs) for run in runs) > _FEW_JOBS:
-            touched = {job.folder for side in sides for job in on_files(side, changed).jobs}
-            for run in runs:
-                run.jobs = [job for job in run.jobs if job.folder in touched]
-        return runs
-    runs = [on_files(side, changed) for side in sides]
-    for run, other in (runs, runs[::-1]):
-        missing = {job.folder: job for job in other.jobs}
-        for job in run.jobs:
-            missing.pop(job.folder, None)
-        files = [path for job in missing.values() for path in _files_of(job, run.options.store)]
-        run.jobs += [job for job in on_files(run.options, files).jobs if job.folder in missing]
-    return runs
+def _identity(store: Store, path: str) -> tuple[str, bool]:
+    return store.real_path(path), store.exists(path)
 
 
-def _files_of(job: Job, store: Store) -> list[str]:
-    """Those by which the same job can be found in another store."""
-    names = [entry.name for entry in store.readable_entries(job.folder) if not entry.is_folder]
-    return [*job.yaml_files, *(os.path.join(job.folder, name) for name in names)]
+def _state(store: Store, path: str) -> tuple[str, bytes | bool]:
+    with suppress(InputError):
+        return store.real_path(path), store.read_bytes(path)
+    return _identity(store, path)
+
+
+def _read(run: Run, folders: Collection[str], options: Options) -> Side:
+    run.jobs = [job for job in run.every_job if job.folder in folders]
+    outcomes = run.outcomes("diff", options=options)
+    return {job.folder: outcome for job, outcome in zip(run.jobs, outcomes, strict=True)}
+
+
+def _for_the_findings_of(after: Side, options: Options) -> Options:
+    """The old code is linted only to tell which of the new code's findings it had too."""
+    rules = {finding.rule for outcome in after.values() for finding in outcome.findings}
+    needs_all = any(outcome.idle_comments for outcome in after.values())
+    return options._replace(
+        builds_fixes=False, select=options.select if needs_all else tuple(sorted(rules))
+    )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from eksnglint.model.change import Move
@@ -15,6 +17,31 @@ if TYPE_CHECKING:
 CommentKey = tuple[str, int, str]
 
 
+class ReadSet(NamedTuple):
+    """The real paths that a job has asked for, whether or not they exist."""
+
+    opened: set[str]
+    listed: set[str]
+    probed: set[str]  # Only to learn what they are. Those that lead through a link are here too.
+
+    @staticmethod
+    def empty() -> ReadSet:
+        return ReadSet(set(), set(), set())
+
+    def holds_any(self, files: Iterable[str]) -> bool:
+        return any(file in self.opened or file in self.probed for file in files)
+
+    def would_notice(self, paths: Iterable[str]) -> bool:
+        """Whether it matters to the job that these files or links appear, go or lead elsewhere."""
+        for path in paths:
+            # A file in a new folder shows in the listing of the folder above that.
+            if any(path.startswith(folder + os.sep) for folder in self.listed):
+                return True
+            if any(asked.startswith(path + os.sep) for asked in (*self.opened, *self.probed)):
+                return True
+        return False
+
+
 class Reach(NamedTuple):
     """What reading a job showed about the job itself."""
 
@@ -23,10 +50,11 @@ class Reach(NamedTuple):
     environments: dict[str, bool]  # Each by name, and whether it was read.
     # For each declaration of a module that it is an example of, and whether that has nodes here.
     examples: set[tuple[Notice, bool]]
+    reads: ReadSet
 
     @staticmethod
     def empty() -> Reach:
-        return Reach(set(), set(), {}, set())
+        return Reach(set(), set(), {}, set(), ReadSet.empty())
 
 
 class Addresses(NamedTuple):

@@ -104,6 +104,10 @@ class Index:
         """A folder and every module in the tree that it may reach."""
         return list(self._reached(root, self._own_calls))
 
+    def reachable(self, root: str) -> list[str]:
+        """The same, with the remote modules whose code is at hand."""
+        return list(self._reached(root, self._all_calls))
+
     def reaches_relevant(self, root: str) -> bool:
         if not self.files.may_read(root) or not self.store.is_folder(root):
             return True  # So that the call is followed far enough to be reported.
@@ -117,7 +121,7 @@ class Index:
         """`reaches_relevant` for a root, which has only its own files and the given values."""
         if not self.reaches_relevant(root):
             return False
-        reached = list(self._reached(root, self._all_calls))
+        reached = self.reachable(root)
         if any(map(self._is_relevant, reached)) or self._given_speaks_of_joining:
             return True
         texts = {one: self.folder(one).text for one in reached}

@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from eksnglint.model.span import STDIN, Notice, UsageError, display_path
+from eksnglint.model.span import STDIN, Notice, display_path
 from eksnglint.workspace import clusters, markers, names, plan_files, unread_formats
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.index import Index
 from eksnglint.workspace.listing import Listing
+from eksnglint.workspace.readers import Readers
 from eksnglint.workspace.resolver import ModuleSettings
 from eksnglint.workspace.roots import Roots
-from eksnglint.workspace.store import Store, is_within
+from eksnglint.workspace.store import Store
 from eksnglint.workspace.surroundings import Surroundings
 
 _VARIABLE_FOLDERS = ("env", "envs", "environments", "vars", "tfvars", "variables", "config")
@@ -36,6 +37,14 @@ class Job(NamedTuple):
     tree_add_ons: str = ""  # Of `markers.add_ons_in`, for the whole tree.
     plan: str = ""  # A plan or state, which is all of its job.
     reads_prior_state: bool = False  # Of the plan, in place of what it leads to.
+    # Its node objects may be filled in or patched from anywhere, as by a chart or an overlay.
+    may_read_any_file: bool = False
+    ignored: frozenset[str] = frozenset()  # The files and folders that git does not hold.
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """Those that were assigned to it, as against those that its code leads to."""
+        return (*self.variable_files, *self.yaml_files)
 
     def without(self, used: Container[str]) -> "Job | None":
         """What is left of it once other jobs have read these module folders and files."""
@@ -54,6 +63,8 @@ class Discovery(NamedTuple):
     unreadable: list[Notice]
     unread: list[Notice]
     searched: Counter[str]  # Files, by language.
+    # For each job that was found only as it may read a named file, what can rule that out.
+    readers: dict[Job, Readers]
 
 
 def find_jobs(
@@ -63,7 +74,12 @@ def find_jobs(
     modules: ModuleSettings,
     given_values: Callable[[], str],
     found: Discovery,
+    are_files: bool = False,
 ) -> list[Job]:
+    """A folder gives the jobs within it, and a file all those of its repository.
+
+    With `are_files`, a link to a folder and a submodule count as files, as they do for git.
+    """
     here = os.getcwd()
     jobs = []
     if "-" in paths:
@@ -72,17 +88,14 @@ def find_jobs(
     folders: dict[str, str] = {}
     files: dict[str, list[str]] = {}  # By boundary: a file may be used from anywhere within it.
     for given in (path for path in paths if path != "-"):
-        if not store.exists(store.real_path(given)):
-            raise UsageError(f"{given}: no such file or folder")
-        if store.is_folder(given):
+        if store.is_folder(given) and not are_files:
             folder = store.real_path(given)
             folders[folder] = store.boundary_of(folder)
             continue
         folder = store.real_path(os.path.dirname(given))
-        if is_excluded(file := os.path.join(folder, os.path.basename(given))):
-            continue
-        if plan_files.is_plan(store, file):
-            jobs.append(plan_job(store, file))
+        file = os.path.join(folder, os.path.basename(given))
+        if not are_files and plan_files.is_plan(store, file):
+            jobs += [] if is_excluded(file) else [plan_job(store, file)]
         else:
             files.setdefault(store.boundary_of(folder), []).append(file)
     for folder, boundary in folders.items():
@@ -104,7 +117,13 @@ def find_jobs(
             paths_named = set(map(display_path, named))
             unread = unread_formats.notices(listing, index)
             found.unread.extend(one for one in unread if one.path in paths_named)
-        jobs += _jobs_touching(named, listing, index)
+        in_json = [file for file in named if file.endswith(".json") and not is_excluded(file)]
+        readers = Readers(listing, index, named)
+        known = {job.folder for job in jobs if not job.plan and job.yaml_files != (STDIN,)}
+        for job in _jobs(listing, index, Roots(listing, index), sorted(in_json)):
+            if job.folder not in known or not set(in_json).isdisjoint(job.yaml_files):
+                jobs.append(job)
+                found.readers[job] = readers
     return list({(job.folder, job.plan, job.yaml_files == (STDIN,)): job for job in jobs}.values())
 
 
@@ -129,28 +148,6 @@ def _with_variable_files_beside(
         yield job
 
 
-def _jobs_touching(files: list[str], listing: Listing, index: Index) -> list[Job]:
-    roots = Roots(listing, index)
-    touched = roots.touched_by(files)
-    objects = {
-        f
-        for f in (*files, *_templates_filled_by(files, listing))
-        if f.endswith((*markers.SEARCHED_SUFFIXES, ".json"))
-        and markers.roles_of(f, index.store.peek(f) or "")
-    }
-    in_json = sorted(f for f in objects if f.endswith(".json"))
-    every = _jobs(listing, index, roots, in_json) if touched or objects else ()
-    return [job for job in every if job.folder in touched or objects.intersection(job.yaml_files)]
-
-
-def _templates_filled_by(files: list[str], listing: Listing) -> Iterator[str]:
-    """Any file of a chart stands for its classes and pools."""
-    for chart in filter(None, {listing.nearest(file, listing.charts) for file in files}):
-        for folder in listing.names:
-            if is_within(folder, os.path.join(chart, "templates")):
-                yield from (os.path.join(folder, one) for one in listing.names[folder])
-
-
 def _jobs(
     listing: Listing, index: Index, roots: Roots, named_json: Sequence[str] = ()
 ) -> Iterator[Job]:
@@ -170,6 +167,7 @@ def _jobs(
         one & {"class", "pool", "cluster", "autoscaler"} for one in roles.values()
     )
     evaluated = roots.terraform | roots.terragrunt
+    is_assembled = bool(listing.charts or listing.files(names.KUSTOMIZATIONS))
     for folder in sorted(evaluated | owned.keys()):
         ours = tuple(path for path in owned.get(folder, []) if roles[path])
         if ours or folder in evaluated:
@@ -187,4 +185,7 @@ def _jobs(
                 surroundings=surroundings,
                 tree_declares_nodes=declares_nodes,
                 tree_add_ons=" ".join(sorted(add_ons)),
+                may_read_any_file=is_assembled
+                and any(roles[path] & markers.NODE_ROLES for path in ours),
+                ignored=listing.ignored,
             )

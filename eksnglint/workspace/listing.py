@@ -25,9 +25,10 @@ class Listing:
         """Files that are `named` are listed even if git ignores them."""
         self.top = top
         self.names: dict[str, list[str]] = {}  # Of files, by folder.
+        self.links: list[str] = []  # Even those that are left out, as a job may follow them.
         self.unreadable: list[Notice] = []
-        ignored = store.ignored(boundary) if store.repository_of(boundary) else frozenset()
-        ignored -= {step for file in named for step in self.ancestors(file)}
+        self.ignored = store.ignored(boundary) if store.repository_of(boundary) else frozenset()
+        ignored = self.ignored - {step for file in named for step in self.ancestors(file)}
         pending = [top]
         while pending:
             folder = pending.pop()
@@ -36,7 +37,8 @@ class Listing:
             except InputError as error:
                 self.unreadable.append(error.notice)
                 continue
-            paths = ((entry, os.path.join(folder, entry.name)) for entry in entries)
+            paths = [(entry, os.path.join(folder, entry.name)) for entry in entries]
+            self.links += [path for entry, path in paths if entry.is_link]
             kept = [
                 (entry, path)
                 for entry, path in paths

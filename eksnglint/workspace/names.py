@@ -6,6 +6,7 @@ VARIABLE_SUFFIXES = (".tfvars", ".tfvars.json")
 YAML_SUFFIXES = (".yaml", ".yml", ".YAML", ".YML")
 TERRAGRUNT = "terragrunt.hcl"
 CHART = "Chart.yaml"
+KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 
 def is_configuration(name: str) -> bool:

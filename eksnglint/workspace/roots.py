@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection
 from functools import cached_property
 
 from eksnglint.workspace import lookalikes, names
 from eksnglint.workspace.index import Index
 from eksnglint.workspace.listing import Listing
-from eksnglint.workspace.store import is_within
 
 # A source, or a local that looks like one.
 _TERRAGRUNT_SOURCE = (
@@ -21,20 +19,12 @@ _FINDS_A_PARENT = r'path\s*=[^\n]*find_in_parent_folders\(\s*(?:"terragrunt\.hcl
 _INCLUDED_PATH = r'(?<!\w)path\s*=\s*"([^"\n]*/terragrunt\.hcl)"'
 _ASSIGNED = r"(?m)^\ufeff?([ \t]*+)([\w-]+)[ \t]*="
 _JSON_KEY = r'(?m)(?:\A\ufeff?\{|^(?: {2}|\t))"([\w-]+)"\s*:'
-_DATA_SUFFIXES = (*names.YAML_SUFFIXES, *names.HCL_SUFFIXES, ".json", ".md")
 
 
 def _outermost(variable_file: str) -> set[str]:
     """The names that it assigns. The first is no key of a map, however it is indented."""
     found = re.findall(_ASSIGNED, variable_file)
     return {name for margin, name in found if len(margin) <= len(found[0][0])}
-
-
-def _is_in_a_path(name: str, text: str) -> bool:
-    """Not in prose, as when a description points at README.md."""
-    return name in text and bool(
-        re.search(rf'{re.escape(name)}(?<=["/}}]{re.escape(name)})["/\\$]', text)
-    )
 
 
 class Roots:
@@ -165,79 +155,6 @@ class Roots:
             for folder in self._listing.ancestors(module):
                 found.setdefault(folder, []).append(module)
         return found
-
-    def _files_of_values_naming(self, files: Collection[str]) -> list[str]:
-        """A variable may hold any path, and settings in YAML that of a script or template."""
-        wanted = {name for name in map(os.path.basename, files) if not names.is_configuration(name)}
-        is_script = any(not name.endswith(_DATA_SUFFIXES) for name in wanted)
-        suffixes = names.VARIABLE_SUFFIXES + (names.YAML_SUFFIXES if is_script else ())
-        return [
-            path
-            for path in (self._listing.files(suffixes) if wanted else ())
-            for text in [self._index.store.peek(path) or ""]
-            if any(name in text for name in wanted)
-        ]
-
-    def touched_by(self, files: Collection[str]) -> set[str]:
-        """A file stands for its own folder's root, and for each root that calls or names it."""
-        files = [*files, *self._files_of_values_naming(files)]
-        index, real = self._index, set(map(self._index.store.real_path, files))
-        others = [file for file in files if not names.is_configuration(os.path.basename(file))]
-        # A release names its chart's folder, and none of the files in it.
-        listing = self._listing
-        in_charts = filter(None, (listing.nearest(file, listing.charts) for file in others))
-        mentioned = set(map(os.path.basename, (*others, *in_charts)))
-        # A file's name may be computed, so the nearest module is taken to use it, and so is any
-        # that reads files from a folder of that name.
-        folders = {os.path.basename(os.path.dirname(file)) for file in others}
-        paths = [lead + name + end for name in folders for lead, end in ("//", '/"', '"/')]
-
-        def names_it(text: str) -> bool:
-            return any(_is_in_a_path(name, text) for name in mentioned) or (
-                "file" in text and any(p in text for p in paths)
-            )
-
-        changed = {self._listing.nearest(file, self.modules) for file in others} | {
-            folder
-            for folder in self.modules
-            if real & index.folder(folder).files or (others and names_it(index.folder(folder).text))
-        }
-
-        if any(file.endswith(names.VARIABLE_SUFFIXES) for file in others):
-            changed |= {root for root, own in self.variable_files.items() if real.intersection(own)}
-        changed.discard(None)
-
-        def is_changed(root: str) -> bool:
-            reached = index.closure(root) if changed else []
-            is_reached = any(
-                one in changed or index.folder(one).computes_a_source for one in reached
-            )
-            return is_reached and index.reaches_relevant(root)
-
-        # Most commits touch nothing of ours, and then no other folder is searched for markers.
-        touched = set(filter(self._is_worth_reading, filter(is_changed, self.modules)))
-        touched &= self.terraform if touched else set()
-        if not self._configured:
-            return touched
-        shared = mentioned - {names.TERRAGRUNT}
-        texts = "\n".join(self._terragrunt_texts.values())
-        is_shared = any(name.endswith(".hcl") or name in texts for name in shared)
-        if (
-            is_shared
-            or any(map(is_changed, self._terragrunt_modules))
-            or touched & self.perhaps_called
-        ):
-            return touched | self.terragrunt
-        own = [
-            os.path.dirname(file) for file in files if os.path.basename(file) == names.TERRAGRUNT
-        ]
-        # Terragrunt copies all of a unit's files over its module.
-        holding = {self._listing.nearest(file, self._configured) for file in files}
-        return touched | {
-            unit
-            for unit in self.terragrunt
-            if unit in holding or is_changed(unit) or any(is_within(unit, f) for f in own)
-        }
 
     @cached_property
     def _terragrunt_texts(self) -> dict[str, str]:
