@@ -6,9 +6,11 @@ import os
 from collections.abc import Iterable, Mapping
 
 from eksnglint.config.settings import Options
+from eksnglint.engine.masking import masked
 from eksnglint.engine.run import Run
 from eksnglint.model.effect import DiffResult
 from eksnglint.model.finding import CheckResult, Policy, ShowResult
+from eksnglint.model.mask import Mask
 from eksnglint.model.span import UsageError
 from eksnglint.workspace.store import DISK
 
@@ -51,6 +53,7 @@ def make_options(
         },
         data_dir=os.environ.get("TF_DATA_DIR", ""),
         policies=_policies_in(_names(policies)),
+        mask=Mask(set()),
     )
 
 
@@ -89,7 +92,7 @@ def check(
         ),
     )
     run.require_known_rules()
-    return run.check(run.outcomes("check"), run.baseline(None))
+    return masked(run.check(run.outcomes("check"), run.baseline(None)), run.options)
 
 
 def show(
@@ -104,6 +107,7 @@ def show(
     module_paths: Mapping[str, PathName] | None = None,
     policies: PathName | Iterable[PathName] = (),
     group: str | None = None,
+    show_user_data: bool = False,
 ) -> ShowResult:
     """What each node group under the paths gets."""
     given: list[str | tuple[str, str]] = [*_names(var_files), *(variables or {}).items()]
@@ -111,7 +115,7 @@ def show(
         _names(paths),
         make_options(
             given, None, (), config, cache, workspace, environment, module_paths, policies
-        ),
+        )._replace(shows_user_data=show_user_data),
     ).show()
     return (shown if group is None else shown.only(group)).as_result()
 
@@ -129,6 +133,7 @@ def diff(
     environment: str | None = None,
     module_paths: Mapping[str, PathName] | None = None,
     policies: PathName | Iterable[PathName] = (),
+    show_user_data: bool = False,
 ) -> DiffResult:
     """What applying the working tree does to the nodes of a git revision, or else a `plan`."""
     from eksnglint.engine.diff import since_revision
@@ -136,7 +141,7 @@ def diff(
     given: list[str | tuple[str, str]] = [*_names(var_files), *(variables or {}).items()]
     options = make_options(
         given, None, (), config, cache, workspace, environment, module_paths, policies
-    )
+    )._replace(shows_user_data=show_user_data)
     if plan is not None:
         from eksnglint.engine.plan_diff import of_plan
 

@@ -6,11 +6,22 @@ import textwrap
 from pathlib import Path
 
 from click.testing import CliRunner
+from hypothesis import HealthCheck, Phase, settings
 
 from eksnglint.cli import main
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 FIXTURES = REPOSITORY / "fixtures"
+
+
+# For properties whose examples each run the linter: the same few every time, and no shrinking.
+SLOW_EXAMPLES = settings(
+    max_examples=20,
+    deadline=None,
+    derandomize=True,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
 
 
 def module(group, version="20.37.2", arguments="", name="main"):

@@ -160,8 +160,8 @@ def test_a_file_of_a_chart_stands_for_the_root_that_installs_it(project, named):
     ("written", "groups"),
     [('"See notes.txt"', 0), ('file("../notes.txt")', 1), ('file("${local.up}notes.txt")', 1)],
 )
-def test_only_a_path_makes_a_file_stand_for_a_root(project, written, groups):
-    root = f"locals {{\n  notes = {written}\n}}\n" + module("")
+def test_only_reading_it_makes_a_file_stand_for_a_root(project, written, groups):
+    root = 'locals {\n  up = "../"\n}\n' + module(f"pre_bootstrap_user_data = {written}")
     report = project.write({"live/main.tf": root, "notes.txt": ""}).check("notes.txt")
     assert report["summary"]["groups"] == groups
 

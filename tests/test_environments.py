@@ -104,8 +104,9 @@ def test_a_string_from_the_environment_is_never_printed(
     group = f'pre_bootstrap_user_data = "echo ${{{expression}}}"\ndisk_size = try(var.all.size, 50)'
     project.write({"main.tf": module(group) + f'variable "{name}" {{ type = {type} }}'})
     monkeypatch.setenv(f"TF_VAR_{name}", text)
-    printed = project.run().output + project.run("show", "--format", "json").output
-    assert "echo ${unknown}" in printed
+    printed = project.run().output
+    printed += project.run("show", "--show-user-data", "--format", "json").output
+    assert "echo (sensitive)" in printed
     assert "swordfish" not in printed
     assert "493817" not in printed
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
-from eksnglint.changes.differences import Cause, cause_of
+from eksnglint.changes.differences import Cause, Difference, cause_of
 from eksnglint.changes.judge import Verdict
 from eksnglint.data.changes import name_of
-from eksnglint.model.content import OTHER_KEYS, SENSITIVE, Content, Form
+from eksnglint.model.content import OTHER_KEYS, Content, Form, Origin
 from eksnglint.model.effect import Effect, FieldChange, weight
+from eksnglint.model.mask import SENSITIVE
+from eksnglint.model.secrets import suggests_user_data
 from eksnglint.model.snapshot import Snapshot
 from eksnglint.model.text import HOLE, SHOWN_HOLE
 
@@ -17,6 +20,7 @@ _LONGEST_VALUE = 200
 _MOST_DIFF_LINES = 12
 # What a multipart archive puts around the user's own lines.
 _FRAMING = re.compile(r"[-+](--(//|MIMEBOUNDARY)(--)?|Content-Type: multipart.*|MIME-Version.*)?")
+_PROSE = frozenset({"tags", "default_tags", "tag", "description"})
 _AT_WORST = {"roll": "may roll", "replace": "may be replaced"}
 
 
@@ -61,7 +65,52 @@ def _field(verdict: Verdict, before: Snapshot, after: Snapshot) -> FieldChange:
     if name == "monitoring" and {old, new} <= {"true", "false", None}:
         old, new = ("on" if text == "true" else "off" for text in (old, new))
     diff = _text_diff(old or "", new or "") if "\n" in (old or "") + (new or "") else ()
-    return FieldChange(name, _cut(old), _cut(new), _effect(verdict), why, *origin[:2], diff)
+    field = FieldChange(name, _cut(old), _cut(new), _effect(verdict), why, *origin[:2], diff)
+    if not _is_free_text(one):
+        return field
+    return field._replace(is_free_text=True, lines=tuple(_edited_lines(one)))
+
+
+def _is_free_text(difference: Difference) -> bool:
+    """Only single words are printed, and the values of tags and descriptions."""
+    if any(map(suggests_user_data, difference.path)):
+        return True
+    is_prose = not _PROSE.isdisjoint(difference.path)
+    sides = filter(None, (difference.before, difference.after))
+    return any(_holds_free_text(side, is_prose) for side in sides)
+
+
+def _holds_free_text(content: Content, is_prose: bool) -> bool:
+    if content.form in (Form.SCALAR, Form.TEXT, Form.COMPUTED):
+        is_typed = bool(content.origins) and not content.is_sensitive
+        # An expression is printed unless a string in it has several words.
+        words = r'"[^"]*\s[^"]*"|<<' if content.form is Form.COMPUTED else r"\S\s+\S"
+        return is_typed and bool(re.search("\n" if is_prose else words, content.shown))
+    is_printed = content.form in (Form.MAP, Form.LIST, Form.SET)
+    return is_printed and any(
+        suggests_user_data(key) or _holds_free_text(part, is_prose or key in _PROSE)
+        for key, part in content.parts.items()
+    )
+
+
+def _edited_lines(difference: Difference) -> Iterator[str]:
+    """Those that are new or, if there are none, those that were removed."""
+    old, new = (list(_origins(side)) for side in (difference.before, difference.after))
+    for own, other, suffix in (new, old, ""), (old, new, " (removed)"):
+        known = {origin.checksum for origin in other}
+        lines = sorted({origin[:2] for origin in own if origin.checksum not in known})
+        for (path, _), run in groupby(enumerate(lines), lambda at: (at[1][0], at[1][1] - at[0])):
+            first, *rest = (line for _, (_, line) in run)
+            yield f"{path}:{first}{f'-{rest[-1]}' if rest else ''}{suffix}"
+        if lines:
+            return
+
+
+def _origins(content: Content | None) -> Iterator[Origin]:
+    if content:
+        yield from content.origins
+        if content.form in (Form.MAP, Form.LIST, Form.SET):
+            yield from (origin for part in content.members() for origin in _origins(part))
 
 
 def _name(verdict: Verdict) -> str:

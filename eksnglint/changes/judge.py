@@ -10,7 +10,8 @@ from eksnglint.changes.differences import Difference, differences, differs_surel
 from eksnglint.changes.normal_form import normalised
 from eksnglint.data.changes import facts_of
 from eksnglint.model.content import ONE_OF, OTHER_KEYS, Content, Form, literal
-from eksnglint.model.effect import Effect
+from eksnglint.model.effect import Effect, weight
+from eksnglint.model.secrets import suggests_user_data
 from eksnglint.model.snapshot import Follows, Snapshot
 
 MANAGED, SCALING_GROUP = "aws_eks_node_group", "aws_autoscaling_group"
@@ -47,6 +48,17 @@ def in_normal_form(snapshot: Snapshot) -> Snapshot:
 
 def verdicts(before: Snapshot, after: Snapshot) -> Iterator[Verdict]:
     """Both are in normal form."""
+    found = list(_verdicts(before, after))
+    yield from found
+    scripts = [one for one in found if any(map(suggests_user_data, one.difference.path))]
+    if script := max(scripts, key=lambda verdict: weight(verdict.effect), default=None):
+        # User data is not printed, so each setting that is parsed from it is named in its place.
+        for parsed in differences(before.parsed, after.parsed) if script.effect != "none" else ():
+            is_sure = script.difference.is_sure
+            yield script._replace(difference=parsed._replace(is_sure=is_sure), part="input")
+
+
+def _verdicts(before: Snapshot, after: Snapshot) -> Iterator[Verdict]:
     own = [_setting(one, before, after) for one in differences(before.settings, after.settings)]
     yield from filter(None, own)
     is_swapped = not is_same(_template_id(before), _template_id(after))

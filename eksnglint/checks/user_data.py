@@ -134,7 +134,7 @@ def user_data_invalid(group: NodeGroup, inventory: Inventory) -> Faults:
         )
         why = (
             "The apply fails, or the node never joins. `eksnglint show "
-            "--format json` has the whole text."
+            "--show-user-data --format json` has the whole text."
         )
         if severity := _severity(error, group):
             yield Fault(error.place, error.message, why, remedy, severity=severity)

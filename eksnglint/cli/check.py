@@ -10,6 +10,7 @@ import click
 from eksnglint.cli.options import complete_rule, reads_a_tree, start, stdin_option
 from eksnglint.cli.outputs import output_option, write_file, write_outputs
 from eksnglint.config.settings import FAIL_ON
+from eksnglint.engine.masking import masked
 from eksnglint.engine.status import exit_status
 from eksnglint.model.span import UsageError
 from eksnglint.report import FORMATS, render
@@ -82,11 +83,12 @@ def check(**given: Any) -> None:
         if (file := given["write_baseline"]) and not run.check(outcomes).errors:
             from eksnglint.config import baseline
 
-            write_file(file, baseline.render(run.findings(outcomes), file))
+            write_file(file, baseline.render(masked(run.findings(outcomes), run.options), file))
             accepted = run.baseline(file)
         elif file:
             click.echo(f"{printable(file)} is not written, as the run is incomplete.", err=True)
         result = run.check(outcomes, accepted)
+    result = masked(result, run.options)
     try:
         printed = write_outputs(given, FORMATS, lambda format: render(format, result))
     except UsageError:

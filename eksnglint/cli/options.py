@@ -80,6 +80,11 @@ def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
 def reads_a_tree(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         color_option,
+        click.option(
+            "--show-user-data",
+            is_flag=True,
+            help="Print raw user data, which may hold secrets that no pattern finds.",
+        ),
         click.option("--no-cache", is_flag=True, help="Neither read nor write the parse cache."),
         takes_settings,
         click.argument("paths", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
@@ -118,6 +123,7 @@ def options_of(given: dict[str, Any]) -> Options:
         },
         given.get("policies", ()),
     )
+    options = options._replace(shows_user_data=bool(given.get("show_user_data")))
     unsaved = given.get("stdin_filename")
     if unsaved or "-" in (*given.get("paths", ()), given.get("plan")):
         content = sys.stdin.buffer.read(limits.PLAN_BYTES + 1)

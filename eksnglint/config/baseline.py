@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from eksnglint.model.finding import Finding, GroupName
+from eksnglint.model.mask import Mask
 from eksnglint.model.span import InputError, UsageError, display_path
 from eksnglint.workspace.files import decode
 from eksnglint.workspace.store import DISK, is_within
@@ -103,12 +104,17 @@ class _File:
 
 
 class Baseline:
-    def __init__(self, *files: str) -> None:
+    def __init__(self, *files: str, mask: Mask | None = None) -> None:
         self._files = [_File(path) for path in files]
+        self._mask = mask
+
+    def _spellings(self, finding: Finding) -> set[Finding]:
+        """A name that git does not hold is written masked, but version 1 has it as it is."""
+        return {finding, self._mask.over(finding)} if self._mask and self._files else {finding}
 
     def __contains__(self, finding: object) -> bool:
         return isinstance(finding, Finding) and any(
-            all(file.matches(finding)) for file in self._files
+            all(file.matches(spelt)) for file in self._files for spelt in self._spellings(finding)
         )
 
     def stale(self, findings: Sequence[Finding], checked_folders: Sequence[str]) -> int:
@@ -116,7 +122,8 @@ class Baseline:
         count = 0
         for file in self._files:
             if any(is_within(file.folder, folder) for folder in checked_folders):
-                used = (entries for finding in findings for entries in file.matches(finding))
+                spellings = (spelt for finding in findings for spelt in self._spellings(finding))
+                used = (entries for spelt in spellings for entries in file.matches(spelt))
                 count += len(file.entries.difference(*used))
         return count
 

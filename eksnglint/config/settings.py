@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from eksnglint.data.catalogue import default_rules, names_with
 from eksnglint.model.finding import SEVERITIES, Policy, Severity
+from eksnglint.model.mask import Mask
 from eksnglint.workspace.memo import Memo
 from eksnglint.workspace.resolver import ModuleSettings
 from eksnglint.workspace.store import DISK, Store
@@ -87,6 +88,8 @@ class Options(NamedTuple):
     data_dir: str = ""
     policies: tuple[Policy, ...] = ()
     reads_excluded: bool = False  # `exclude` hides findings, but never a reader of an edited file.
+    shows_user_data: bool = False
+    mask: Mask | None = None  # Every run with these options adds what it must not print.
     builds_fixes: bool = True  # The old side of a change has no use for them.
     memo: Memo | None = None  # A run makes its own, unless it is to share one with other runs.
 

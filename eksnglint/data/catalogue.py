@@ -87,6 +87,10 @@ def _page(name: str) -> bytes:
         return file.read()
 
 
+def pages() -> list[bytes]:
+    return list(map(_page, rule_names()))
+
+
 @cache
 def rule(name: str) -> Rule:
     import yaml

@@ -9,6 +9,7 @@ from eksnglint.changes.compare import compare, drifting, new_names
 from eksnglint.config.settings import Options
 from eksnglint.engine import unread_edits
 from eksnglint.engine.guard import deep_recursion, guarded
+from eksnglint.engine.masking import masked
 from eksnglint.engine.pairing import Pair, by_environment
 from eksnglint.engine.run import Progress
 from eksnglint.engine.touched import Change
@@ -42,7 +43,7 @@ def since_revision(
     after = options._replace(store=base.working_tree)
     before = after._replace(store=base, configured_in=after.store)
     result = between(paths, before, after, base.edited, workers, progress)
-    return result._replace(unchecked=(*result.unchecked, *base.gaps(paths)))
+    return masked(result._replace(unchecked=(*result.unchecked, *base.gaps(paths))), options)
 
 
 def of_edits(paths: Sequence[str], options: Options, contents: Mapping[str, bytes]) -> DiffResult:

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 
 from eksnglint.checks.registry import Fault
+from eksnglint.data.vocabulary import words_in
 from eksnglint.fix.safety import Safety
 from eksnglint.fix.splice import as_fix
 from eksnglint.model.finding import Finding, GroupName, Related, Severity
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.secrets import redact, redacted_slice
+from eksnglint.model.secrets import redact
 from eksnglint.model.setting import Place, Site
 from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE, SHOWN_HOLE
@@ -56,14 +57,10 @@ def _shown(text: str) -> str:
     return text.replace(HOLE, SHOWN_HOLE)
 
 
-def _excerpt(span: Span, usage: Usage) -> str:
+def _excerpt(span: Span, usage: Usage, said: set[str]) -> str:
     start = span.source.line_start(span.start)
-    return redacted_slice(
-        span.source,
-        start,
-        min(span.source.line_end(start), start + _EXCERPT_LIMIT),
-        usage.secrets(span.source),
-    )
+    end = min(span.source.line_end(start), start + _EXCERPT_LIMIT)
+    return usage.sensitivity.excerpt(span.source, start, end, said)
 
 
 def build(rule: str, severity: Severity, fault: Fault, environment: str, safety: Safety) -> Finding:
@@ -102,5 +99,5 @@ def build(rule: str, severity: Severity, fault: Fault, environment: str, safety:
             _shown(_field(fault._replace(place=place))) for place in fault.place.stands_for
         ),
         context=context,
-        excerpt=_excerpt(span, safety.usage),
+        excerpt=_excerpt(span, safety.usage, words_in(redact(fault.message))),
     )

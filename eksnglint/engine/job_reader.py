@@ -18,6 +18,7 @@ from eksnglint.engine.guard import guarded
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model.finding import SeenIn
 from eksnglint.model.inventory import Inventory
+from eksnglint.model.mask import Mask
 from eksnglint.model.outcome import Reach
 from eksnglint.model.span import Notice, display_path
 from eksnglint.sources.cluster.picture import ClusterPicture
@@ -31,6 +32,7 @@ from eksnglint.terraform.module import Module
 from eksnglint.terraform.scope import Evaluation
 from eksnglint.terraform.tfvars import RootValues, auto_loaded
 from eksnglint.terraform.workspaces import WorkspaceNames
+from eksnglint.values.sensitivity import Sensitivity
 from eksnglint.values.usage import Usage
 from eksnglint.workspace import markers
 from eksnglint.workspace.files import Files
@@ -48,8 +50,8 @@ class JobReader:
         self.reach = Reach.empty()
         self._recording = Recording(options.store, self.reach.reads)
         store = options.store if job.plan else self._recording
-        self.files = Files(job.boundary, store, options.memo)
-        self.usage = Usage()
+        self.files = Files(job.boundary, store, options.memo, job.ignored)
+        self.usage = Usage(Sensitivity(self.files.sources, Mask(self.reach.sensitive_words)))
         self._trees = self.files.memo.once(
             ("trees", options.cache), lambda: TreeCache(options.cache)
         )
@@ -161,8 +163,17 @@ class JobReader:
             self.reach.examples.update(left_to_examples(reader, self._index))
         if inventory.groups and not inventory.encrypts_by_default:
             inventory.encrypts_by_default = self._sibling_encrypts(evaluation)
+        self._mark_sensitive(inventory, manifests)
         inventory.unchecked += unresolved_notices(inventory.groups, _to_supply(evaluation))
         return inventory, evaluation.workspace_names
+
+    def _mark_sensitive(self, inventory: Inventory, manifests: list[Manifest]) -> None:
+        sensitivity = self.usage.sensitivity
+        for group in () if self._options.shows_user_data else inventory.groups:
+            sensitivity.mark_user_data(group.user_data_spans())
+        for manifest in manifests:
+            if manifest.node.value and manifest.node.place.span.source.is_private:
+                sensitivity.admit(manifest.spec.value or manifest.node.value)
 
     def _has_only_defaults(self, setup: Setup) -> bool:
         """Once a root's environments are written down, what all of them leave off is off."""

@@ -16,7 +16,6 @@ from eksnglint.fix.safety import Safety
 from eksnglint.model.finding import Finding
 from eksnglint.model.inventory import Inventory
 from eksnglint.model.outcome import Addresses, Outcome
-from eksnglint.model.secrets import secret_lines
 from eksnglint.model.span import Notice, Span
 from eksnglint.model.view import GroupView
 from eksnglint.sources.terraform.moves import written_moves
@@ -114,8 +113,8 @@ def lint(
         outcome.read.update(reader.files.contents)
         outcome.secret_lines.update(
             line
-            for s in reader.files.sources()
-            for line in secret_lines(s, reader.usage.secrets(s))
+            for source in reader.files.sources()
+            for line in reader.usage.sensitivity.secret_lines(source)
         )
     return outcome
 

@@ -7,6 +7,7 @@ from eksnglint.config.settings import Options
 from eksnglint.engine import plans
 from eksnglint.engine.diff import introduced
 from eksnglint.engine.guard import deep_recursion, guarded
+from eksnglint.engine.masking import masked
 from eksnglint.engine.run import Run
 from eksnglint.model.effect import DiffResult
 from eksnglint.model.span import InputError, Notice, UsageError
@@ -41,10 +42,11 @@ def of_plan(path: str, options: Options) -> DiffResult:
         (before,) = run.outcomes("check", [job._replace(reads_prior_state=True)])
         outcome = introduced(before, outcome)
     checked = run.check([outcome], run.baseline(None))
-    return DiffResult(
+    result = DiffResult(
         tuple(change._replace(root=".") for change in changes),
         checked.findings,
         checked.unchecked,
         checked.errors,
         planned.warnings,
     )
+    return masked(result, options)

@@ -70,7 +70,7 @@ def judge(policies: Sequence[Policy], inventory: Inventory, environment: str) ->
 
 
 def _unstarred(facts: Fact, group: NodeGroup) -> Fact:
-    """A policy may forbid the very secret that `show` hides. No report quotes user data."""
+    """A policy may forbid the very secret that `show` stars. No report quotes user data."""
     user_data = facts.member("user_data")
     if user_data.value is not None:
         user_data = user_data._replace(value=group.template.user_data.text.shown())

@@ -12,10 +12,11 @@ from eksnglint.config.baseline import Baseline
 from eksnglint.config.config_finder import ConfigFinder
 from eksnglint.config.settings import FILE_NAME, Config, Options
 from eksnglint.data.catalogue import require_known
+from eksnglint.engine.masking import masked
 from eksnglint.engine.workers import spread
 from eksnglint.model.finding import CheckResult, Coverage, Finding, Policy
 from eksnglint.model.merge import identity, merge
-from eksnglint.model.outcome import Outcome
+from eksnglint.model.outcome import Outcome, Reach
 from eksnglint.model.span import STDIN, Notice, UsageError, display_path
 from eksnglint.model.spelling import did_you_mean
 from eksnglint.model.view import Shown
@@ -140,7 +141,8 @@ class Run:
         """The findings that are accepted: in the chosen file, or else in each configuration's."""
         configs = [*self.configs, *(self._configs.of(job.folder) for job in self.jobs)]
         configured = [] if is_being_written else [one.baseline for one in configs if one.baseline]
-        return Baseline(*([chosen] if chosen else sorted(set(configured))))
+        files = [chosen] if chosen else sorted(set(configured))
+        return Baseline(*files, mask=self.options.mask)
 
     @property
     def unread_files(self) -> set[str]:
@@ -169,7 +171,13 @@ class Run:
     def _each(self, work: Callable[[Any], Outcome], jobs: list[Job]) -> list[Outcome]:
         tasks = [(job, self._configs.of(job.folder)) for job in jobs]
         arriving = spread(work, tasks, self._workers)
-        return list(self._progress(arriving, len(tasks)) if self._progress else arriving)
+        outcomes = list(self._progress(arriving, len(tasks)) if self._progress else arriving)
+        self.keep_secrets_of(outcome.reach for outcome in outcomes)
+        return outcomes
+
+    def keep_secrets_of(self, jobs: Iterable[Reach]) -> None:
+        if self.options.mask:
+            self.options.mask.add(word for reach in jobs for word in reach.sensitive_words)
 
     def witnesses(self, paths: Sequence[str]) -> list[Job]:
         """The jobs that may read these files, less any that this run already sees in full."""
@@ -269,7 +277,8 @@ class Run:
         groups = tuple(group for one in outcomes for group in one.groups)
         unchecked, errors = self._notices(outcomes)
         unchecked += self._not_read(outcomes, {notice.path for notice in (*unchecked, *errors)})
-        return Shown(groups, unchecked, errors, self._coverage(outcomes), others, read)
+        shown = Shown(groups, unchecked, errors, self._coverage(outcomes), others, read)
+        return masked(shown, self.options)
 
     def _not_read(self, outcomes: list[Outcome], said: set[str]) -> tuple[Notice, ...]:
         store, plans = self.options.store, {job.plan for job in self.jobs}

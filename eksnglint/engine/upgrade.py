@@ -10,12 +10,12 @@ from eksnglint.data.upgrade import target
 from eksnglint.engine.diff import of_edits
 from eksnglint.engine.guard import deep_recursion, guarded
 from eksnglint.engine.job_reader import JobReader
+from eksnglint.engine.masking import masked
 from eksnglint.engine.run import Run
-from eksnglint.fix.patch import patch_of
+from eksnglint.fix.patch import WITHHELD, patch_of
 from eksnglint.fix.write import write_all
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model.outcome import Outcome
-from eksnglint.model.secrets import secret_lines
 from eksnglint.model.span import InputError, Notice, display_path
 from eksnglint.model.upgrade import RootUpgrade, Status, UpgradeResult
 from eksnglint.upgrade import proof
@@ -58,7 +58,7 @@ def upgrade(paths: Sequence[str], options: Options, writes: bool) -> UpgradeResu
             return result._replace(errors=(*errors, error.notice))
     else:
         patch, withheld = patch_of(originals, contents, set(_secret_lines(readings)))
-        message = "its patch would show a secret; run without --diff"
+        message = f"{WITHHELD}; run without --diff"
         errors += [Notice(path, 1, message) for path in withheld]
         result = result._replace(patch=patch)
     roots = [one for family, draft in done for one in _outcomes(family, draft, writes)]
@@ -66,12 +66,14 @@ def upgrade(paths: Sequence[str], options: Options, writes: bool) -> UpgradeResu
     found = run.check([Outcome.empty(reach.get(job)) for job in run.jobs])
     asked = [one.root for one in readings if one.is_asked_for]
     errors += [one for root in asked for held in root.inventories.values() for one in held.errors]
-    return result._replace(
+    run.keep_secrets_of(reading.reader.reach for reading in readings)
+    result = result._replace(
         roots=tuple(sorted(roots)),
         is_written=writes,
         unchecked=tuple(sorted({*found.unchecked, *(n for root in asked for n in root.unchecked)})),
         errors=tuple(sorted({*errors, *found.errors})),
     )
+    return masked(result, options)
 
 
 def _readings(run: Run, trees: TreeCache, errors: list[Notice]) -> list[_Reading]:
@@ -165,4 +167,4 @@ def _outcomes(family: list[_Reading], draft: Draft | None, writes: bool) -> Iter
 def _secret_lines(readings: list[_Reading]) -> Iterator[str]:
     for reader in (one.reader for one in readings if one.root.calls):
         for source in reader.files.sources():
-            yield from secret_lines(source, reader.usage.secrets(source))
+            yield from reader.usage.sensitivity.secret_lines(source)

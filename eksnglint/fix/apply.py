@@ -8,7 +8,7 @@ from typing import Any
 
 from eksnglint.fix.drafts import Linter
 from eksnglint.fix.loop import FixLoop, Signature, Wanted, signature
-from eksnglint.fix.patch import patch_of
+from eksnglint.fix.patch import WITHHELD, patch_of
 from eksnglint.fix.write import write_all
 from eksnglint.model.effect import Effect, GroupChange, weight
 from eksnglint.model.finding import Affected, CheckResult, Finding, GroupName
@@ -109,5 +109,5 @@ def _with_patch(result: CheckResult, loop: FixLoop) -> CheckResult:
     outcomes = [*loop.drafts.start.outcomes, *loop.draft.outcomes]
     secrets = {line for outcome in outcomes for line in outcome.secret_lines}
     patch, paths = patch_of(loop.drafts.originals, loop.draft.contents, secrets)
-    withheld = [Notice(path, 1, "its patch would show a secret; use --fix") for path in paths]
+    withheld = [Notice(path, 1, f"{WITHHELD}; use --fix") for path in paths]
     return result._replace(patch=patch, unchecked=(*result.unchecked, *withheld))

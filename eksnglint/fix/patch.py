@@ -10,6 +10,8 @@ from collections.abc import Collection, Mapping
 from eksnglint.model.span import display_path
 from eksnglint.workspace.store import DISK
 
+WITHHELD = "its patch would show a secret, or user data without --show-user-data"
+
 
 def _lines(content: bytes) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", content.decode(errors="surrogateescape"))

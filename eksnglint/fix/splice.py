@@ -15,7 +15,6 @@ from eksnglint.model import change as changes
 from eksnglint.model.change import Change, Content, Proposal
 from eksnglint.model.finding import Edit, Fix
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.secrets import redact, redacted_slice
 from eksnglint.model.setting import Place, Site
 from eksnglint.model.span import Span
 from eksnglint.values.usage import Usage
@@ -46,7 +45,9 @@ def as_fix(proposal: Proposal, safety: Safety, group: NodeGroup | None = None) -
         edits=edits,
         is_needless=proposal.is_needless and not objection,
         preview=tuple(line for run in _by_lines(splices) for line in _preview(run, safety.usage)),
-        shows_secret=any(redact(edit.text) != edit.text for edit in edits),
+        shows_secret=any(
+            safety.usage.sensitivity.replacement(span, text) != text for span, text in splices
+        ),
         delivers_gib=proposal.delivers_gib,
         changed_keys=tuple(_changed_keys(proposal, safety)),
     )
@@ -169,10 +170,12 @@ def _preview(splices: list[Splice], usage: Usage) -> list[str]:
     source = first.source
     start, end = source.line_start(first.start), source.line_end(last.end)
     if end - start > _PREVIEW_LIMIT:
-        return [f"+{line}" for _, text in splices for line in redact(text).split("\n")]
-    shown = edited = redacted_slice(source, start, end, usage.secrets(source))
+        texts = (usage.sensitivity.replacement(*splice) for splice in splices)
+        return [f"+{line}" for text in texts for line in text.split("\n")]
+    shown = edited = usage.sensitivity.excerpt(source, start, end)
     for span, text in reversed(splices):
-        edited = edited[: span.start - start] + redact(text) + edited[span.end - start :]
+        new = usage.sensitivity.replacement(span, text)
+        edited = edited[: span.start - start] + new + edited[span.end - start :]
     old, lines = shown.split("\n"), edited.split("\n")
     while old and lines and old[0] == lines[0]:
         del old[0], lines[0]

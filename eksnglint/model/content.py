@@ -15,8 +15,6 @@ ONE_OF = "one of"
 # The label of what a module chooses by an unknown switch. The candidates are among its parts.
 CHOICE = "choice"
 
-SENSITIVE = "(sensitive)"  # What is shown of a secret.
-
 
 class Form(Enum):
     SCALAR = auto()

@@ -23,7 +23,10 @@ class FieldChange(NamedTuple):
     why: str
     path: str
     line: int
-    diff: tuple[str, ...] = ()  # For a text of several lines: those that start with `-` or `+`.
+    # For a text of several lines, those that start with `-` or `+`. None if they are not printed.
+    diff: tuple[str, ...] | None = ()
+    is_free_text: bool = False  # User data, or text that may be: it is printed only on request.
+    lines: tuple[str, ...] = ()  # For such a text, where it was edited, as `path:first-last`.
 
 
 class GroupChange(NamedTuple):

@@ -1,6 +1,6 @@
 """A node group, with what was asked beside what takes effect."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -9,6 +9,7 @@ from eksnglint.model.dropped import Dropped, SizeUnderTemplate
 from eksnglint.model.kubernetes import NodePool
 from eksnglint.model.platform import OS, Kind, Launcher, Tool
 from eksnglint.model.setting import UNSET, Place, Setting
+from eksnglint.model.span import Span
 from eksnglint.model.storage import BlockDevice, Volume, VolumeEditor
 from eksnglint.model.text import Text
 
@@ -164,6 +165,15 @@ class NodeGroup:
     @property
     def data_volume(self) -> Volume | None:
         return next((volume for volume in self.volumes if volume.role == "data"), None)
+
+    def user_data_spans(self) -> Iterator[Span]:
+        """Where its user data was typed, with the inputs that were meant for it and are ignored."""
+        user_data = self.template.user_data
+        for text in (user_data.text, *(text for _, text in user_data.inputs)):
+            yield from (piece.span for piece in text.pieces if piece.span)
+        ignored = (dropped.setting.place for dropped in self.dropped if dropped.is_user_data)
+        for place in (*ignored, *(place for place, _ in user_data.inputs)):
+            yield from (site.value for site in place.sites)
 
     @property
     def asked_disk_size(self) -> Setting[int]:

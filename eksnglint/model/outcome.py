@@ -51,10 +51,11 @@ class Reach(NamedTuple):
     # For each declaration of a module that it is an example of, and whether that has nodes here.
     examples: set[tuple[Notice, bool]]
     reads: ReadSet
+    sensitive_words: set[str]  # Of the values that git does not hold.
 
     @staticmethod
     def empty() -> Reach:
-        return Reach(set(), set(), {}, set(), ReadSet.empty())
+        return Reach(set(), set(), {}, set(), ReadSet.empty(), set())
 
 
 class Addresses(NamedTuple):

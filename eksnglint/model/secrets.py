@@ -1,4 +1,4 @@
-"""Keeps tokens, keys and values declared sensitive out of everything that is printed."""
+"""Stars what looks like a token, password or key. It is the second layer, after `Sensitivity`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import lru_cache
 from eksnglint.model.span import Source
 
 _SECRET_NAME = (
-    r"(?i:(?:token|passw(?:or)?d|(?<![a-z])pass|pwd|secret|credentials?|creds|passphrase"
+    r"(?i:(?:token|passw(?:or)?d|(?<![a-z])(?:pass|pin)|pwd|secret|credentials?|creds|passphrase"
     r"|activation[-_]?code|user-data|\bauth|(?<!kms)(?<!ssh)(?<!tag)(?<!topology)[-_]key|\bcid"
     r"|(?:api|access|secret|private|license|auth)key|(?<=[?&])(?:sig|signature))"
     r"(?:[-_]?(?:value|base|hash|b64|base64)|(?<=secret)[-_]?id|_?\d{1,2})?)"
@@ -33,7 +33,7 @@ _WORD = rf"""(?!\\?["']?{_VARIABLE})(?:'([^'\n]++)|\\?"([^"\n]++)|([^\s"'=-][^\s
 
 # In each pattern, the last group that matches is what gets hidden.
 # Patterns are slow to compile and run, so each is keyed by a cue that the lower-case text needs.
-_NAME_CUE = "token|pass|pwd|secret|cred|activation|user-data|auth|key|cid|sig"
+_NAME_CUE = "token|pass|pin|pwd|secret|cred|activation|user-data|auth|key|cid|sig"
 _WHOLE_NAME_CUE = rf"(?:{_NAME_CUE})[\w-]{{0,24}}+"
 _MANY_LINES = {
     "private key": (
@@ -118,6 +118,11 @@ def _starred(text: str, spans: Spans) -> str:
     return "".join(characters)
 
 
+def suggests_user_data(key: str) -> bool:
+    """For a key that the user wrote, and that its source may not know."""
+    return bool(re.search("(?i)user[-_ ]?data|cloudinit|bootstrap|^bottlerocket$", key))
+
+
 def redact(text: str) -> str:
     """The text with stars for what looks secret. Every character keeps its position."""
     return _starred(text, _found_in(text, _MANY_LINES, _ONE_LINE))
@@ -130,11 +135,3 @@ def redacted_slice(
     text = source.text[start:end]
     spans = _within([*declared, *_long_secrets(source)], start, end)
     return _starred(text, spans + _found_in(text, _ONE_LINE))
-
-
-def secret_lines(source: Source, declared: Spans) -> set[str]:
-    """The lines, stripped, that have anything to hide."""
-    shown = redacted_slice(source, 0, len(source.text), declared)
-    pairs = zip(source.text.split("\n"), shown.split("\n"), strict=True)
-    # A line of brackets inside a sensitive map says nothing, and the same line is everywhere.
-    return {line.strip() for line, starred in pairs if line != starred and re.search(r"\w", line)}

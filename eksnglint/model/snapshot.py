@@ -52,6 +52,7 @@ class Snapshot(NamedTuple):
     newest_image: str = ""  # What makes it follow the newest image, if anything does.
     line_ends: Mapping[str, Content] = {}  # Of each file that gives lines to its user data.
     nodes: tuple[int, int] | None = None  # At least and at most.
+    parsed: Content = NOTHING  # The settings that are parsed from its user data.
 
 
 class Reading(NamedTuple):

@@ -19,9 +19,12 @@ def display_path(path: str) -> str:
 class Source:
     """A file's text, without byte order mark and with `\\n` line ends."""
 
-    __slots__ = ("__weakref__", "_line_starts", "is_fetched", "path", "text")
+    __slots__ = ("__weakref__", "_line_starts", "is_fetched", "is_private", "path", "text")
 
-    def __init__(self, path: str, text: str, is_fetched: bool = False) -> None:
+    def __init__(
+        self, path: str, text: str, is_fetched: bool = False, is_private: bool = False
+    ) -> None:
+        self.is_private = is_private  # Git does not hold it, so it may be where secrets are kept.
         self.path = path
         self.is_fetched = is_fetched  # Code that the user calls, but does not edit.
         self.text = text

@@ -112,6 +112,16 @@ class GroupView(NamedTuple):
     def gets_the_same_as(self, other: "GroupView") -> bool:
         return self == other._replace(path=self.path, line=self.line, origins=self.origins)
 
+    def without_user_data(self) -> "GroupView":
+        note = "not printed without --show-user-data"
+        origins = (
+            origin._replace(value=None, note=note)
+            if origin.field == "user_data" and origin.value
+            else origin
+            for origin in self.origins
+        )
+        return self._replace(user_data=None, origins=tuple(origins))
+
     def is_called(self, name: str) -> bool:
         return name in (self.key, self.address, self.full_name, self.short_name)
 

@@ -14,7 +14,7 @@ from eksnglint.report.wording import Line, count, plain, wrapped
 FORMATS = ("text", "json", "markdown", "github")
 
 _STYLES = ("dim", "green", "cyan", "bold yellow", "bold red")
-_MOST_FIELDS = 15
+_MOST_FIELDS, _MOST_LINES = 15, 4
 _WIDEST_NAME, _LEAST_ROOM = 28, 30
 _WIDTH = 120  # Where no terminal gives one.
 # What happens to one group, and to several.
@@ -97,7 +97,10 @@ def _rows(change: GroupChange) -> Iterator[_Row]:
     for field in change.fields[:_MOST_FIELDS]:
         values, is_repeated = _values(field), field.why == last and field.effect != "none"
         why, place = "" if is_repeated else field.why, f"{field.path}:{field.line}"
-        yield _Row(field.name if values else "", values, why, place, field.diff)
+        if field.lines and not field.diff:
+            values += f", edited at {', '.join(field.lines[:_MOST_LINES])}"
+            values += " and more" * (len(field.lines) > _MOST_LINES)
+        yield _Row(field.name if values else "", values, why, place, field.diff or ())
         last = field.why
     if (more := len(change.fields) - _MOST_FIELDS) > 0:
         yield _Row("", f"and {more} more, which --format json lists", "", "")
@@ -209,7 +212,7 @@ def _markdown(result: DiffResult) -> str:
         notes += [f"- {escape(f'{_title(change)}: {one}')}" for one in change.warnings]
         for field in (one for one in change.fields if one.diff):
             # Each row starts with a sign, or a space and words of ours, so none can end the fence.
-            shown = plain([[(row, "")] for row in field.diff])
+            shown = plain([[(row, "")] for row in field.diff or ()])
             diffs += [
                 "",
                 f"{escape(f'{_title(change)}, {field.name}')}:",

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from eksnglint.config.settings import Options
+from eksnglint.engine.masking import masked
 from eksnglint.engine.run import Run
 from eksnglint.hcl import trees
 from eksnglint.model.finding import Finding
@@ -76,11 +77,12 @@ class Buffers:
 
     def problems(self) -> Problems:
         every = self._problems.values()
-        return Problems(
+        problems = Problems(
             merge(finding for one in every for finding in one.findings),
             sorted({notice for one in every for notice in one.unchecked}),
             sorted({notice for one in every for notice in one.errors}),
         )
+        return masked(problems, self._options)
 
     def _drop(self, jobs: Iterable[str]) -> None:
         """Other open files that stand for these jobs bring them back."""
@@ -92,10 +94,10 @@ class Buffers:
         """Gives the jobs that the file stands for. `done` has those that are up to date."""
         try:
             run = Run([path], self.options)
-            folders = {job.folder for job in run.jobs}
-            if folders <= done:
+            if (folders := {job.folder for job in run.candidates}) <= done:
                 return folders
             outcomes, accepted = run.outcomes("check"), run.baseline(None)
+            folders = {job.folder for job in run.jobs}
             run.require_environment(outcomes)
         except UsageError as error:
             self._problems[path] = Problems([], [], [Notice(display_path(path), 1, str(error))])

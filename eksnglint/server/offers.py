@@ -10,6 +10,7 @@ from typing import NamedTuple
 from eksnglint.config.settings import Options
 from eksnglint.engine.diff import of_edits
 from eksnglint.engine.fixing import effects_in
+from eksnglint.engine.masking import masked
 from eksnglint.engine.run import Run
 from eksnglint.fix.apply import verified
 from eksnglint.fix.rewrite import edited
@@ -29,18 +30,19 @@ def offers(finding: Finding, options: Options) -> list[Offer]:
     return [*_fix(finding, options), *_suppression(finding, options)]
 
 
-def _is_part_of(one: Finding, merged: Finding) -> bool:
-    """Lines are left out, as edits move them."""
+def _is_part_of(one: Finding, merged: Finding, options: Options) -> bool:
+    """Lines are left out, as edits move them. `merged` is as the editor was shown it."""
+    one = masked(one, options)
     is_alike = (one.rule, one.path, one.field) == (merged.rule, merged.path, merged.field)
     return is_alike and set(one.groups) <= set(merged.groups)
 
 
 def _fix(finding: Finding, options: Options) -> Iterator[Offer]:
-    if not (fix := finding.fix) or fix.held_back:
+    if not (fix := finding.fix) or fix.held_back or not options.store.is_file(finding.path):
         return
     run = Run([finding.path], options)
     # Here a person picks each edit and sees it, so the title's warning stands in for the flag.
-    loop, _ = verified(run, lambda one: _is_part_of(one, finding), effects_in(run), True)
+    loop, _ = verified(run, lambda one: _is_part_of(one, finding, options), effects_in(run), True)
     if loop.made:
         warnings = [f"it changes {fix.unsafe}"] if fix.unsafe else []
         warnings += [effect_words(fix)] if fix.replaces_nodes else []
@@ -68,9 +70,10 @@ def _with_comment(path: str, line: int, rule: str, options: Options) -> bytes:
 
 
 def _only_hides(finding: Finding, contents: Mapping[str, bytes], options: Options) -> bool:
-    change = of_edits([finding.path, *contents], options, contents)
+    change = of_edits(list(contents), options, contents)
     if change.errors or change.findings or any(one.effect != "none" for one in change.changes):
         return False
-    run = Run([finding.path], options)
+    run = Run(list(contents), options)
     outcomes = run.lint_edited(run.jobs, contents, as_witness=False)
-    return any(_is_part_of(one, finding) for outcome in outcomes for one in outcome.suppressed)
+    suppressed = (hidden for outcome in outcomes for hidden in outcome.suppressed)
+    return any(_is_part_of(hidden, finding, options) for hidden in suppressed)

@@ -23,6 +23,7 @@ from eksnglint.sources.karpenter import snapshot as karpenter_snapshot
 from eksnglint.sources.node_group import snapshot as resource_snapshot
 from eksnglint.sources.shared.contents import Contents
 from eksnglint.sources.shared.manifest import Manifest
+from eksnglint.sources.shared.parsed_settings import parsed_settings
 from eksnglint.sources.terraform.moves import address_in, written_moves
 from eksnglint.terraform.blocks import Declared, body_value
 from eksnglint.terraform.functions.files import files_matching
@@ -58,8 +59,11 @@ def read(
 
     if modules:
         contents.default_tags = lambda address: of_provider(address)["default_tags"]
+    boots = {(group.address, group.key): group.boot for group in inventory.groups}
     snapshots = [
-        _in_its_surroundings(snapshot, modules, contents, of_provider)
+        _in_its_surroundings(snapshot, modules, contents, of_provider)._replace(
+            parsed=parsed_settings(boots.get((snapshot.address, snapshot.key)), contents)
+        )
         for declaration in inventory.declarations
         for snapshot in _snapshots(declaration, inventory, contents)
     ]

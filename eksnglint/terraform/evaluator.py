@@ -63,7 +63,11 @@ def evaluate_or_unknown(expression: ast.Expr, scope: Scope) -> Value:
 
 
 def evaluate_attribute(attribute: ast.Attribute, scope: Scope) -> Value:
-    return evaluate_or_unknown(attribute.value, scope).via(attribute.site)
+    value = evaluate_or_unknown(attribute.value, scope)
+    if (site := attribute.site).entry.source.is_private:
+        name = site.key.text.strip('"') if site.key else site.entry.source.path.strip("<>")
+        scope.evaluation.usage.sensitivity.admit(value, name)
+    return value.via(site)
 
 
 def _member(expression: ast.Expr, scope: Scope) -> Value:
@@ -248,6 +252,9 @@ def _call(node: ast.Call, scope: Scope) -> Value:
         raise InvalidValue(f"{node.name}() cannot take these arguments") from None
     if node.name in ("lower", "trimspace", "tostring") and (names := workspace_of(arguments[0])):
         result = result._replace(owner=names)  # These leave most workspaces' names as they are.
+    sensitivity = scope.evaluation.usage.sensitivity
+    if sensitivity.mask.words or scope.evaluation.files.has_private_text:
+        sensitivity.follow(arguments, result)
     # A call on a large value is many steps' work. `lookup` and `length` do not walk theirs.
     walked = [] if node.name in ("lookup", "length", "element") else arguments
     scope.evaluation.steps += sum(map(_size, (result, *walked))) // 8

@@ -44,7 +44,7 @@ def resource_value(declared: Declared) -> Value:
             value = Value(Unknown(f"{declared.address}.{name} is known only after apply", presence))
             value = value.made_by("attribute", declared, name)
         elif (declared.type, name) in _SENSITIVE and value.sites:
-            declared.scope.evaluation.usage.hide(value.sites[0].value)
+            declared.scope.evaluation.usage.sensitivity.declare(value.sites[0].value)
         return value._replace(owner=declared)
 
     rest = ((None, unknown(f"{declared.address} is known only after apply")),)

@@ -11,32 +11,20 @@ from eksnglint.hcl import json_syntax
 from eksnglint.hcl import syntax as ast
 from eksnglint.hcl.document import read_body
 from eksnglint.hcl.parser import parse_expression
-from eksnglint.model.secrets import redact, redacted_slice
-from eksnglint.model.setting import Presence, Site
+from eksnglint.model.setting import Site
 from eksnglint.model.span import InputError, Notice, Source, Span
 from eksnglint.model.text import Text
 from eksnglint.terraform import types, variables
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.evaluator import evaluate_attribute
 from eksnglint.terraform.scope import Evaluation, Scope
-from eksnglint.values.convert import to_str
-from eksnglint.values.value import Map, Seq, Unknown, Value, unknown
+from eksnglint.values.value import Value, unknown
 from eksnglint.workspace.files import NotText
-from eksnglint.workspace.names import is_auto_loaded, is_configuration
+from eksnglint.workspace.names import is_auto_loaded
 
 # How sops, Ansible Vault, age and PGP mark text that they have encrypted.
 _ENCRYPTED = r"ENC\[AES256_GCM,|\A\$ANSIBLE_VAULT|\A-----BEGIN (AGE|PGP) |\AU2FsdGVk"
 
-
-# What is no secret whatever its name: a number or version, or one of AWS's own short words.
-_PLAIN = (
-    r"|true|false|v?\d{1,6}(?:\.\d{1,4}){0,2}(?:-20\d{6})?(?:%|[MGT]i?)?|[a-z][a-z\d-]{1,11}\.(?:\d{0,3}x?large|nano"
-    r"|micro|small|medium|metal[\w-]{0,6})|(?:AL2|AL2023|BOTTLEROCKET|WINDOWS)_\w{1,30}|CUSTOM"
-    r"|ON_DEMAND|SPOT|CAPACITY_BLOCK|NO_(?:SCHEDULE|EXECUTE)|PREFER_NO_SCHEDULE|gp[23]|io[12]|st1|sc1"
-    r"|(?:ami|sg|subnet|vpc|lt)-[0-9a-f]{8,17}|/dev/[a-z]{3,4}\d?|[a-z]{2}(?:-[a-z]{3,9}){1,2}-\d[a-z]?"
-    r"|required|optional|prod(?:uction)?|stag(?:e|ing)|dev(?:elopment)?|test|qa|uat|sandbox"
-)
-_SECRET_NAME = r"(?i)token|pass|pwd|secret|cred|private|auth|pin\b|(?:^|_)key$"
 
 # A variable file's path, or a name and its value as `--var` gives them.
 Entry = str | tuple[str, str]
@@ -126,14 +114,10 @@ class RootValues:
         """`TF_VAR_` variables, which is how pipelines pass their secrets."""
         for name, text in texts.items():
             try:
-                attributes = self._from_text(name, text, f"<TF_VAR_{name}>")
+                self._add_attributes(self._from_text(name, text, f"<TF_VAR_{name}>"))
             except InputError as error:
                 self._evaluation.errors.append(error.notice)
                 self.add_values({name: unknown(f"TF_VAR_{name} cannot be read")})
-                continue
-            if attributes:
-                value = evaluate_attribute(attributes[name], Scope(self._evaluation))
-                self.add_values({name: self._without_secrets(value, name, name)})
 
     def forget(self, reason: str) -> None:
         """Something may have set any variable, so no earlier value or default can be trusted."""
@@ -157,7 +141,7 @@ class RootValues:
             )
         else:
             return {}
-        source = Source(label, text)
+        source = Source(label, text, is_private=True)
         span = Span(source, 0, len(text))
         value = (
             ast.Template(span, (Text.of(span),))
@@ -165,35 +149,3 @@ class RootValues:
             else parse_expression(source, self._evaluation.trees)
         )
         return {name: ast.Attribute(value, Site(span, None, span, "computed"))}
-
-    def _without_secrets(self, value: Value, key: str, variable: str) -> Value:
-        data = value.data
-        if isinstance(data, Map):
-            items = {
-                name: self._without_secrets(one, name, variable) for name, one in data.items.items()
-            }
-            return value._replace(data=data._replace(items=items))
-        if isinstance(data, Seq):
-            members = tuple(self._without_secrets(one, key, variable) for one in data.items)
-            return value._replace(data=data._replace(items=members))
-        if data is None or isinstance(data, bool | Unknown):
-            return value
-        if not re.search(_SECRET_NAME, key) and self._is_public(to_str(value)):
-            return value
-        for site in value.sites[:1]:
-            self._evaluation.usage.hide(site.value)
-        reason = f"TF_VAR_{variable} may be a secret (pass it with --var if it is none)"
-        hidden = unknown(reason, Presence.CERTAIN).made_by("sensitive", value)
-        return hidden._replace(sites=value.sites)
-
-    def _is_public(self, text: str) -> bool:
-        """A word that the configuration itself holds, such as a key of one of its maps, is too."""
-        if re.fullmatch(_PLAIN, text):
-            return True
-        word = re.compile(rf'"{re.escape(text)}"|(?<![\w-]){re.escape(text)}[ \t]*=[ \t]*[{{\[]')
-        sources = self._evaluation.files.sources()
-        return redact(text) == text and any(
-            word.search(redacted_slice(one, 0, len(one.text)))
-            for one in sources
-            if text in one.text and is_configuration(os.path.basename(one.path))
-        )

@@ -50,7 +50,7 @@ def is_sensitive(block: ast.Block) -> bool:
 def hide(attribute: ast.Attribute, usage: Usage) -> None:
     """Keep a literal out of every excerpt. A bare reference gives nothing away."""
     if not isinstance(attribute.value, ast.Access):
-        usage.hide(attribute.value.span)
+        usage.sensitivity.declare(attribute.value.span)
 
 
 def sensitive_blocks(configuration: Configuration) -> Iterator[ast.Block]:
@@ -83,7 +83,7 @@ def _hide_value(value: Value, usage: Usage) -> None:
     if isinstance(data, Text):
         spans += [piece.span for piece in data.pieces if piece.span and piece.verbatim]
     for span in spans:
-        usage.hide(span)
+        usage.sensitivity.declare(span)
     if isinstance(data, Seq | Map) and not value.owner:
         for member in data.items if isinstance(data, Seq) else data.items.values():
             _hide_value(member, usage)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from eksnglint.model.span import Source, Span
+from eksnglint.values.sensitivity import Sensitivity
 from eksnglint.values.value import Map, Seq, Value
 
 _ONE_TYPE = "Terraform needs one type there, as in a conditional or a map(any)"
@@ -18,17 +19,10 @@ class Definition(NamedTuple):
 
 
 class Usage:
-    def __init__(self) -> None:
-        self._secrets: defaultdict[Source, set[Span]] = defaultdict(set)
+    def __init__(self, sensitivity: Sensitivity | None = None) -> None:
+        self.sensitivity = sensitivity or Sensitivity()
         self._rigid: defaultdict[Source, dict[Span, str]] = defaultdict(dict)
         self._definitions: defaultdict[Source, dict[Span, Definition]] = defaultdict(dict)
-
-    def hide(self, span: Span) -> None:
-        self._secrets[span.source].add(span)
-
-    def secrets(self, source: Source) -> list[tuple[int, int]]:
-        """The offsets of the values that are declared sensitive."""
-        return [(span.start, span.end) for span in self._secrets[source]]
 
     def mark_rigid(self, value: Value, why: str = _ONE_TYPE) -> None:
         """A fix must not change this collection's keys."""

@@ -24,7 +24,7 @@ def errors_of(path: str) -> str:
     return "surrogateescape" if path.endswith(HCL_SUFFIXES) else "strict"
 
 
-def decode(path: str, content: bytes, is_fetched: bool = False) -> Source:
+def decode(path: str, content: bytes, is_fetched: bool = False, is_private: bool = False) -> Source:
     if len(content) > limits.FILE_BYTES:
         raise InputError(path, f"file size is over the limit of {limits.FILE_BYTES} bytes")
     try:
@@ -35,16 +35,24 @@ def decode(path: str, content: bytes, is_fetched: bool = False) -> Source:
         raise refusal from None
     if "\0" in text:
         raise NotText(path, "is not UTF-8 text: it holds NUL bytes")
-    return Source(path, text.replace("\r\n", "\n").replace("\r", "\n"), is_fetched)
+    return Source(path, text.replace("\r\n", "\n").replace("\r", "\n"), is_fetched, is_private)
 
 
 class Files:
-    def __init__(self, boundary: str, store: Store = DISK, memo: Memo | None = None) -> None:
-        self.boundary, self.store = boundary, store
+    def __init__(
+        self,
+        boundary: str,
+        store: Store = DISK,
+        memo: Memo | None = None,
+        ignored: frozenset[str] = frozenset(),
+    ) -> None:
+        """`ignored` has the files and folders that git ignores."""
+        self.boundary, self.store, self._ignored = boundary, store, ignored
         self.memo = memo or Memo()
         self.is_repository = store.exists(os.path.join(boundary, ".git"))
         self._sources: dict[str, Source] = {}
         self.contents: dict[str, bytes] = {}
+        self.has_private_text = False
         self._fetched: list[str] = []
         self._real_path = cache(store.real_path)  # Each environment asks for the same paths.
 
@@ -65,6 +73,15 @@ class Files:
     def is_fetched(self, real_path: str) -> bool:
         return any(is_within(real_path, folder) for folder in self._fetched)
 
+    def _is_private(self, real_path: str) -> bool:
+        if not (self.is_repository and os.path.isabs(real_path)) or self.is_fetched(real_path):
+            return False
+        while is_within(real_path, self.boundary) and real_path not in self._ignored:
+            if real_path == self.boundary:
+                return False
+            real_path = os.path.dirname(real_path)
+        return True
+
     def may_read(self, real_path: str) -> bool:
         return is_within(real_path, self.boundary) or self.is_fetched(real_path)
 
@@ -78,9 +95,10 @@ class Files:
             raise InputError(path, "is a link to a file outside the repository, so it is not read")
         if real not in self._sources:
             content = self.store.read_bytes(real)
-            identity = real, content, self.is_fetched(real)
+            identity = real, content, self.is_fetched(real), self._is_private(real)
             self._sources[real] = self.memo.once(identity, lambda: decode(*identity))
             self.contents[real] = content
+            self.has_private_text |= self._sources[real].is_private
         return self._sources[real]
 
     def peek(self, path: str) -> str:

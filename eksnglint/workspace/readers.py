@@ -59,7 +59,9 @@ class Readers:
 
     def _root_may_read(self, root: str) -> bool:
         modules = self._index.reachable(root)
-        if not self._code_folders.isdisjoint(modules):
+        installed = os.path.join(root, self._index.resolver.settings.data_dir or ".terraform")
+        is_installed = any(is_within(path, installed) for path in self._paths)
+        if is_installed or not self._code_folders.isdisjoint(modules):
             return True
         folders = list(map(self._index.folder, modules))
         if any(folder.computes_a_source for folder in folders):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from eksnglint.model.dropped import Dropped, RefusedValue
+from eksnglint.model.secrets import suggests_user_data
 from eksnglint.model.text import Text
 from eksnglint.sources.eks_module.inputs import GroupInputs
-from eksnglint.sources.shared.mentions import suggests_user_data
 from eksnglint.values import convert
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import InvalidValue, Map, Seq

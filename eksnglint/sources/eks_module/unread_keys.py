@@ -18,6 +18,7 @@ from eksnglint.model.dropped import (
     UnreadKey,
 )
 from eksnglint.model.platform import ANY_AMAZON_LINUX, OS
+from eksnglint.model.secrets import suggests_user_data
 from eksnglint.model.spelling import near_miss, nearest
 from eksnglint.model.text import Text
 from eksnglint.sources.eks_module import renames
@@ -27,7 +28,6 @@ from eksnglint.sources.eks_module.release import Release
 from eksnglint.sources.eks_module.renames import Successor
 from eksnglint.sources.eks_module.traits import traits_of
 from eksnglint.sources.shared.images import os_of_type
-from eksnglint.sources.shared.mentions import suggests_user_data
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Map, Seq
 

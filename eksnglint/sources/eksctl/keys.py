@@ -17,10 +17,10 @@ from eksnglint.model.dropped import (
 )
 from eksnglint.model.group import Image
 from eksnglint.model.platform import OS
+from eksnglint.model.secrets import suggests_user_data
 from eksnglint.model.setting import Setting, State
 from eksnglint.model.spelling import near_miss
 from eksnglint.sources.eksctl.limits import SSH_KEYS
-from eksnglint.sources.shared.mentions import suggests_user_data
 from eksnglint.values.cursor import Cursor
 
 _SCRIPTS = ("preBootstrapCommands", "overrideBootstrapCommand")

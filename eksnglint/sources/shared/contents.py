@@ -13,7 +13,6 @@ from eksnglint.data import changes
 from eksnglint.hcl import syntax as ast
 from eksnglint.model.content import (
     OTHER_KEYS,
-    SENSITIVE,
     Content,
     Form,
     Origin,
@@ -24,7 +23,8 @@ from eksnglint.model.content import (
     record,
     scalar,
 )
-from eksnglint.model.secrets import redact, redacted_slice
+from eksnglint.model.mask import SENSITIVE
+from eksnglint.model.secrets import redact
 from eksnglint.model.setting import Place, Presence
 from eksnglint.model.span import InputError, Source, Span
 from eksnglint.model.text import HOLE, Text
@@ -251,11 +251,7 @@ class Contents:
         spans = [site.value for site in value.sites[:1]]
         if isinstance(value.data, Text):
             spans += [piece.span for piece in value.data.pieces if piece.span and piece.verbatim]
-        return any(
-            start <= span.start < end
-            for span in spans
-            for start, end in self._usage.secrets(span.source)
-        )
+        return any(map(self._usage.sensitivity.is_declared, spans))
 
     def _code_of(self, value: Value, key: str | None) -> str:
         """An unknown value is shown as the expression that gives it."""
@@ -263,7 +259,7 @@ class Contents:
             return ""
         span = value.sites[0].value
         start = span.source.line_start(span.start)
-        line = redacted_slice(span.source, start, span.end, self._usage.secrets(span.source))
+        line = self._usage.sensitivity.excerpt(span.source, start, span.end)
         return " ".join(line[span.start - start :].split())
 
     def _unknown(self, value: Value, data: Unknown, key: str | None) -> Content:

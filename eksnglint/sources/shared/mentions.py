@@ -63,11 +63,6 @@ _NEARBY = {
 _COMMENT = r"(?m)(?:^|\s)(?:#|//\s).*"
 
 
-def suggests_user_data(key: str) -> bool:
-    """For a key that the user wrote, and that its source may not know."""
-    return bool(re.search("user_?data|cloudinit|bootstrap", key))
-
-
 def reads_of_key(key: str, or_perhaps: bool = False) -> str:
     """A pattern for taking a key out of a map, or perhaps doing so in any function or list."""
     name = re.escape(key)

@@ -59,7 +59,7 @@ def _tomap(call: Invocation) -> Value:
 def _sensitive(call: Invocation) -> Value:
     (value,) = call.arguments
     for span in (call.span, *(site.value for site in value.sites[:1])):
-        call.scope.evaluation.usage.hide(span)
+        call.scope.evaluation.usage.sensitivity.declare(span)
     return unknown("it is marked sensitive", presence_of(value)).made_by("sensitive", value)
 
 

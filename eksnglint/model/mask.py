@@ -1,0 +1,76 @@
+"""Takes the words that git does not hold out of a result, on its way to the user."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any, TypeVar, get_args
+
+from eksnglint.model.effect import Effect
+
+T = TypeVar("T")
+
+SENSITIVE = "(sensitive)"
+WORD = r"""[^\s"'`=:,;\[\]{}()<>/\\|]+"""
+# A shorter secret would be found inside other words by chance, so it counts only by itself.
+_FOUND_INSIDE_WORDS_FROM = 4
+_SHORTEST_SECRET_NUMBER = 6  # A shorter one is as likely to be a line or a size.
+# These hold our own terms, the names of files, or text that must stay exact.
+_UNMASKED_FIELDS = frozenset(
+    {"path", "root", "files", "rule", "severity", "kind", "status", "patch", "policies"}
+)
+
+
+class Mask:
+    def __init__(self, words: set[str]) -> None:
+        """What is added later goes into `words` too."""
+        self.words = words
+        self._verdicts: dict[str, bool] = {}
+
+    def add(self, words: Iterable[str]) -> None:
+        if fresh := set(words) - self.words:
+            self.words |= fresh
+            self._verdicts.clear()
+
+    def covers(self, text: str) -> bool:
+        return bool(self.words) and any(map(self._hides, re.findall(WORD, text)))
+
+    def text(self, text: str) -> str:
+        if not self.covers(text):
+            return text
+        return re.sub(WORD, lambda word: SENSITIVE if self._hides(word[0]) else word[0], text)
+
+    def over(self, result: T) -> T:
+        """A copy of some plain data, with every text in it masked."""
+        masked: T = self._over(result) if self.words else result
+        return masked
+
+    def _over(self, data: Any) -> Any:
+        if isinstance(data, str):
+            return data if data in get_args(Effect) else self.text(data)
+        if hasattr(data, "_asdict"):
+            fields = data._asdict().items()
+            return data._replace(
+                **{name: self._over(part) for name, part in fields if name not in _UNMASKED_FIELDS}
+            )
+        if isinstance(data, tuple | list):
+            return type(data)(map(self._over, data))
+        if isinstance(data, dict):
+            return {self._over(key): self._over(part) for key, part in data.items()}
+        is_long_number = isinstance(data, int) and len(str(data)) >= _SHORTEST_SECRET_NUMBER
+        return None if is_long_number and str(data) in self.words else data
+
+    def _hides(self, word: str) -> bool:
+        if word not in self._verdicts:
+            # A long value that was cut short may end in the first half of a secret.
+            self._verdicts[word] = (
+                word.rstrip(".") in self.words
+                or word in self.words
+                or (word.endswith("...") and word != "...")
+                or any(
+                    secret in word
+                    for secret in self.words
+                    if len(secret) >= _FOUND_INSIDE_WORDS_FROM
+                )
+            )
+        return self._verdicts[word]
