@@ -12,6 +12,7 @@ _PLAIN = (
     r"|[a-z][a-z\d-]{1,11}\.(?:\d{0,3}x?large|nano|micro|small|medium|metal[\w-]{0,6})"
     r"|(?:AL2|AL2023|BOTTLEROCKET|WINDOWS)_\w{1,30}|(?:ami|sg|subnet|vpc|lt)-[0-9a-f]{8,17}"
     r"|(?:xvd|sd)[a-z]{1,2}\d?|[a-z]{2}(?:-[a-z]{3,9}){1,2}-\d[a-z]?"
+    r"|[a-zA-Z]|--[a-z][a-z-]*"  # A letter, or the name of a flag.
     r"|prod(?:uction)?|stag(?:e|ing)|dev(?:elopment)?|test|qa|uat|sandbox"
 )
 

@@ -99,5 +99,5 @@ def build(rule: str, severity: Severity, fault: Fault, environment: str, safety:
             _shown(_field(fault._replace(place=place))) for place in fault.place.stands_for
         ),
         context=context,
-        excerpt=_excerpt(span, safety.usage, words_in(redact(fault.message))),
+        excerpt=_excerpt(span, safety.usage, words_in(redact(f"{fault.message} {fault.help}"))),
     )
