@@ -116,6 +116,9 @@ def test_secrets_are_in_no_output(project, files):
 
 def test_a_sensitive_value_from_the_command_line_is_in_no_output(project):
     output = printed(project.write({"main.tf": SENSITIVE + USES_IT}), "--var", "word=swordfish")
+    output += project.run(
+        "show", "--format=json", "--show-user-data", "--var=word=swordfish"
+    ).output
     assert "login" in output
     assert "swordfish" not in output
 

@@ -518,9 +518,10 @@ def test_no_format_shows_a_secret(project, edit, format):
         SECRETS, ("abc111", "abc222"), ("hunter-one", "hunter-two"), ("echo one", "echo two")
     )
     (script,) = (one for one in found["changes"][0]["fields"] if one["name"] == "user data")
-    assert script["diff"] == ["-echo one", "+echo two"]
-    output = project.run("diff", "--format", format).output
+    assert script["diff"] is None
+    output = project.run("diff", "--format", format, "--show-user-data").output
     assert "user data" in output
+    assert ("echo two" in output) is (format != "github")
     assert not any(word in output for word in ("abc111", "abc222", "hunter"))
 
 
@@ -547,7 +548,7 @@ def test_the_text_report(project, edit):
 
 def test_markdown_and_github_keep_the_users_text_as_text(project, edit):
     edit(module('tags = { a = "b" }'), ('"b"', '"<b>|@all\\n```\\n::error::x"'))
-    markdown = project.run("diff", "--format", "markdown").stdout
+    markdown = project.run("diff", "--format", "markdown", "--show-user-data").stdout
     assert "| **roll** | main in module.eks | tag a |" in markdown
     assert markdown.splitlines().count("```") == 1
     (annotation,) = project.run("diff", "--format", "github").stdout.splitlines()

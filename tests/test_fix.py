@@ -26,7 +26,7 @@ def texts(folder, save):
 @pytest.mark.parametrize("how", ["--fix", "--diff"])
 def test_result(project, case, saved_as, how):
     before, after = (texts(case / side, SAVED_AS[saved_as]) for side in ("before", "after"))
-    result = project.write(before).run(how, "--unsafe-fixes")
+    result = project.write(before).run(how, "--unsafe-fixes", "--show-user-data")
     if how == "--diff":
         assert {name: project.read(name) for name in before} == before
         project.git("apply", input=result.stdout_bytes)

@@ -124,7 +124,7 @@ def test_groups_are_shown(project, expect, arguments):
 
 @each(PLANNED)
 def test_groups_match_the_recorded_plan(case, project, arguments):
-    groups = project.show(*arguments)["groups"]
+    groups = project.show("--show-user-data", *arguments)["groups"]
     shown = {(group["address"], group["key"]): group for group in groups}
     planned = json.loads((case / "truth.json").read_text())["groups"]
     assert shown.keys() == {(group["address"], group["key"]) for group in planned}

@@ -100,7 +100,10 @@ def test_a_list_that_the_release_changes_in_part_is_unknown(project):
 def test_values_inside_user_data(project):
     user_data = "  userData: |\n    [settings.kubernetes]\n    {{- .Values.more | nindent 4 }}\n"
     project.write(chart(HEAD + user_data, "more: |\n  a = 1\n  b = 2\n"))
-    assert project.show()["groups"][0]["user_data"].split("\n")[1:3] == ["a = 1", "b = 2"]
+    assert project.show("--show-user-data")["groups"][0]["user_data"].split("\n")[1:3] == [
+        "a = 1",
+        "b = 2",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,8 @@ def test_no_format_shows_a_sensitive_value(project, command):
 
 
 def test_user_data_that_is_not_sensitive_is_shown_even_if_compressed():
-    changes = {one.address: one for one in eksnglint.diff(plan=PLANS / "plan.json").changes}
+    compared = eksnglint.diff(plan=PLANS / "plan.json", show_user_data=True)
+    changes = {change.address: change for change in compared.changes}
     assert changes['aws_eks_node_group.each["open"]'].fields[0].diff == ("-echo 50", "+echo 80")
 
 
@@ -170,7 +171,8 @@ def test_a_state_shows_its_groups_by_the_names_that_their_code_has():
 
 def test_a_raw_state_gives_the_line_of_each_group():
     lines = (PLANS / "raw.tfstate").read_text().splitlines()
-    groups = {one["address"]: one for one in eksnglint.show(PLANS / "raw.tfstate").groups}
+    shown = eksnglint.show(PLANS / "raw.tfstate", show_user_data=True)
+    groups = {group["address"]: group for group in shown.groups}
     group = groups['aws_eks_node_group.each["open"]']
     assert lines[group["line"]].strip() == '"index_key": "open",'
     assert group["user_data"] == "#!/bin/bash\necho 50\n"

@@ -14,7 +14,7 @@ from eksnglint.terraform import tfvars
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.scope import Evaluation
 from eksnglint.terraform.workspaces import WorkspaceNames
-from eksnglint.workspace.jobs import Job
+from eksnglint.workspace.job import Job
 
 DEFAULT = "default"
 

@@ -37,7 +37,7 @@ from eksnglint.values.usage import Usage
 from eksnglint.workspace import markers
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.index import Index
-from eksnglint.workspace.jobs import Job
+from eksnglint.workspace.job import Job
 from eksnglint.workspace.reads import Recording
 from eksnglint.workspace.surroundings import Surroundings
 

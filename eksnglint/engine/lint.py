@@ -9,6 +9,7 @@ from eksnglint.checks.registry import Fault
 from eksnglint.config import suppressions
 from eksnglint.config.settings import Config, Options
 from eksnglint.data import catalogue
+from eksnglint.data.vocabulary import words_in
 from eksnglint.engine import findings
 from eksnglint.engine.guard import guarded
 from eksnglint.engine.job_reader import JobReader
@@ -19,7 +20,7 @@ from eksnglint.model.outcome import Addresses, Outcome
 from eksnglint.model.span import Notice, Span
 from eksnglint.model.view import GroupView
 from eksnglint.sources.terraform.moves import written_moves
-from eksnglint.workspace.jobs import Job
+from eksnglint.workspace.job import Job
 
 
 def show(job: Job, config: Config, options: Options) -> Outcome:
@@ -111,10 +112,11 @@ def lint(
             outcome.idle_comments.update((comment.key, one) for one in finding(rule, fault))
     if describes:
         outcome.read.update(reader.files.contents)
+        said = words_in(" ".join(f"{found.message} {found.help}" for found in outcome.findings))
         outcome.secret_lines.update(
             line
             for source in reader.files.sources()
-            for line in reader.usage.sensitivity.secret_lines(source)
+            for line in reader.usage.sensitivity.secret_lines(source, said)
         )
     return outcome
 

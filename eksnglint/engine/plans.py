@@ -15,7 +15,7 @@ from eksnglint.sources.shared.mentions import MentionSearch
 from eksnglint.terraform.plan import NotAPlan, Plan
 from eksnglint.workspace import plan_files
 from eksnglint.workspace.files import Files
-from eksnglint.workspace.jobs import Job
+from eksnglint.workspace.job import Job
 
 
 @contextmanager

@@ -20,7 +20,8 @@ from eksnglint.model.outcome import Outcome, Reach
 from eksnglint.model.span import STDIN, Notice, UsageError, display_path
 from eksnglint.model.spelling import did_you_mean
 from eksnglint.model.view import Shown
-from eksnglint.workspace.jobs import Discovery, Job, find_jobs
+from eksnglint.workspace.job import Job
+from eksnglint.workspace.jobs import Discovery, find_jobs
 from eksnglint.workspace.memo import Memo
 from eksnglint.workspace.store import Overlay, Store, is_within
 

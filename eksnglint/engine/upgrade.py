@@ -23,7 +23,7 @@ from eksnglint.upgrade.calls import Calls
 from eksnglint.upgrade.draft import Draft
 from eksnglint.upgrade.root import Root
 from eksnglint.workspace.index import Index
-from eksnglint.workspace.jobs import Job
+from eksnglint.workspace.job import Job
 
 
 class _Reading(NamedTuple):

@@ -10,7 +10,7 @@ from eksnglint.fix.rewrite import edited
 from eksnglint.model.finding import CheckResult, Edit, Finding
 from eksnglint.model.outcome import Outcome
 from eksnglint.model.span import InputError
-from eksnglint.workspace.jobs import Job
+from eksnglint.workspace.job import Job
 from eksnglint.workspace.store import Store, is_within
 
 

@@ -25,7 +25,7 @@ from eksnglint.values.cursor import Cursor
 from eksnglint.workspace import addresses
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.index import Index
-from eksnglint.workspace.jobs import Job
+from eksnglint.workspace.job import Job
 from eksnglint.workspace.listing import Listing
 from eksnglint.workspace.names import TERRAGRUNT
 

@@ -101,9 +101,9 @@ class Sensitivity:
 
         return re.sub(WORD, starred, redact(text))
 
-    def secret_lines(self, source: Source) -> set[str]:
+    def secret_lines(self, source: Source, said: Container[str] = ()) -> set[str]:
         """The lines, stripped, that have anything to hide."""
-        shown = self.excerpt(source, 0, len(source.text))
+        shown = self.excerpt(source, 0, len(source.text), said)
         pairs = zip(source.text.split("\n"), shown.split("\n"), strict=True)
         # A line of brackets inside a sensitive map says nothing, and the same line is everywhere.
         return {line.strip() for line, stars in pairs if line != stars and re.search(r"\w", line)}

@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from eksnglint.model.span import STDIN, Notice, display_path
 from eksnglint.workspace import clusters, markers, names, plan_files, unread_formats
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.index import Index
+from eksnglint.workspace.job import Job
 from eksnglint.workspace.listing import Listing
 from eksnglint.workspace.readers import Readers
 from eksnglint.workspace.resolver import ModuleSettings
@@ -17,44 +18,6 @@ from eksnglint.workspace.store import Store
 from eksnglint.workspace.surroundings import Surroundings
 
 _VARIABLE_FOLDERS = ("env", "envs", "environments", "vars", "tfvars", "variables", "config")
-
-
-class Job(NamedTuple):
-    """The files that describe one cluster."""
-
-    folder: str
-    boundary: str  # Nothing outside it is followed or changed.
-    is_root: bool = False
-    is_terragrunt: bool = False
-    # Another job may turn out to use it as a module, or to render its YAML.
-    may_be_used: bool = False
-    variable_files: tuple[str, ...] = ()  # Those that Terraform does not load by itself.
-    yaml_files: tuple[str, ...] = ()
-    pool_files: tuple[str, ...] = ()  # Those of them that hold nothing but node pools.
-    other_yaml: tuple[str, ...] = ()  # Only searched for mentions.
-    surroundings: Surroundings | None = None
-    tree_declares_nodes: bool = False
-    tree_add_ons: str = ""  # Of `markers.add_ons_in`, for the whole tree.
-    plan: str = ""  # A plan or state, which is all of its job.
-    reads_prior_state: bool = False  # Of the plan, in place of what it leads to.
-    # Its node objects may be filled in or patched from anywhere, as by a chart or an overlay.
-    may_read_any_file: bool = False
-    ignored: frozenset[str] = frozenset()  # The files and folders that git does not hold.
-
-    @property
-    def files(self) -> tuple[str, ...]:
-        """Those that were assigned to it, as against those that its code leads to."""
-        return (*self.variable_files, *self.yaml_files)
-
-    def without(self, used: Container[str]) -> "Job | None":
-        """What is left of it once other jobs have read these module folders and files."""
-        is_root = self.is_root and self.folder not in used
-        yaml_files = tuple(path for path in self.yaml_files if path not in used)
-        # A pool that is rendered elsewhere still chooses the instances of a class that is not.
-        yaml_files += tuple(path for path in self.pool_files if yaml_files and path in used)
-        return (
-            self._replace(is_root=is_root, yaml_files=yaml_files) if is_root or yaml_files else None
-        )
 
 
 class Discovery(NamedTuple):

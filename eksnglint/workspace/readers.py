@@ -6,15 +6,12 @@ import os
 import re
 from collections.abc import Collection, Iterable
 from functools import cache
-from typing import TYPE_CHECKING
 
 from eksnglint.workspace import names
 from eksnglint.workspace.index import Index
+from eksnglint.workspace.job import Job
 from eksnglint.workspace.listing import Listing
 from eksnglint.workspace.store import is_within
-
-if TYPE_CHECKING:
-    from eksnglint.workspace.jobs import Job
 
 _FILE_FUNCTION = r"file(?:exists|set|base64\w*|md5|sha\d+)?\s*\("
 # A first argument that is one string, with the end of the file's name that it spells out.

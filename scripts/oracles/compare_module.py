@@ -44,7 +44,7 @@ class Verdict(NamedTuple):
 
 
 def managed_groups(project: Path) -> dict[str, Group]:
-    arguments = ["show", "--format", "json", str(project)]
+    arguments = ["show", "--show-user-data", "--format", "json", str(project)]
     shown = json.loads(CliRunner().invoke(cli.main, arguments, catch_exceptions=False).stdout)
     if shown["errors"]:
         sys.exit(f"a case cannot be read: {shown['errors']}")
