@@ -26,6 +26,7 @@ bad: |
         template:
           spec:
             nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: main}
+            requirements: []
     EOT
   }
 good: |
@@ -43,6 +44,7 @@ good: |
         template:
           spec:
             nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: main}
+            requirements: []
             startupTaints:
               - {key: node.cilium.io/agent-not-ready, value: "true", effect: NoExecute}
     EOT

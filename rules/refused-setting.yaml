@@ -1,15 +1,18 @@
 severity: error
 summary: eksctl, Karpenter's API or the AWS provider refuses a value, or a pair of keys.
 reason: >-
-  All validate a group before they create anything. eksctl refuses keys that exclude one another,
-  settings that it writes itself, and a script where AL2023 needs a NodeConfig. Karpenter's CRDs
-  refuse malformed aliases and terms, a volume with no size, a misspelt eviction signal or reserved
-  resource, and its own tags and labels. The provider refuses a built-in pool that Auto Mode lacks.
+  All validate a group before they create anything. Karpenter's objects and eksctl's groups are
+  checked against their schemas: types, allowed values, patterns, bounds and required fields. Both
+  also refuse keys that exclude one another, and settings, tags and labels that they write
+  themselves. eksctl refuses a script where AL2023 needs a NodeConfig. The provider refuses a
+  built-in pool that Auto Mode lacks. An image family that may be newer than eksnglint's data is a
+  note.
 remedy: >-
   Change what the finding names.
 exemptions: >-
-  Values that are unknown; Karpenter objects that declare an API before v1; a missing field that a
-  Kustomize overlay may add, or a class that lacks so much that it is an excerpt.
+  Values that are unknown, or are placeholders such as DISK_SIZE; Karpenter's alpha kinds, and in
+  v1beta1 the rules that compare two fields; a missing field that a Kustomize overlay may add, or an
+  object that lacks so much that it is an excerpt.
 references:
   - https://github.com/eksctl-io/eksctl/blob/main/pkg/apis/eksctl.io/v1alpha5/validation.go
   - https://github.com/aws/karpenter-provider-aws/tree/main/pkg/apis/crds

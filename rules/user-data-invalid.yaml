@@ -6,7 +6,8 @@ reason: >-
   also refuse a MIME archive with no last boundary, and on AL2023 a part with no blank line after
   its headers; these are warnings where EKS merges the archive first. Text over 64 KB is not parsed,
   and is a warning: EC2 takes at most 16 KB. nodeadm fails on white space before the MIME headers,
-  on a NodeConfig without its apiVersion and kind, and on a field of the wrong type. On AL2023
+  on a NodeConfig without its apiVersion and kind, on a field of the wrong type, on a CIDR,
+  certificate or storage strategy that is none, and on containerd config that is not TOML. On AL2023
   Karpenter hands it any user data that is a YAML map, cloud-config included.
 remedy: >-
   Correct the syntax. Drop a repeated header, and put its keys first.

@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from eksnglint.data import amis, bottlerocket, ebs, eksctl, instances, kubelet, tables
+from eksnglint.data import amis, bottlerocket, ebs, instances, kubelet, tables
 from eksnglint.data.amis import AmiType
 from eksnglint.data.ebs import VolumeType
 from eksnglint.data.instances import InstanceType
@@ -225,14 +225,3 @@ def test_karpenter_keeps_only_some_kubernetes_settings() -> None:
     known = bottlerocket.settings_model()["kubernetes"].keys()
     assert {"max-pods", "eviction-hard", "log-level"} <= kept <= known
     assert {"image-maximum-gc-age", "reserved-cpus"} <= known - kept
-
-
-def test_eksctl_keys() -> None:
-    managed, unmanaged = eksctl.group_keys(True), eksctl.group_keys(False)
-    assert {"spot", "instanceTypes", "launchTemplate"} <= managed.keys() - unmanaged.keys()
-    assert {"kubeletExtraConfig", "instancesDistribution"} <= unmanaged.keys() - managed.keys()
-    assert managed["taints"] == [{"effect": None, "key": None, "value": None}]
-    assert unmanaged["taints"] is None  # a map or a list
-    assert managed["labels"] is None
-    assert managed["bottlerocket"] == {"enableAdminContainer": None, "settings": None}
-    assert "volumeKmsKeyID" in managed["additionalVolumes"][0]

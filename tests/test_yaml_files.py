@@ -241,9 +241,10 @@ def test_a_kind_is_found_however_it_is_written(project, text):
     assert len(project.write({"a.yaml": text}).places(RULE)) == 1
 
 
-def test_eksctl_takes_its_lists_in_any_case(project):
+def test_eksctl_ignores_a_list_that_is_in_another_case(project):
     shown = project.write({"a.yaml": CLUSTER.replace("nodeGroups", "nodegroups")}).show()
-    assert ([group["key"] for group in shown["groups"]], shown["unchecked"]) == (["a"], [])
+    assert shown["groups"] == []
+    assert "write nodeGroups" in shown["unchecked"][0]["message"]
 
 
 @pytest.mark.parametrize(

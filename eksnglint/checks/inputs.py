@@ -137,17 +137,25 @@ def _unread(dropped: Dropped, reason: UnreadKey) -> Fault:
     return fault._replace(severity=fault.severity or "warning") if is_stray else fault
 
 
-def _refused_by_eksctl(dropped: Dropped, reason: RefusedKey) -> Fault:
-    why = "eksctl refuses the file."
-    fault = about(dropped, "is not a key here", why, *_replace_with(reason.instead))
+def _not_in_schema(dropped: Dropped, reason: RefusedKey) -> Fault:
+    why = "eksctl refuses the file"
+    if reason.by == "Karpenter":
+        why = "Strict validation, as kubectl's is, refuses the object; otherwise the key is dropped"
+    elif reason.is_ignored:
+        why = "eksctl accepts a key that is in the wrong case, and then ignores it"
+    remedy, changes = reason.advice.text, reason.advice.changes
     if reason.taken_by:
-        return fault._replace(
-            help=f"remove it, or move the group to {reason.taken_by}, which takes it"
-        )
-    if reason.instead:
+        remedy, changes = f"remove it, or move the group to {reason.taken_by}, which takes it", ()
+    # Where the key may have been ignored, there are nodes that never had the setting.
+    may_have_nodes = reason.is_ignored or reason.by == "Karpenter"
+    stakes = (_at_stake(re.sub("(?<=[a-z])(?=[A-Z])", "_", key).lower()) for key in reason.meant)
+    unsafe = next(filter(None, stakes), "") if may_have_nodes else ""
+    proposal = Proposal(remedy, changes, may_have_nodes, unsafe=unsafe) if changes else None
+    fault = about(dropped, "is not a key here", f"{why}.", remedy, proposal)
+    if reason.meant or reason.taken_by:
         return fault
-    why = "eksctl refuses the file, unless a release newer than eksnglint's data knows the key."
-    return fault._replace(why=why, severity="warning")
+    why = f"{why}. A release newer than eksnglint's data may know the key."
+    return fault._replace(why=why, severity="note")
 
 
 @inventory_rule("unknown-node-group-key")
@@ -191,7 +199,7 @@ def _unknown_key(dropped: Dropped) -> Faults:
     name = dropped.setting.name
     match dropped.reason:
         case RefusedKey() as reason:
-            yield _refused_by_eksctl(dropped, reason)
+            yield _not_in_schema(dropped, reason)
             return
         case UnreadKey() as reason:
             fault = _unread(dropped, reason)
@@ -237,7 +245,14 @@ def invalid_module_input(dropped: Dropped) -> Faults:
 
 def _fails_validation(dropped: Dropped, is_volume: bool) -> Faults:
     if isinstance(reason := dropped.reason, FailsValidation) and reason.is_volume is is_volume:
-        yield about(dropped, reason.demand, f"{reason.by} refuses it.", reason.remedy)
+        message = f"{reason.subject or dropped.setting.name} {reason.demand}"
+        why, changes = f"{reason.by} refuses it.", reason.changes
+        proposal = Proposal(reason.remedy, changes, replaces_nodes=False) if changes else None
+        fault = about(dropped, "", why, reason.remedy, proposal)._replace(message=message)
+        if not reason.is_sure:
+            why = f"{why} A release newer than eksnglint's data may accept it."
+            fault = fault._replace(why=why, severity="note")
+        yield fault
 
 
 @dropped_rule("refused-setting")

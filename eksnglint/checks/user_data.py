@@ -72,14 +72,22 @@ def user_data_ignored(dropped: Dropped) -> Faults:
 
 @group_rule("user-data-ignored")
 def node_config_part_ignored(group: NodeGroup, inventory: Inventory) -> Faults:
-    for place, problem, meant in () if wrong_format(group) else group.boot.unread:
+    for place, problem, advice, is_sure in () if wrong_format(group) else group.boot.unread:
         if problem == "later-document":
             why = "nodeadm reads only the first YAML document of a part."
             remedy = "merge it into the first, or give it a MIME part of its own"
             yield Fault(place, "this document never reaches the node", why, remedy)
+        elif problem == "unknown-mount":
+            why = "nodeadm passes over names that it does not know."
+            yield Fault(place, "this entry of disabledMounts names no mount", why, advice.text)
         else:
-            why = "nodeadm passes over keys that it does not know."
-            yield Fault(place, f"{place.name} is not a NodeConfig key here", why, f"use {meant}")
+            why = "nodeadm and the kubelet pass over keys that they do not know."
+            proposal = Proposal(advice.text, advice.changes, unsafe="what nodes get")
+            fault = Fault(place, f"{place.name} is not a NodeConfig key here", why, advice.text)
+            if not is_sure:
+                why += " A release newer than eksnglint's data may know this one."
+                fault = fault._replace(why=why, severity="note")
+            yield fault._replace(proposal=proposal if advice.changes else None)
 
 
 @group_rule("user-data-wrong-format")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, Protocol
 
+from eksnglint.model.change import Advice
 from eksnglint.model.dropped import Dropped
 from eksnglint.model.setting import UNSET, Place, Setting
 
@@ -76,8 +77,9 @@ class Unread(NamedTuple):
     """A part of a NodeConfig that nodeadm passes over without a word."""
 
     place: Place
-    problem: Literal["later-document", "unknown-key"]
-    meant: str = ""
+    problem: Literal["later-document", "unknown-key", "unknown-mount"]
+    advice: Advice = Advice("")
+    is_sure: bool = True  # False for a key that a newer nodeadm may know.
 
 
 class InstanceStore(NamedTuple):

@@ -100,19 +100,25 @@ class UnknownArgument(NamedTuple):
 
 
 class RefusedKey(NamedTuple):
-    """A key that eksctl does not know on this kind of group."""
+    """A key that the schema of a Karpenter object or of an eksctl group does not have there."""
 
-    instead: Replacement | None = None
-    taken_by: str = ""  # The other list of groups, if that takes it.
+    by: str
+    advice: Advice
+    meant: tuple[str, ...] = ()  # The names that it stands for. With none, it may be a new field.
+    is_ignored: bool = False  # The file is accepted all the same.
+    taken_by: str = ""  # eksctl's other list of groups, if that takes it.
 
 
 class FailsValidation(NamedTuple):
-    """eksctl, Karpenter's API or the provider refuses the value, by a rule of its own."""
+    """eksctl, Karpenter or the provider refuses the value, by a rule of its own."""
 
     by: str
     demand: str  # Completes a sentence that starts with the input's name.
     remedy: str
     is_volume: bool = False
+    subject: str = ""  # For an input that has no name of its own, such as an entry of a list.
+    changes: tuple[Change, ...] = ()
+    is_sure: bool = True  # False if a newer release may accept it.
 
 
 Refusal = Literal[

@@ -3,48 +3,20 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from eksnglint.model.boot import Option, Taint, Unread, UserDataError
 from eksnglint.model.setting import Place
-from eksnglint.model.spelling import near_miss
 from eksnglint.model.text import HOLE, LINE_WITH_LEADING_HOLE, Text
 from eksnglint.userdata.collector import Collector
-from eksnglint.values.convert import kind_of
+from eksnglint.userdata.node_config_checks import check_node_config
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import Map, Seq
+from eksnglint.values.value import Map
 from eksnglint.values.yaml_reader import YamlError, read_documents
 
 # What a template directive ending in `~}` leaves: unknown lines, run into the next one.
 _LEADING_HOLE = rf"(?m)^{HOLE}++(?=.)"
 _ENCODED = re.compile(r"\s*+[A-Za-z0-9+/]{40}[A-Za-z0-9+/\r\n]*+=*+\s*+")
-# From awslabs/amazon-eks-ami 81fec2e8 (2026-07-23), nodeadm/api/v1alpha1. None takes anything.
 _HEADER = {"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"}
-_SPEC: dict[str, Any] = {
-    "cluster": dict.fromkeys(
-        ("name", "apiServerEndpoint", "certificateAuthority", "cidr", "id"), Text
-    )
-    | {"enableOutpost": bool},
-    "containerd": {"config": Text, "baseRuntimeSpec": Map},
-    "instance": {
-        "localStorage": {"strategy": Text, "mountPath": Text, "disabledMounts": [Text]},
-        "environment": Map,
-        "network": {"nameservers": [Text], "domains": [Text]},
-    },
-    "kubelet": {"config": Map, "flags": [Text], "maxPodsExpression": Text},
-    "featureGates": Map,
-}
-_MODEL = {"apiVersion": None, "kind": None, "metadata": None, "spec": _SPEC}
-_HOMES = {name: f"spec.{name}" for name in _SPEC} | {
-    "localStorage": "spec.instance.localStorage",
-    "flags": "spec.kubelet.flags",
-    "extraArgs": "spec.kubelet.flags",
-    "config": "spec.kubelet.config or spec.containerd.config",
-}
-_KUBELET_FIELDS = ("maxPods", "clusterDNS", "registerWithTaints", "kubeReserved", "systemReserved",
-    "evictionHard", "evictionSoft", "evictionSoftGracePeriod", "imageGCHighThresholdPercent",
-    "imageGCLowThresholdPercent", "featureGates")  # fmt: skip
-_SHAPES = {Map: "a map", Seq: "a list", Text: "a string", bool: "true or false"}
 
 
 def read_node_configs(text: Text, found: Collector) -> None:
@@ -102,38 +74,6 @@ def _check_kind(config: Cursor, text: Text, found: Collector) -> None:
             return
 
 
-def _check_fields(node: Cursor, model: Any, found: Collector) -> None:
-    """Go's decoder fails on a value of another type, and passes over a key that it lacks."""
-    if node.value is None or node.data is None or node.unknown or model is None:
-        return
-    shape = Map if isinstance(model, dict) else Seq if isinstance(model, list) else model
-    if not isinstance(node.data, shape):
-        if shape is not Text or isinstance(node.data, Map | Seq):
-            name = (
-                f"each of {node.place.parent.name}"
-                if node.name.isdecimal() and node.place.parent
-                else node.name
-            )
-            message = f"the NodeConfig needs {_SHAPES[shape]} for {name}, not {kind_of(node.value)}"
-            found.syntax_errors.append(UserDataError(node.place, message))
-    elif isinstance(model, list):
-        for item in node.children():
-            _check_fields(item, model[0], found)
-    elif isinstance(model, dict):
-        for child in map(node.get, node.names()):
-            if child.name in model:
-                _check_fields(child, model[child.name], found)
-            elif HOLE not in child.name and (meant := _meant(child.name, model)):
-                found.unread.append(Unread(child.place.at_key(), "unknown-key", meant))
-
-
-def _meant(name: str, model: dict[str, Any]) -> str | None:
-    """None for a key that is near nothing, which a newer nodeadm may know."""
-    if model is _SPEC["kubelet"] and name in _KUBELET_FIELDS:
-        return f"spec.kubelet.config.{name}"
-    return near_miss(name, model) or _HOMES.get(name)
-
-
 def _note_cluster_details(config: Cursor, found: Collector) -> None:
     cluster, missing = config.get("spec", "cluster"), found.missing_cluster_details
     found.missing_cluster_details = [key for key in missing if cluster.get(key).unset]
@@ -144,14 +84,9 @@ def _read(config: Cursor, found: Collector) -> None:
     spec = config.get("spec")
     _note_cluster_details(config, found)
     if config.names():
-        _check_fields(config, _MODEL, found)
+        check_node_config(config, found)
     if spec.get("cluster").names():
         found.node_config = spec.get("cluster").place
-    authority = spec.get("cluster", "certificateAuthority")
-    if authority.text().chars.lstrip().startswith("-----BEGIN"):
-        problem = "the NodeConfig needs certificateAuthority in base64, not as PEM text"
-        remedy = "pass the cluster's certificate data as EKS gives it, without decoding it"
-        found.syntax_errors.append(UserDataError(authority.place, problem, remedy=remedy))
     kubelet, flags = spec.get("kubelet", "config"), spec.get("kubelet", "flags")
     found.node_config_fields |= {name: kubelet.get(name).anything() for name in kubelet.names()}
     read_kubelet_config(kubelet, found, replaces_eviction=False)

@@ -6,12 +6,66 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from fields import LABEL_KEY, LABEL_VALUE, Fields, amend, fields_of
 from table import write_table
 from upstream import Checkout, checkout
 
 API = "pkg/apis/eksctl.io/v1alpha5"
-# The schema says array, but its UnmarshalJSON also takes a map.
-FREE_FORM = {"taintsWrapper"}
+ARN = r"^arn:[^:]*:[^:]*:[^:]*:[^:]*:"
+OFF = {"default": False}
+
+# eksctl never applies its schema. These make it say what validation.go and defaults.go do.
+SHARED: Fields = {
+    "": {"required": None},  # A group with no name is given one.
+    "amiFamily": {"any_case": True, "default": None},  # The default depends on the release.
+    "volumeType": {"enum": None},  # It is passed on to EC2.
+    "additionalVolumes.[].volumeType": {"enum": None},
+    "capacityReservation.capacityReservationPreference": {"enum": ["open", "none"]},
+    "instanceMarketOptions.marketType": {"enum": ["capacity-block"]},
+    "labels.<key>": LABEL_KEY,
+    "labels.*": LABEL_VALUE,
+    "maxPodsPerNode": {"minimum": 0, "default": 0},
+    "placement": {"required": ["groupName"]},
+    "placement.groupName": {"min_size": 1},
+    "taints.[]": {"required": ["key", "effect"]},
+    "taints.[].key": LABEL_KEY,
+    "taints.[].value": LABEL_VALUE,
+    "taints.[].effect": {"enum": ["NoSchedule", "PreferNoSchedule", "NoExecute"]},
+    **dict.fromkeys(("efaEnabled", "enableDetailedMonitoring", "propagateASGTags"), OFF),
+    **dict.fromkeys(("volumeEncrypted", "additionalVolumes.[].volumeEncrypted"), OFF),
+}
+MANAGED: Fields = {
+    "ami": {"pattern": "^(ami-|$)"},
+    "launchTemplate.id": {"min_size": 1},
+    "launchTemplate.version": {"pattern": "^0*[1-9][0-9]*$"},
+    "updateConfig": {"needs_one_of": ["maxUnavailable", "maxUnavailablePercentage"]},
+    **dict.fromkeys(("securityGroups.withLocal", "securityGroups.withShared"), OFF),
+    "nodeRepairConfig.enabled": OFF,
+}
+SELF_MANAGED: Fields = {
+    "name": {"pattern": "^[a-zA-Z0-9-]*$"},
+    "asgSuspendProcesses.[]": {
+        "enum": ["Launch", "Terminate", "AddToLoadBalancer", "AlarmNotification", "AZRebalance",
+            "HealthCheck", "InstanceRefresh", "ReplaceUnhealthy", "ScheduledActions"]
+    },
+    "containerRuntime": {"enum": ["containerd", "dockerd", "docker"], "default": "containerd"},
+    "cpuCredits": {"enum": ["standard", "unlimited"], "any_case": True},
+    "enclaveEnabled": OFF,
+    "iam.attachPolicyARNs.[]": {"pattern": ARN},
+    "instancesDistribution": {"required": None},  # An instanceSelector may give the types.
+    "instancesDistribution.maxPrice": {"default": None},
+    "instancesDistribution.onDemandBaseCapacity": {"minimum": 0},
+    "instancesDistribution.onDemandPercentageAboveBaseCapacity": {"minimum": 0, "maximum": 100},
+    "instancesDistribution.spotInstancePools": {"minimum": 1, "maximum": 20},
+    # The values of SpotAllocationStrategy in the EC2 API.
+    "instancesDistribution.spotAllocationStrategy": {
+        "enum": ["lowest-price", "diversified", "capacity-optimized",
+            "capacity-optimized-prioritized", "price-capacity-optimized"]
+    },
+    "maxInstanceLifetime": {"minimum": 86_400},
+    "outpostARN": {"pattern": "^(arn:[^:]*:outposts:[^:]*:[^:]*:|$)"},
+    "taints": {"types": ["array", "object"]},  # Its UnmarshalJSON also takes a map.
+}  # fmt: skip
 
 
 def go_structs(eksctl: Checkout) -> dict[str, str]:
@@ -39,21 +93,32 @@ def json_keys(name: str, structs: dict[str, str]) -> Iterator[str]:
             yield words[0]
 
 
-def key_tree(schema: dict[str, Any], definitions: dict[str, Any], structs: dict[str, str]) -> Any:
+def resolved(
+    schema: dict[str, Any], definitions: dict[str, Any], structs: dict[str, str]
+) -> dict[str, Any]:
+    """The schema with each `$ref` replaced by its definition."""
     name = schema.get("$ref", "").rpartition("/")[2]
-    if name in FREE_FORM:
-        return None
-    schema = definitions[name] if name else schema
+    schema = {**definitions.get(name, {}), **schema}
+    if schema.get("type") == "object":
+        schema.pop("default", None)
+    elif "default" in schema and schema["type"] == "boolean":
+        schema["default"] = schema["default"] in (True, "true")  # Some are written as strings.
     if "items" in schema:
-        return [key_tree(schema["items"], definitions, structs)]
-    if not schema.get("properties"):
-        return None
-    tree = {key: key_tree(item, definitions, structs) for key, item in schema["properties"].items()}
-    # eksctl decodes into the structs, so they decide what is accepted.
-    for key in set(json_keys(name, structs)) - set(tree):
-        print(f"{name}.{key} is missing from the schema; added")
-        tree[key] = None
-    return dict(sorted(tree.items()))
+        schema["items"] = resolved(schema["items"], definitions, structs)
+    if declared := schema.get("properties"):
+        properties = {key: resolved(item, definitions, structs) for key, item in declared.items()}
+        # eksctl decodes into the structs, so they decide what is accepted.
+        for key in set(json_keys(name, structs)) - set(properties):
+            print(f"{name}.{key} is missing from the schema; added")
+            properties[key] = {}
+        schema |= {"type": "object", "properties": properties}
+    return schema
+
+
+def group_fields(schema: dict[str, Any], amendments: Fields) -> Fields:
+    fields = fields_of(schema)
+    policies = {path: OFF for path in fields if path.startswith("iam.withAddonPolicies.")}
+    return amend(fields, SHARED | policies | amendments)
 
 
 def main() -> None:
@@ -67,8 +132,8 @@ def main() -> None:
         f"eksctl-io/eksctl {eksctl.revision}: {API}",
         eksctl.date,
         {
-            name: key_tree({"$ref": name}, definitions, structs)
-            for name in ("ManagedNodeGroup", "NodeGroup")
+            name: group_fields(resolved({"$ref": name}, definitions, structs), amendments)
+            for name, amendments in (("ManagedNodeGroup", MANAGED), ("NodeGroup", SELF_MANAGED))
         },
     )
 

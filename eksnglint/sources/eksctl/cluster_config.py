@@ -259,6 +259,7 @@ def _group(
         dropped=(
             *refused_keys(node, image, is_managed),
             *refused(limits.refusals(node, image, is_managed, bool(boot.bootstrap_call)), "eksctl"),
+            *refused(limits.in_cluster(config.node, node, image, version), "eksctl"),
             *refused(
                 limits.volume_refusals(node) if outside.absent else (), "eksctl", is_volume=True
             ),

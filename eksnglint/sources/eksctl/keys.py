@@ -1,37 +1,35 @@
-"""Keys of an eksctl node group that eksctl refuses."""
+"""Keys and values of a node group that eksctl's schema lacks, and keys that are out of place."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
-from eksnglint.data.eksctl import group_keys
-from eksnglint.model.change import RenameKey
+from eksnglint.data.schemas import schema
 from eksnglint.model.dropped import (
     BesideTemplate,
     Dropped,
     NoScripts,
     Reason,
     RefusedKey,
-    Replacement,
 )
 from eksnglint.model.group import Image
 from eksnglint.model.platform import OS
 from eksnglint.model.secrets import suggests_user_data
 from eksnglint.model.setting import Setting, State
-from eksnglint.model.spelling import near_miss
+from eksnglint.schema.validate import violations
 from eksnglint.sources.eksctl.limits import SSH_KEYS
+from eksnglint.sources.shared.validation import as_dropped, is_respelt_taint_effect
 from eksnglint.values.cursor import Cursor
 
 _SCRIPTS = ("preBootstrapCommands", "overrideBootstrapCommand")
 _NOT_BESIDE_A_TEMPLATE = ("instanceType", "ami", "volumeSize", "instanceName", "instancePrefix",
-    "maxPodsPerNode", "placement", "ssh.allow", "ssh.enableSSM", "ssh.sourceSecurityGroupIds",
+    "maxPodsPerNode", "placement", "ssh.allow", "ssh.enableSsm", "ssh.sourceSecurityGroupIds",
     "securityGroups.attachIDs", "disablePodIMDS", "volumeEncrypted", "volumeName",
     "volumeKmsKeyID", *_SCRIPTS)  # fmt: skip
 
 
 def refused_keys(node: Cursor, image: Image, is_managed: bool) -> Iterator[Dropped]:
-    yield from _unknown_keys(node, group_keys(is_managed), group_keys(not is_managed))
+    yield from _against_schema(node, is_managed)
     yield from _misplaced(node, image, is_managed)
 
 
@@ -59,25 +57,22 @@ def _misplaced(node: Cursor, image: Image, is_managed: bool) -> Iterator[Dropped
             yield Dropped(setting, reason)
 
 
-def _unknown_keys(node: Cursor, known: Any, other_list: dict[str, Any]) -> Iterator[Dropped]:
-    if isinstance(known, list):
-        for item in node.children():
-            yield from _unknown_keys(item, known[0], {})
-    if not isinstance(known, dict):
-        return
-    # Go's decoder matches keys in any case.
-    by_lower = {key.lower(): inner for key, inner in known.items()}
-    for child in map(node.get, node.names()):
-        if child.name.lower() in by_lower:
-            yield from _unknown_keys(child, by_lower[child.name.lower()], {})
+def _against_schema(node: Cursor, is_managed: bool) -> Iterator[Dropped]:
+    own, other = (
+        schema("eksctl", "ManagedNodeGroup" if managed else "NodeGroup")
+        for managed in (is_managed, not is_managed)
+    )
+    assert own and other
+    for violation in violations(node, own):
+        dropped, name = as_dropped(violation, "eksctl"), violation.node.name
+        if not isinstance(reason := dropped.reason, RefusedKey):
+            yield from () if is_respelt_taint_effect(violation) else (dropped,)
             continue
-        setting = child.anything()._replace(place=child.place.at_key())
-        reason = RefusedKey()
-        if child.name in other_list:
-            reason = RefusedKey(
-                taken_by="nodeGroups" if "launchTemplate" in known else "managedNodeGroups"
-            )
-        elif meant := near_miss(child.name, known):
-            change = RenameKey(child.place, meant) if node.get(meant).absent else None
-            reason = RefusedKey(Replacement(meant, change=change, replaces_nodes=False))
-        yield Dropped(setting, reason, suggests_user_data(child.name))
+        # eksctl looks for unknown keys in any case, then decodes the file in the exact case.
+        is_ignored = any(key != name and key.lower() == name.lower() for key in reason.meant)
+        if is_ignored and not is_managed and violation.path[:1] == ("taints",):
+            continue  # These have a decoder of their own, which takes any case.
+        reason = reason._replace(is_ignored=is_ignored)
+        if not violation.path and name in other.inner and not reason.advice.changes:
+            reason = reason._replace(taken_by="nodeGroups" if is_managed else "managedNodeGroups")
+        yield Dropped(dropped.setting, reason, suggests_user_data(name))

@@ -1,4 +1,4 @@
-"""Values and pairs of keys that eksctl's own validation refuses.
+"""What eksctl's validation refuses by comparing one field with another.
 
 From eksctl-io/eksctl 99984adb6 (2026-08-21): validation.go, and nodebootstrap for user data.
 """
@@ -10,15 +10,23 @@ from collections.abc import Iterator
 
 from eksnglint.model.group import Image
 from eksnglint.model.platform import OS
+from eksnglint.model.setting import as_list
 from eksnglint.model.text import HOLE
+from eksnglint.schema.scalars import is_placeholder
 from eksnglint.sources.shared.validation import Verdict, conflicts, is_on, outside
 from eksnglint.values.cursor import Cursor
 
 SSH_KEYS = ("publicKeyName", "publicKeyPath", "publicKey")
 
+_RESERVATION = "capacityReservation.capacityReservation"
 _EXCLUSIVE = (
     ("availabilityZones", "subnets"),
     ("localZones", "availabilityZones"),
+    (f"{_RESERVATION}Preference", f"{_RESERVATION}Target"),
+    (
+        f"{_RESERVATION}Target.capacityReservationID",
+        f"{_RESERVATION}Target.capacityReservationResourceGroupARN",
+    ),
     ("ssh.publicKeyPath", "ssh.publicKeyName"),
     ("ssh.publicKey", "ssh.publicKeyName"),
     ("ssh.publicKey", "ssh.publicKeyPath"),
@@ -38,21 +46,23 @@ _EXCLUSIVE_IF_MANAGED = (
     ("instanceType", "instanceSelector"),
     ("updateConfig.maxUnavailable", "updateConfig.maxUnavailablePercentage"),
 )
+_EXCLUSIVE_IF_SELF_MANAGED = (
+    ("containerRuntime", "overrideBootstrapCommand"),
+    ("iam.withAddonPolicies.albIngress", "iam.withAddonPolicies.awsLoadBalancerController"),
+    *((key, "outpostARN") for key in ("instanceSelector", "availabilityZones", "localZones")),
+)
 _NOT_IF_MANAGED = (
     "iam.instanceProfileARN",
     "outpostARN",
     "securityGroups.withLocal",
     "securityGroups.withShared",
 )
+_NOT_WITH_A_CUSTOM_AMI = ("maxPodsPerNode", "releaseVersion", "ssh.enableSsm")
 # Narrower than what EBS takes.
 _VOLUME_RANGES = {
     "gp3": {"volumeIOPS": (3000, 16_000), "volumeThroughput": (125, 1000)},
     "io1": {"volumeIOPS": (100, 64_000)},
     "io2": {"volumeIOPS": (100, 256_000)},
-}
-_DISTRIBUTION_RANGES = {
-    "onDemandPercentageAboveBaseCapacity": (0, 100),
-    "spotInstancePools": (1, 20),
 }
 _OWN_KUBELET_FIELDS = ("kind", "apiVersion", "address", "clusterDomain", "authentication",
     "authorization", "serverTLSBootstrap")  # fmt: skip
@@ -75,15 +85,13 @@ def refusals(
     if image.os is OS.BOTTLEROCKET:
         yield from _bottlerocket(node, is_managed)
     family, override = node.get("amiFamily"), node.get("overrideBootstrapCommand")
-    if image.os is None and (family.string().value or "").isalnum():
-        yield family, "is not a family that eksctl has", "use one such as AmazonLinux2023"
     if image.custom and family.unset:
         yield node.get("ami"), "needs amiFamily", "add the amiFamily that the image is built from"
     is_seen = override.string().given and not override.text().chars.lstrip().startswith(HOLE)
     # A call of bootstrap.sh has a finding of its own.
     if image.os is OS.AL2023 and is_seen and not is_node_config(override) and not calls_bootstrap:
         yield override, "must be a NodeConfig on AL2023", "move the script to preBootstrapCommands"
-    if (ssm := node.get("ssh", "enableSSM")).boolean().value is False:
+    if (ssm := node.get("ssh", "enableSsm")).boolean().value is False:
         yield ssm, "cannot be false, as the agent is built in", "remove it"
     if is_on(node.get("instanceMarketOptions")) and node.get("capacityReservation").absent:
         yield node.get("instanceMarketOptions"), "needs capacityReservation", "add it, or use spot"
@@ -124,14 +132,11 @@ def _managed(node: Cursor, image: Image) -> Iterator[Verdict]:
     template = node.get("launchTemplate")
     if not template.absent:  # What may not be beside it is reported as that.
         yield from conflicts(node, _EXCLUSIVE_IF_MANAGED[2:])
-        version = template.get("version")
-        if version.string().value in ("$Latest", "$Default", "latest", "default"):
-            yield version, "must be a number", "give the version's number"
         return
     yield from conflicts(node, _EXCLUSIVE_IF_MANAGED)
     override = node.get("overrideBootstrapCommand")
     if image.custom:
-        yield from conflicts(node, (("maxPodsPerNode", "ami"), ("releaseVersion", "ami")))
+        yield from conflicts(node, ((key, "ami") for key in _NOT_WITH_A_CUSTOM_AMI))
     if image.os is OS.WINDOWS:
         for written in filter(is_on, (override, node.get("ami"))):
             yield written, "is not supported on a managed Windows group", "remove it"
@@ -140,9 +145,6 @@ def _managed(node: Cursor, image: Image) -> Iterator[Verdict]:
 
 
 def _self_managed(node: Cursor, image: Image) -> Iterator[Verdict]:
-    # Other characters may be a placeholder that some tool fills in.
-    if re.fullmatch(r"[a-z0-9-]+([_.][a-z0-9-]+)+", node.get("name").string().value or ""):
-        yield node.get("name"), "may have only letters, digits and hyphens", "use hyphens"
     kubelet = node.get("kubeletExtraConfig")
     if image.os in (OS.BOTTLEROCKET, OS.WINDOWS) and kubelet.names():
         remedy = (
@@ -158,13 +160,45 @@ def _self_managed(node: Cursor, image: Image) -> Iterator[Verdict]:
     if node.get("instanceType").string().value not in ("mixed", None):
         pairs = (("instanceType", "instancesDistribution"), ("instanceType", "instanceSelector"))
         yield from conflicts(node, pairs)
-    yield from outside(mixed, _DISTRIBUTION_RANGES)
     if (mixed.get("spotAllocationStrategy").string().value or "").startswith("capacity-optimized"):
         yield from conflicts(mixed, (("spotInstancePools", "spotAllocationStrategy"),))
-    yield from conflicts(node, (("containerRuntime", "overrideBootstrapCommand"),))
-    lifetime = node.get("maxInstanceLifetime")
-    if 0 < (lifetime.integer().value or 0) < 86_400:
-        yield lifetime, "is under one day", "use at least 86400 seconds"
+    yield from _instance_types(node)
+    yield from conflicts(node, _EXCLUSIVE_IF_SELF_MANAGED)
+
+
+def in_cluster(
+    config: Cursor, node: Cursor, image: Image, version: tuple[int, int] | None
+) -> Iterator[Verdict]:
+    """What depends on the rest of the file."""
+    runtime, name = node.get("containerRuntime"), node.get("name")
+    has_no_docker = image.os is OS.AL2023 or (version is not None and version >= (1, 24))
+    if has_no_docker and runtime.string().value in ("dockerd", "docker"):
+        yield runtime, "can only be containerd on AL2023, and from Kubernetes 1.24", "remove it"
+    lists = (config.get("nodeGroups"), config.get("managedNodeGroups"))
+    # Where there are unknown lines, they may hold the conditions that leave one of the two.
+    if name.string().value and not any(groups.partial for groups in lists):
+        namesakes = (
+            group
+            for groups in lists
+            for group in groups.children()
+            if group.get("name").string().value == name.string().value
+        )
+        if next(namesakes).place.sites != node.place.sites:
+            yield name, "is that of another group in this file", "give each group its own name"
+
+
+def _instance_types(node: Cursor) -> Iterator[Verdict]:
+    mixed, credits = node.get("instancesDistribution"), node.get("cpuCredits")
+    listed = mixed.get("instanceTypes")
+    if mixed.names() and node.get("instanceSelector").unset:
+        if listed.unset:
+            yield mixed, "needs instanceTypes", "list them, or add an instanceSelector"
+        elif len(set(listed.strings().value or ())) > 20:
+            yield listed, "may have at most 20 instance types", "remove some"
+    types = listed.strings() if mixed.names() else as_list(node.get("instanceType").string())
+    may_burst = any(name.startswith("t") or is_placeholder(name) for name in types.value or ())
+    if is_on(credits) and types.value and not may_burst:
+        yield credits, "needs a burstable instance type", "remove it, or use a type such as t3"
 
 
 def _bottlerocket(node: Cursor, is_managed: bool) -> Iterator[Verdict]:

@@ -11,7 +11,7 @@ from eksnglint.model.platform import OS, Launcher, Tool
 from eksnglint.model.setting import UNSET, Setting, State, Whose, unresolved
 from eksnglint.model.span import Notice
 from eksnglint.model.storage import BlockDevice
-from eksnglint.sources.karpenter import limits, outdated, pools
+from eksnglint.sources.karpenter import limits, pools
 from eksnglint.sources.karpenter.overrides import (
     beside_the_policy,
     overridden_fields,
@@ -226,7 +226,7 @@ def _group(
         quotes_numbers=True,
         maps_are_node_configs=image.os is OS.AL2023,
     )
-    dropped = [*outdated.in_class(manifest), *limits.in_class(manifest)]
+    dropped = limits.in_class(manifest)
     # Before 1.0, which may serve v1beta1, Karpenter put its own NodeConfig first.
     if image.os is OS.AL2023 and kubelet and not manifest.api_version.endswith("v1beta1"):
         boot, overridden = overridden_fields(boot, kubelet)

@@ -1,6 +1,7 @@
-"""What the validation rules of Karpenter's v1 CRDs refuse.
+"""What Karpenter refuses: its CRDs' schemas, and the rules that compare one field with another.
 
-From aws/karpenter-provider-aws 1d927085d (2026-08-21), pkg/apis/crds.
+Those rules are from aws/karpenter-provider-aws v1.14.1, pkg/apis/crds, and from
+nodeclaim_validation.go in kubernetes-sigs/karpenter.
 """
 
 from __future__ import annotations
@@ -8,144 +9,253 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from eksnglint.model.dropped import Dropped
+from eksnglint.data.instances import well_known_labels
+from eksnglint.data.schemas import ITEMS, schema
+from eksnglint.model.dropped import Dropped, Outdated
 from eksnglint.model.spelling import near_miss
+from eksnglint.schema.scalars import is_placeholder
+from eksnglint.schema.validate import violations
+from eksnglint.schema.violation import Violation
+from eksnglint.sources.karpenter import outdated
 from eksnglint.sources.shared.manifest import Manifest
-from eksnglint.sources.shared.validation import Verdict, conflicts, is_on, refused
+from eksnglint.sources.shared.validation import (
+    Verdict,
+    as_dropped,
+    conflicts,
+    is_on,
+    is_respelt_taint_effect,
+    refused,
+)
 from eksnglint.values.cursor import Cursor
 
-_ALIAS = re.compile(r"(al2|al2023|bottlerocket|windows\d{4})@(.+)")
-_RESTRICTED_TAG = re.compile(
-    r"eks:eks-cluster-name|kubernetes\.io/cluster/.*|karpenter\.sh/node(pool|claim)"
+_ALIAS = r"(al2|al2023|bottlerocket|windows\d{4})@(.+)"
+_RESTRICTED_TAG = (
+    r"eks:eks-cluster-name|kubernetes\.io/cluster.*|karpenter\.sh/node(pool|claim)"
     r"|karpenter\.k8s\.aws/ec2nodeclass"
 )
-_RESTRICTED_LABEL = re.compile(r"kubernetes\.io/hostname|karpenter\.sh/(?!capacity-type$).*")
-# Fields that must be alone in a term.
-_LONE_FIELDS = {
-    "amiSelectorTerms": ("id", "alias"),
-    "subnetSelectorTerms": ("id",),
-    "securityGroupSelectorTerms": ("id", "name"),
+_RESTRICTED_LABEL = r"kubernetes\.io/hostname|(?!karpenter\.sh/capacity-type$)[^/]*karpenter\.sh/.*"
+# For each field of a term, the others that it excludes.
+_EXCLUSIVE_IN_TERMS: dict[str, dict[str, tuple[str, ...]]] = {
+    "amiSelectorTerms": {
+        "id": ("alias", "name", "tags", "owner"),
+        "alias": ("name", "tags", "owner"),
+    },
+    "subnetSelectorTerms": {"id": ("tags",)},
+    "securityGroupSelectorTerms": {"id": ("name", "tags"), "name": ("tags",)},
+    "capacityReservationSelectorTerms": {"id": ("tags", "ownerID", "instanceMatchCriteria")},
 }
-_SIGNALS = ("memory.available", "nodefs.available", "nodefs.inodesFree", "imagefs.available",
-    "imagefs.inodesFree", "pid.available")  # fmt: skip
-_RESOURCES = ("cpu", "memory", "ephemeral-storage", "pid")
-_KUBELET_KEYS = dict.fromkeys(
-    ("evictionHard", "evictionSoft", "evictionSoftGracePeriod"), _SIGNALS
-) | dict.fromkeys(("kubeReserved", "systemReserved"), _RESOURCES)
-_SELECTING_FIELDS = ("id", "alias", "name", "tags")
+_COMPARISONS = ("Gt", "Lt", "Gte", "Lte")
 
 
-def _refused(verdicts: Iterable[Verdict]) -> Iterator[Dropped]:
-    return refused(verdicts, "Karpenter's CRD")
-
-
-def in_class(node_class: Manifest) -> Iterator[Dropped]:
-    if node_class.api_version != "karpenter.k8s.aws/v1":
-        return
-    spec = node_class.spec
-    yield from _refused(conflicts(spec, (("instanceProfile", "role"),)))
-    yield from _refused([*_terms(spec), *_mappings(spec.get("blockDeviceMappings"))])
-    yield from _refused(_fixed_words(spec))
-    tags = spec.get("tags")
-    yield from _refused(
-        (tags.get(key), "is a tag that Karpenter sets itself", "remove it")
-        for key in tags.names()
-        if _RESTRICTED_TAG.fullmatch(key)
+def in_class(node_class: Manifest) -> list[Dropped]:
+    spec, old_syntax = node_class.spec, list(outdated.in_class(node_class))
+    needed = (
+        ("role", "instanceProfile"),
+        ("subnetSelectorTerms", "subnetSelector"),
+        ("securityGroupSelectorTerms", "securityGroupSelector"),
     )
-    if (missing := list(_missing(spec))) and not node_class.may_be_patched():
-        yield from _refused(missing)
+    # A class that lacks two of these is an excerpt, or a patch of another.
+    is_excerpt = sum(all(spec.get(key).absent for key in keys) for keys in needed) > 1
+    found = _against_schema(node_class, old_syntax, is_excerpt)
+    if node_class.api_version != "karpenter.k8s.aws/v1":
+        return _all(old_syntax, found, ())
+    verdicts = list(_class(spec))
+    if not is_excerpt and not any(violation.meant for violation in found):
+        verdicts += _lacks_family(node_class)
+    return _all(old_syntax, found, verdicts)
 
 
-def _fixed_words(spec: Cursor) -> Iterator[Verdict]:
-    for field, allowed in _KUBELET_KEYS.items():
-        table = spec.get("kubelet", field)
-        for key in table.names():
-            if key not in allowed and re.fullmatch(r"[\w.-]+", key) and is_on(table.get(key)):
-                remedy = f"use {near_miss(key, allowed) or 'one of ' + ', '.join(allowed)}"
-                yield table.get(key), f"is not a key of {field}", remedy
-    policy = spec.get("instanceStorePolicy")
-    if re.fullmatch(r"(?i)(?!(?-i:RAID0)$)(raid.?\d+|mount)", policy.string().value or ""):
-        yield policy, "can only be RAID0", "write RAID0"
+def in_pool(pool: Manifest) -> list[Dropped]:
+    old_syntax, template = list(outdated.in_pool(pool)), pool.spec.get("template", "spec")
+    is_excerpt = template.get("nodeClassRef").absent and template.get("requirements").absent
+    found = _against_schema(pool, old_syntax, is_excerpt)
+    return _all(
+        old_syntax, found, _pool(pool.spec) if pool.api_version == "karpenter.sh/v1" else ()
+    )
 
 
-def _missing(spec: Cursor) -> Iterator[Verdict]:
-    # The names that these had in the alpha API have a finding of their own.
-    needed = {
-        "role": "instanceProfile",
-        "subnetSelectorTerms": "subnetSelector",
-        "securityGroupSelectorTerms": "securityGroupSelector",
-    }
-    lacking = [
-        key for key, other in needed.items() if spec.get(key).absent and spec.get(other).absent
+def _all(
+    old_syntax: list[Dropped], found: list[Violation], verdicts: Iterable[Verdict]
+) -> list[Dropped]:
+    meant = {path[-1] for violation in found for path in violation.meant}
+    # What seems to be missing may only be misspelt.
+    old_syntax = [
+        dropped
+        for dropped in old_syntax
+        if not (isinstance(dropped.reason, Outdated) and meant.intersection(dropped.reason.missing))
     ]
-    # A class that lacks more is an excerpt, or a patch of another.
-    if len(lacking) == 1:
-        yield spec, f"needs {lacking[0]}", f"add {lacking[0]}"
-    terms = spec.get("amiSelectorTerms")
-    has_no_alias = not terms.partial and all(one.get("alias").absent for one in terms.children())
-    if len(lacking) < 2 and terms.children() and has_no_alias and spec.get("amiFamily").absent:
+    reported = [violation.node.place for violation in found if violation.problem == "value"]
+    misspelt_in = [violation.node.place.parent for violation in found if violation.meant]
+    others = (
+        (node, demand, remedy)
+        for node, demand, remedy in verdicts
+        if node.place not in reported and node.place.parent not in misspelt_in
+    )
+    by_schema = (as_dropped(violation, "Karpenter") for violation in found)
+    return [*old_syntax, *by_schema, *refused(others, "Karpenter")]
+
+
+def _against_schema(
+    manifest: Manifest, old_syntax: list[Dropped], is_excerpt: bool
+) -> list[Violation]:
+    """Less what another rule explains better."""
+    fields = schema("karpenter", f"{manifest.api_version} {manifest.kind}")
+    if fields is None:
+        return []
+    # This resource's provider converts each value to the type that the CRD gives it.
+    converts = manifest.carrier is not None and manifest.carrier.type == "kubernetes_manifest"
+    kept = []
+    for violation in violations(manifest.node, fields, converts):
+        if outdated.explains(old_syntax, violation) or is_respelt_taint_effect(violation):
+            continue
+        if violation.meant == (("spec",),):  # The whole object is listed as unchecked.
+            continue
+        # A patch replaces a list whole, so an entry of one is never an excerpt.
+        may_lack = is_excerpt and ITEMS not in violation.path
+        if violation.problem != "missing" or not (may_lack or manifest.may_be_patched()):
+            kept.append(violation)
+    return kept
+
+
+def _class(spec: Cursor) -> Iterator[Verdict]:
+    yield from conflicts(spec, (("instanceProfile", "role"),))
+    yield from conflicts(spec.get("placementGroupSelector"), (("id", "name"),))
+    yield from _terms(spec)
+    yield from _alias(spec.get("amiSelectorTerms"))
+    yield from _mappings(spec.get("blockDeviceMappings"))
+    yield from _interfaces(spec.get("networkInterfaces"))
+    yield from _kubelet(spec.get("kubelet"))
+    tags = spec.get("tags")
+    for key in (key for key in tags.names() if re.fullmatch(_RESTRICTED_TAG, key)):
+        yield tags.get(key), "is a tag that Karpenter sets itself", "remove it"
+
+
+def _lacks_family(node_class: Manifest) -> Iterator[Verdict]:
+    terms, family = node_class.spec.get("amiSelectorTerms"), node_class.spec.get("amiFamily")
+    has_no_alias = not terms.partial and all(term.get("alias").absent for term in terms.children())
+    if terms.children() and has_no_alias and family.absent and not node_class.may_be_patched():
         yield terms, "needs amiFamily, as it has no alias", "add the amiFamily of these images"
 
 
 def _terms(spec: Cursor) -> Iterator[Verdict]:
-    for key, lone_fields in _LONE_FIELDS.items():
-        pairs = [(one, other) for one in lone_fields for other in _SELECTING_FIELDS if one != other]
+    for key, exclusive in _EXCLUSIVE_IN_TERMS.items():
+        pairs = [(field, other) for field, others in exclusive.items() for other in others]
         mixed = [list(conflicts(term, pairs))[:1] for term in spec.get(key).children()]
-        # For subnets and security groups, the CRD objects only when every term is mixed.
+        # Except for images, the CRD objects only when every term is mixed.
         if key == "amiSelectorTerms" or (all(mixed) and not spec.get(key).partial):
             yield from (verdict for verdicts in mixed for verdict in verdicts)
-    terms = spec.get("amiSelectorTerms").children()
-    for alias in (term.get("alias") for term in terms):
+
+
+def _alias(terms: Cursor) -> Iterator[Verdict]:
+    for alias in (term.get("alias") for term in terms.children()):
         written = alias.string().value
-        # A placeholder that some other tool fills in may hold any part of it.
-        if not written or not re.fullmatch(r"[A-Za-z0-9@.-]+", written) or written.isupper():
+        if not written or is_placeholder(written):
             continue
-        match = _ALIAS.fullmatch(written)
+        match = re.fullmatch(_ALIAS, written)
         if not match:
             remedy = "write al2, al2023, bottlerocket or windows2022, then @ and a release"
             yield alias, "must be a known family@version", remedy
         elif match[1].startswith("windows") and match[2] != "latest":
             yield alias, "takes only @latest for Windows", f"write {match[1]}@latest"
-        elif len(terms) > 1:
+        elif len(terms.children()) > 1:
             yield alias, "must be the only term", "remove the other terms, or the alias"
             return
 
 
 def _mappings(mappings: Cursor) -> Iterator[Verdict]:
-    roots = [one.get("rootVolume") for one in mappings.children()]
+    roots = [mapping.get("rootVolume") for mapping in mappings.children()]
     for root in list(filter(is_on, roots))[1:]:
         yield root, "is set on more than one mapping", "keep it on the kubelet's volume"
-    for ebs in (one.get("ebs") for one in mappings.children()):
-        size = ebs.get("volumeSize")
-        if ebs.names() and size.absent and ebs.get("snapshotID").absent:
-            yield ebs, "needs volumeSize or snapshotID", "add volumeSize"
-        elif re.fullmatch(r"\d+ ?(|GB|GiB|gi|g|gb|M|Mi)", size.string().value or ""):
-            yield size, "must be in Gi, G, Ti or T", "write it with a unit, such as 100Gi"
+    for ebs in (mapping.get("ebs") for mapping in mappings.children()):
+        if is_on(rate := ebs.get("volumeInitializationRate")) and ebs.get("snapshotID").unset:
+            yield rate, "needs snapshotID", "add it, or remove the rate"
 
 
-def in_pool(pool: Manifest) -> Iterator[Dropped]:
-    if pool.api_version == "karpenter.sh/v1":
-        yield from _refused(_pool(pool.spec))
+def _interfaces(interfaces: Cursor) -> Iterator[Verdict]:
+    slots = [
+        (
+            interface.get("networkCardIndex").integer().value,
+            interface.get("deviceIndex").integer().value,
+            interface.get("interfaceType").string().value,
+        )
+        for interface in interfaces.children()
+    ]
+    if not slots or interfaces.partial or any(None in slot for slot in slots):
+        return
+    if any(kind not in ("interface", "efa-only") for _, _, kind in slots):
+        return  # The schema's pass reports it.
+    efa_cards = [card for card, _, kind in slots if kind == "efa-only"]
+    if (0, 0, "interface") not in slots:
+        remedy = "add one of type interface, with networkCardIndex and deviceIndex 0"
+        yield interfaces, "needs a primary interface", remedy
+    elif len({slot[:2] for slot in slots}) < len(slots):
+        yield interfaces, "uses a deviceIndex twice on one card", "give each interface its own"
+    elif len(set(efa_cards)) < len(efa_cards):
+        yield interfaces, "has two efa-only interfaces on one card", "keep one for each card"
+
+
+def _kubelet(kubelet: Cursor) -> Iterator[Verdict]:
+    for reserved in (kubelet.get("kubeReserved"), kubelet.get("systemReserved")):
+        for amount in reserved.children():
+            if amount.text().chars.startswith("-"):
+                yield amount, "cannot be negative", "reserve zero or more"
 
 
 def _pool(spec: Cursor) -> Iterator[Verdict]:
     for budget in spec.get("disruption", "budgets").children():
-        for one, other in (("schedule", "duration"), ("duration", "schedule")):
-            if is_on(budget.get(one)) and budget.get(other).absent:
-                yield budget.get(one), f"needs {other}", f"add {other}"
+        for key, other in (("schedule", "duration"), ("duration", "schedule")):
+            if is_on(budget.get(key)) and budget.get(other).absent:
+                yield budget.get(key), f"needs {other}", f"add {other}"
     labels = spec.get("template", "metadata", "labels")
-    for key in filter(_RESTRICTED_LABEL.fullmatch, labels.names()):
+    for key in (key for key in labels.names() if re.fullmatch(_RESTRICTED_LABEL, key)):
         yield labels.get(key), "is a label that a pool may not set", "use a domain of your own"
     for term in spec.get("template", "spec", "requirements").children():
-        operator, values = term.get("operator"), term.get("values")
-        if values.partial or not (values.unset or values.children()):
-            continue
-        count, least = len(values.children()), term.get("minValues").integer().value or 0
-        if operator.string().value == "In" and not count:
-            yield operator, "In needs values", "list some, or use Exists"
-        elif operator.string().value == "In" and count < least:
-            yield term.get("minValues"), f"is above the {count} values listed", "list more values"
-        elif operator.string().value in ("Gt", "Lt", "Gte", "Lte") and count != 1:
-            yield operator, f"{operator.string().value} needs exactly one value", "give one number"
-    if not spec.get("replicas").unset and is_on(spec.get("weight")):
-        yield spec.get("weight"), "cannot be set beside replicas", "remove it"
+        yield from _requirement(term)
+    yield from _repeated_taints(spec.get("template", "spec"))
+    if spec.get("replicas").integer().given:
+        limits = [limit for limit in spec.get("limits").children() if limit.name != "nodes"]
+        for setting in filter(is_on, (spec.get("weight"), *limits)):
+            yield setting, "cannot be set beside replicas", "remove it"
+
+
+def _requirement(term: Cursor) -> Iterator[Verdict]:
+    key, operator, values = term.get("key"), term.get("operator"), term.get("values")
+    label = key.string().value or ""
+    if re.fullmatch(_RESTRICTED_LABEL, label) and not _is_slip(label):
+        yield key, "is a label that a pool may not require", "remove the requirement"
+    if values.partial or not (values.unset or values.children()):
+        return
+    name, listed = operator.string().value, [value.string().value for value in values.children()]
+    if name == "In" and not listed:
+        yield operator, "In needs values", "list some, or use Exists"
+    elif name == "In" and len(listed) < (term.get("minValues").integer().value or 0):
+        yield term.get("minValues"), f"is above the {len(listed)} values listed", "list more values"
+    elif name in _COMPARISONS and len(listed) != 1:
+        yield operator, f"{name} needs exactly one value", "give one number"
+    elif name in _COMPARISONS and not _may_be_a_number(listed[0]):
+        yield operator, f"{name} needs a whole number", "give one number"
+
+
+def _may_be_a_number(text: str | None) -> bool:
+    """The schema's pass reports a negative one, which is no label value."""
+    return text is None or is_placeholder(text) or text.lstrip("+-").isdecimal()
+
+
+def _is_slip(label: str) -> bool:
+    """`karpenter-requirement-unknown` reports these, with the label that was meant."""
+    names = {known.partition("/")[2]: known for known in well_known_labels()}
+    meant = near_miss(label, well_known_labels()) or names.get(label.partition("/")[2])
+    return meant not in (None, label)
+
+
+def _repeated_taints(template: Cursor) -> Iterator[Verdict]:
+    seen = set()
+    for taint in (*template.get("taints").children(), *template.get("startupTaints").children()):
+        identity = taint.get("key").string().value, taint.get("effect").string().value
+        if identity in seen and all(identity):
+            yield (
+                taint.get("key"),
+                "is in another taint with the same effect",
+                "keep one of the two",
+            )
+        seen.add(identity)

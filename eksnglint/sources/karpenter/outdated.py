@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from eksnglint.model.change import Advice, SetValue
 from eksnglint.model.dropped import Dropped, Outdated
+from eksnglint.schema.violation import Violation
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.values.cursor import Cursor
 
@@ -42,6 +43,18 @@ def _moved(spec: Cursor, remedies: dict[tuple[str, ...], str]) -> Iterator[Dropp
         if path[-1] in spec.get(*path[:-1]).names() and node.anything().asked:
             setting = node.anything()._replace(place=node.place.at_key())
             yield Dropped(setting, Outdated("moved", Advice(remedy)))
+
+
+def explains(old_syntax: list[Dropped], violation: Violation) -> bool:
+    """Whether the schema's complaint is about the same key, or may be about its successor."""
+    if violation.problem != "missing":
+        places = [dropped.setting.place.at_key() for dropped in old_syntax]
+        return violation.node.place.at_key() in places
+    return any(
+        reason.problem == "moved" or set(reason.missing).intersection(violation.missing)
+        for reason in (dropped.reason for dropped in old_syntax)
+        if isinstance(reason, Outdated)
+    )
 
 
 def in_class(node_class: Manifest) -> Iterator[Dropped]:

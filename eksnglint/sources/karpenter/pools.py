@@ -6,7 +6,7 @@ from eksnglint.data.instances import well_known_labels
 from eksnglint.model.kubernetes import NodeBudget, NodePool
 from eksnglint.model.setting import Whose
 from eksnglint.model.text import HOLE
-from eksnglint.sources.karpenter import limits, outdated
+from eksnglint.sources.karpenter import limits
 from eksnglint.sources.karpenter.selection import allowed_types
 from eksnglint.sources.shared import eks_api
 from eksnglint.sources.shared.manifest import Manifest, requirements
@@ -61,7 +61,7 @@ def read(pool: Manifest) -> NodePool:
         budgets=None if disruption.get("budgets").partial else budgets,
         consolidates=disruption.get("consolidationPolicy").text().chars not in ("WhenEmpty", HOLE)
         and disruption.get("consolidateAfter").text().chars != "Never",
-        dropped=(*outdated.in_pool(pool), *limits.in_pool(pool)),
+        dropped=tuple(limits.in_pool(pool)),
         labels=eks_api.labels(pool.spec.get("template", "metadata", "labels")),
         may_hide_taints=lambda: template.get("startupTaints").partial or pool.may_be_patched(),
     )

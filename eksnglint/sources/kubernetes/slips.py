@@ -9,7 +9,7 @@ from eksnglint.model.span import Notice, Span
 from eksnglint.model.spelling import near_miss
 from eksnglint.model.text import HOLE, Text
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import Map, Seq, Value
+from eksnglint.values.value import Seq, Value
 from eksnglint.workspace.markers import NODE_KINDS
 
 _GROUP_LISTS = ("managedNodeGroups", "nodeGroups")
@@ -70,17 +70,6 @@ def in_object(document: Value) -> Iterator[Notice]:
             yield Notice.at(where, f"groups in {groups.name} are unknown: {_RENDER_IT}")
         elif not (groups.unset or groups.unknown or isinstance(groups.data, Seq)):
             yield Notice.at(where, f"{groups.name} is not a list: start each group with `- name:`")
-
-
-def with_eksctl_spelling(document: Value) -> Value:
-    """eksctl decodes as Go does, which takes a key in any case."""
-    data = document.data
-    kind = Cursor(document, "", None).get("kind").string().value
-    if not isinstance(data, Map) or kind != "ClusterConfig":
-        return document
-    spelt = {key.lower(): key for key in _EKSCTL_KEYS if key not in data.items}
-    items = {spelt.get(key.lower(), key): value for key, value in data.items.items()}
-    return document._replace(data=data._replace(items=items))
 
 
 def repeated_key(text: Text, fallback: Span) -> Iterator[Notice]:

@@ -103,7 +103,6 @@ class TextReader(NamedTuple):
             yield from self.embedded(Cursor(value, "", None))
             return
         if document.form is Form.NODES:
-            value = slips.with_eksctl_spelling(value)
             self.inventory.unchecked.extend(slips.in_object(value))
             with suppress(yaml.YAMLError):  # An anchor that is defined twice.
                 self.inventory.unchecked.extend(slips.repeated_key(part, self.fallback))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from eksnglint.model.dropped import Dropped, FailsValidation
+from eksnglint.model.dropped import Dropped, FailsValidation, RefusedKey
+from eksnglint.schema.violation import Violation
 from eksnglint.values.cursor import Cursor
 
 # What is refused, the rest of a sentence that starts with its name, and the remedy.
@@ -15,6 +17,30 @@ def refused(verdicts: Iterable[Verdict], by: str, is_volume: bool = False) -> It
     for node, demand, remedy in verdicts:
         setting = node.anything()._replace(place=node.place.at_key())
         yield Dropped(setting, FailsValidation(by, demand, remedy, is_volume))
+
+
+def as_dropped(violation: Violation, by: str) -> Dropped:
+    setting, advice = violation.node.anything(), violation.advice
+    if violation.problem != "value":
+        setting = setting._replace(place=setting.place.at_key())
+    if violation.problem == "unknown-key":
+        return Dropped(setting, RefusedKey(by, advice, tuple(path[-1] for path in violation.meant)))
+    reason = FailsValidation(
+        by,
+        violation.demand,
+        advice.text,
+        subject=violation.subject,
+        changes=advice.changes,
+        is_sure=violation.is_sure,
+    )
+    return Dropped(setting, reason)
+
+
+def is_respelt_taint_effect(violation: Violation) -> bool:
+    """Such as NO_SCHEDULE, which `taint-effect-spelling` reports for every source."""
+    letters = re.sub("[-_]", "", violation.node.text().chars).lower()
+    is_effect = violation.problem == "value" and violation.path[-1:] == ("effect",)
+    return is_effect and letters in ("noschedule", "prefernoschedule", "noexecute")
 
 
 def is_on(node: Cursor) -> bool:

@@ -1,0 +1,1 @@
+"""Checks an object against the fields of its API."""
