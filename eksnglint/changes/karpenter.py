@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from eksnglint.changes.differences import Difference
+from eksnglint.changes.normal_form import is_empty
 from eksnglint.model.content import Content, Form
 from eksnglint.model.effect import Effect
 from eksnglint.model.quantity import parse_number
@@ -26,6 +27,8 @@ def drift(one: Difference, before: Content, after: Content) -> tuple[Effect, str
         )
     if name == "securityGroupSelectorTerms":
         return "unknown", "its nodes drift if the terms now find other security groups"
+    if all(side is None or is_empty(side) for side in (one.before, one.after)):
+        return "unknown", "Karpenter's hash tells an empty value from none, so its nodes may drift"
     return None
 
 

@@ -17,6 +17,9 @@ class TypeFacts(NamedTuple):
     kept: Sequence[str] = ()  # Deleting one of these from the code leaves the old value.
     implied: Mapping[str, Any] = {}  # What a kept setting is if it was never given.
     unset: Mapping[str, Any] = {}  # Values that are the same as leaving a setting out.
+    # The table and the name of the API's schema, whose defaults are the same as that too.
+    schema: Sequence[str] = ()
+    counts_when_empty: Sequence[str] = ()  # Settings for which empty and left out are two things.
     durations: Sequence[str] = ()  # Settings for which "1h" and "60m" are one.
     sets: Sequence[str] = ()  # Lists whose order does not count. `*` stands for all.
 
