@@ -44,8 +44,9 @@ def read(manifests: Sequence[Manifest], inventory: Inventory) -> None:
     inventory.node_pools += [pool for _, pool in all_pools]
     users: dict[int, list[Joined]] = {}
     for manifest, pool in all_pools:
-        candidates = classes_meant(manifest, pool.node_class, classes)
-        is_sure = len(candidates) == 1 and candidates[0].name == pool.node_class
+        referred_to = _named_by_resource(manifest, classes)
+        candidates = referred_to or classes_meant(manifest, pool.node_class, classes)
+        is_sure = len(candidates) == 1 and (referred_to or candidates[0].name == pool.node_class)
         # A pool that only may use a class still keeps that class's types from being known.
         joined = pool if is_sure else pool._replace(instance_types=None, node_class=None)
         for node_class in candidates:
@@ -62,6 +63,15 @@ def read(manifests: Sequence[Manifest], inventory: Inventory) -> None:
         spec = alpha.spec if alpha.kind == "AWSNodeTemplate" else alpha.spec.get("provider")
         if not spec.absent and spec.get("launchTemplate").absent:
             inventory.groups.append(_group(alpha, spec, [], None, None, inventory))
+
+
+def _named_by_resource(pool: Manifest, classes: list[Manifest]) -> list[Manifest]:
+    """The classes that a resource applies, if the pool takes its class's name from that."""
+    name = pools.template_of(pool).get("nodeClassRef", "name").value
+    if name and name.basis and name.basis.operation == "same":  # One interpolation in YAML.
+        name = name.basis.inputs[0]
+    owner = name.owner if name else None
+    return [node_class for node_class in classes if owner and node_class.carrier is owner]
 
 
 def _groups(node_class: Manifest, users: list[Joined], inventory: Inventory) -> Iterator[NodeGroup]:
@@ -123,6 +133,19 @@ def _behind_al2_family(spec: Cursor, terms: Cursor) -> OS | None:
     return OS.UBUNTU if OS.UBUNTU in systems else None if is_unclear else OS.AL2
 
 
+def _selects_only_stock(terms: Cursor, os: OS | None) -> bool:
+    """Whether each term finds AWS's own images of this system, by a public parameter or name."""
+    names = [
+        ""
+        if _is_narrowed(term)
+        else term.get("ssmParameter").text().chars or term.get("name").text().chars
+        for term in terms.children()
+    ]
+    # Bottlerocket's NVIDIA variants have volumes of other sizes.
+    is_plain = not (os is OS.BOTTLEROCKET and any("nvidia" in name for name in names))
+    return bool(os) and is_plain and not terms.partial and set(map(os_named_by, names)) == {os}
+
+
 def _image(spec: Cursor, is_alpha: bool) -> Image:
     alias, family = _alias(spec), spec.get("amiFamily")
     chosen = alias if family.absent or (family.unknown and not alias.absent) else family
@@ -142,6 +165,7 @@ def _image(spec: Cursor, is_alpha: bool) -> Image:
         if os and not chosen.absent
         else UNSET,
         custom=is_custom or name == "custom",
+        is_stock=is_custom and _selects_only_stock(terms, os),
         chosen_by_instance=True,
         floating=alias.string() if floats else UNSET,
     )
