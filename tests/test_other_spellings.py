@@ -31,7 +31,7 @@ def notices(project):
     [
         (f"{COMPANY}//platform", 'cluster_version = "1.33"\ninstance_types = ["m7i.large"]', 1),
         (f"{COMPANY}//platform", 'kubernetes_version = "1.33"\nworkers = {}', 1),
-        (f"{COMPANY}//platform", "node_group_configurations = {}", 1),
+        (f"{COMPANY}//platform", "node_group_configurations = { a = {} }", 1),
         (f"{COMPANY}//modules/eks-cluster-managed-workers", "", 1),
         (f"{COMPANY}//database", 'cluster_version = "15"\ninstance_type = "db.m7i.large"', 0),
         (f"{COMPANY}//addons", 'cluster_version = "1.33"', 0),
@@ -47,7 +47,7 @@ def test_remote_call(project, source, arguments, count):
 @pytest.mark.parametrize(
     ("source", "arguments", "count"),
     [
-        ("./shared/platform", "", 1),
+        ("./shared/platform", "", 0),
         ("./vpc/workers", "", 1),
         ("./shared/iam-roles", "", 0),
         ("./shared/admin-sa", "", 0),

@@ -131,7 +131,9 @@ def test_what_may_be_newer_than_the_table_is_a_note(project, text):
     assert [finding["severity"] for finding in findings(project, text)] == ["note"]
 
 
-@pytest.mark.parametrize("value", ["${SIZE}", "DISK_SIZE", "XXXGi", "$(SIZE)", "<size>", '"{{ size }}"'])
+@pytest.mark.parametrize(
+    "value", ["${SIZE}", "DISK_SIZE", "XXXGi", "$(SIZE)", "<size>", '"{{ size }}"']
+)
 def test_a_placeholder_is_not_judged(project, value):
     text = MAPPING + "".join(f"      {line}\n" for line in ("ebs:", f"  volumeSize: {value}"))
     assert findings(project, text + f"        iops: {value}\n        volumeType: {value}\n") == []

@@ -158,8 +158,9 @@ class JobReader:
         )
         with guarded(self._job.folder, inventory.errors):
             self._read_objects(manifests, inventory)
-            if self._has_only_defaults(setup) and not evaluation.workspace_names.found:
-                inventory.unchecked += switched_off(reader, self._index, bool(inventory.groups))
+            if self._leaves_switches_open(setup) and not evaluation.workspace_names.found:
+                files = self._job.variable_files
+                inventory.unchecked += switched_off(reader, self._index, inventory, files)
             self.reach.examples.update(left_to_examples(reader, self._index))
         if inventory.groups and not inventory.encrypts_by_default:
             inventory.encrypts_by_default = self._sibling_encrypts(evaluation)
@@ -175,10 +176,11 @@ class JobReader:
             if manifest.node.value and manifest.node.place.span.source.is_private:
                 sensitivity.admit(manifest.spec.value or manifest.node.value)
 
-    def _has_only_defaults(self, setup: Setup) -> bool:
-        """Once a root's environments are written down, what all of them leave off is off."""
-        has_files = self._job.variable_files or any(isinstance(one, str) for one in setup.variables)
-        return self._job.is_root and setup.name == DEFAULT and not (has_files or setup.workspace)
+    def _leaves_switches_open(self, setup: Setup) -> bool:
+        """In an environment that the user lists or names, what is off is meant to be."""
+        is_found = setup.name == DEFAULT or setup.is_from_a_file
+        names_a_file = any(isinstance(entry, str) for entry in self._options.variables)
+        return self._job.is_root and is_found and not (names_a_file or setup.workspace)
 
     def _read_terraform(
         self, evaluation: Evaluation, variables: Variables, reader: RootReader

@@ -15,7 +15,7 @@ from eksnglint.data.catalogue import require_known
 from eksnglint.engine.masking import masked
 from eksnglint.engine.workers import spread
 from eksnglint.model.finding import CheckResult, Coverage, Finding, Policy
-from eksnglint.model.merge import identity, merge
+from eksnglint.model.merge import identity, merge, merge_notices
 from eksnglint.model.outcome import Outcome, Reach
 from eksnglint.model.span import STDIN, Notice, UsageError, display_path
 from eksnglint.model.spelling import did_you_mean
@@ -300,7 +300,8 @@ class Run:
         unchecked.update(self._discovery.unread, self._undeclared_variables(outcomes))
         unchecked.update(self._in_no_example(outcomes, unchecked))
         errors = {notice for outcome in outcomes for notice in outcome.errors}
-        return tuple(sorted(unchecked)), tuple(sorted(errors.union(self._discovery.unreadable)))
+        errors.update(self._discovery.unreadable)
+        return tuple(merge_notices(unchecked)), tuple(sorted(errors))
 
     def _in_no_example(self, outcomes: list[Outcome], said: set[Notice]) -> list[Notice]:
         """Only a run over the module's whole folder has seen all of its examples."""

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from eksnglint.model.finding import Edit, Finding, Fix, rank
+from eksnglint.model.span import Notice
+
+# The address that a notice about a declaration starts with, and the rest.
+_SUBJECT = r'(?s)(\w+[./\[](?:"[^"]*"|[^\s":,])*(?:, group "[^"]*")?)(?: and \d+ more)?(: .*)'
 
 
 def identity(finding: Finding) -> tuple[str, int, int, str]:
@@ -17,6 +22,19 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
     for finding in findings:
         alike.setdefault(identity(finding), []).append(finding)
     return list(_with_shared_refusals([_one(alike[key]) for key in sorted(alike)]))
+
+
+def merge_notices(notices: Iterable[Notice]) -> list[Notice]:
+    """One cause at one place makes one notice too."""
+    alike: dict[tuple[str, int, str], list[tuple[str, Notice]]] = {}
+    for notice in sorted(set(notices)):
+        parts = re.fullmatch(_SUBJECT, notice.message)
+        subject, cause = parts.groups() if parts else ("", notice.message)
+        alike.setdefault((notice.path, notice.line, cause), []).append((subject, notice))
+    return [
+        Notice(path, line, f"{members[0][0]} and others{cause}") if members[1:] else members[0][1]
+        for (path, line, cause), members in alike.items()
+    ]
 
 
 def _with_shared_refusals(findings: list[Finding]) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from eksnglint.hcl import json_syntax
@@ -29,6 +29,8 @@ class Configuration:
         self.errors: list[Notice] = []
         self.unchecked: list[Notice] = []
         self._blocks: dict[tuple[str, ...], list[LazyBlock]] = {}
+        # Declarations that a later one of the same name hides.
+        self._hidden: dict[tuple[str, ...], list[LazyBlock]] = {}
         self._labels: dict[tuple[str, ...], dict[str, None]] = {}
         held = {name: os.path.join(folder, name) for name in files.names_in(folder)} | dict(added)
         names = [name for name in held if is_configuration(name)]
@@ -52,8 +54,7 @@ class Configuration:
             self._labels.setdefault(key[:size], {})[label] = None
         known = self._blocks.setdefault(key, [])
         if known and block.type in ("module", "resource") and not is_override:
-            message = f"is declared again at {block.span.path}:{block.span.line}, which is checked"
-            self.unchecked.append(Notice.at(known[0].span, f"{'.'.join(block.labels)} {message}"))
+            self._hidden.setdefault(key, []).extend(known)
             known.clear()
         known.append(block)
 
@@ -63,7 +64,15 @@ class Configuration:
 
     def text(self, *key: str) -> str:
         """A block as written, for deciding whether it is worth parsing."""
-        return "\n".join(block.span.text for block in self._blocks.get(key, []))
+        blocks = (*self._hidden.get(key, ()), *self._blocks.get(key, ()))
+        return "\n".join(block.span.text for block in blocks)
+
+    def hidden_by(self, *key: str) -> Iterator[Notice]:
+        """For a block that is read: the earlier ones of its name, which are not."""
+        for hidden in self._hidden.get(key, ()):
+            last = self._blocks[key][0].span
+            message = f"is declared again at {last.path}:{last.line}, which is checked"
+            yield Notice.at(hidden.span, f"{'.'.join(hidden.labels)} {message}")
 
     def block(self, *key: str) -> ast.Block | None:
         if key not in self._blocks:

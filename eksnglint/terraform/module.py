@@ -147,6 +147,7 @@ class Module:
     def instances(self, *key: str) -> list[Declared]:
         if key not in self._instances and (block := self.configuration.block(*key)):
             address = self.prefix + ".".join(key).removeprefix("resource.")
+            self.evaluation.unchecked += self.configuration.hidden_by(*key)
 
             def expand() -> Value:
                 is_enabled = _is_enabled(block, self.scope)

@@ -13,18 +13,19 @@ from eksnglint.hcl.document import read_body
 from eksnglint.hcl.parser import parse_expression
 from eksnglint.model.setting import Site
 from eksnglint.model.span import InputError, Notice, Source, Span
-from eksnglint.model.text import Text
+from eksnglint.model.text import HOLE, Text
 from eksnglint.terraform import types, variables
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.evaluator import evaluate_attribute
 from eksnglint.terraform.scope import Evaluation, Scope
+from eksnglint.values.rewriting import rewritten
 from eksnglint.values.value import Value, unknown
 from eksnglint.workspace.files import NotText
 from eksnglint.workspace.names import is_auto_loaded
 
 # How sops, Ansible Vault, age and PGP mark text that they have encrypted.
 _ENCRYPTED = r"ENC\[AES256_GCM,|\A\$ANSIBLE_VAULT|\A-----BEGIN (AGE|PGP) |\AU2FsdGVk"
-
+_ERB_TAG = r"<%=[^\n]{0,500}?%>"
 
 # A variable file's path, or a name and its value as `--var` gives them.
 Entry = str | tuple[str, str]
@@ -49,6 +50,18 @@ def _attributes(source: Source, is_json: bool, evaluation: Evaluation) -> dict[s
     if is_json:
         return json_syntax.as_body(json_syntax.read_json(source)).attributes
     return read_body(source, evaluation.trees).attributes
+
+
+def _evaluated(attribute: ast.Attribute, scope: Scope) -> Value:
+    """Terraspace expands the ERB tags of a variable file before Terraform reads it."""
+
+    def expanded(value: Value) -> Value:
+        if not isinstance(value.data, Text):
+            return value
+        return value._replace(data=value.data.substitute(_ERB_TAG, HOLE))
+
+    value = evaluate_attribute(attribute, scope)
+    return rewritten(value, expanded) if "<%" in attribute.site.value.text else value
 
 
 class RootValues:
@@ -129,7 +142,7 @@ class RootValues:
         self._written |= attributes
         scope = Scope(self._evaluation)
         self._values |= {
-            name: partial(evaluate_attribute, one, scope) for name, one in attributes.items()
+            name: partial(_evaluated, attribute, scope) for name, attribute in attributes.items()
         }
 
     def _from_text(self, name: str, text: str, label: str) -> Mapping[str, ast.Attribute]:

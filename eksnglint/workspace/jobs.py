@@ -76,15 +76,21 @@ def find_jobs(
     for boundary, named in files.items():
         listing = Listing(store, boundary, boundary, is_excluded, named)
         index = Index(Files(boundary, store), modules, boundary, given_values)
-        if any(file.endswith(unread_formats.SUFFIXES) for file in named):
+        if any(map(unread_formats.is_unread_format, named)):
             paths_named = set(map(display_path, named))
             unread = unread_formats.notices(listing, index)
             found.unread.extend(one for one in unread if one.path in paths_named)
-        in_json = [file for file in named if file.endswith(".json") and not is_excluded(file)]
+        # A file that the user names may hold objects whatever its suffix.
+        unsearched = [
+            file
+            for file in named
+            if not (is_excluded(file) or file.endswith(markers.SEARCHED_SUFFIXES))
+            and (file.endswith(".json") or not are_files)
+        ]
         readers = Readers(listing, index, named)
         known = {job.folder for job in jobs if not job.plan and job.yaml_files != (STDIN,)}
-        for job in _jobs(listing, index, Roots(listing, index), sorted(in_json)):
-            if job.folder not in known or not set(in_json).isdisjoint(job.yaml_files):
+        for job in _jobs(listing, index, Roots(listing, index), sorted(unsearched)):
+            if job.folder not in known or not set(unsearched).isdisjoint(job.yaml_files):
                 jobs.append(job)
                 found.readers[job] = readers
     return list({(job.folder, job.plan, job.yaml_files == (STDIN,)): job for job in jobs}.values())
@@ -112,11 +118,11 @@ def _with_variable_files_beside(
 
 
 def _jobs(
-    listing: Listing, index: Index, roots: Roots, named_json: Sequence[str] = ()
+    listing: Listing, index: Index, roots: Roots, unsearched: Sequence[str] = ()
 ) -> Iterator[Job]:
     add_ons = {name for one in roots.modules for name in markers.add_ons_in(index.folder(one).text)}
     roles = {}
-    for path in (*listing.files(markers.SEARCHED_SUFFIXES), *named_json):
+    for path in (*listing.files(markers.SEARCHED_SUFFIXES), *unsearched):
         text = index.store.peek(path) or ""
         if (found := markers.roles_of(path, text)) or path.endswith(names.YAML_SUFFIXES):
             roles[path] = found

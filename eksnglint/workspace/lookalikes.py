@@ -1,58 +1,124 @@
-"""Whether a module call whose code cannot be seen looks as if it declares nodes."""
+"""The one test of whether something that cannot be read may declare nodes.
+
+It does if it is named for nodes or a cluster, or is given settings that nodes take. That goes for a
+module call, a Terragrunt unit, a file of another tool and a chart's values alike. The answer only
+ever decides whether the thing is listed as unchecked.
+"""
 
 from __future__ import annotations
 
+import os
 import re
+from functools import lru_cache
 
 from eksnglint.workspace import addresses
 
-# An argument that only a module with nodes would take.
-NODE_ARGUMENT = (
+# Settings that nodes take.
+
+_GROUP_SETTING = (
     r"""(?m)(?:^|[{,])[ \t]*+"?(?!num_|number_of_|replicas_per_)"""
     r"""(?:\w*?(?:node_?groups?|node_?pools|node_?class(?:es)?|worker_groups)"""
     r"""(?:_defaults|_config(?:uration)?s?|_settings|_launch_template|_instance_types?|_m(?:in|ax)_size)?"""
     r"""|ami_type|(?:cluster_|auto_mode_)?compute_config)"?[ \t]*[=:]"""
 )
 # One of these is in any text that it matches.
-ARGUMENT_WORDS = ("node_group", "nodegroup", "node_pools", "nodepools", "node_class", "nodeclass",
+_GROUP_WORDS = ("node_group", "nodegroup", "node_pools", "nodepools", "node_class", "nodeclass",
     "worker_groups", "ami_type", "compute_config")  # fmt: skip
 # Either of these says little. A call with both makes a cluster, and machines for it.
 _VERSION_WORDS = ("kubernetes_version", "k8s_version", "eks_version", "cluster_version")
-_VERSION_ARGUMENT = rf"""(?:{"|".join(_VERSION_WORDS)})"?[ \t]*[=:]"""
-_MACHINE_ARGUMENT = (
-    r"""(?:instance_types|(?:node|worker)s?_instance_type|desired_size|\bworkers)"?[ \t]*[=:]"""
+_VERSION_SETTING = rf"""(?:{"|".join(_VERSION_WORDS)})"?[ \t]*[=:]"""
+_MACHINE_SETTING = (
+    r"""(?:instance_types|desired_size|\bworkers|(?:node|worker)s?_instance_type"""
+    r"""|\b(?:node|worker)s?_\w*size)"?[ \t]*[=:]"""
 )
+# A database has a cluster_version and an instance_type too.
+_KUBERNETES_VERSION = r"""(?:kubernetes|k8s|eks)_version"?[ \t]*[=:]"""
+_INSTANCE_TYPE = r"""\binstance_type"?[ \t]*[=:]"""
+# Keys that only Karpenter's classes and pools have.
+_KARPENTER_KEYS = ("amiSelectorTerms", "subnetSelectorTerms", "nodeClassRef",
+    "consolidationPolicy", "consolidateAfter")  # fmt: skip
+# A pod selects on Karpenter's labels too, but under matchExpressions.
+_KARPENTER_LABELS = ("karpenter.sh/capacity-type", "karpenter.k8s.aws/instance-")
+KARPENTER_SETTING = (
+    rf"""\b(?:{"|".join(_KARPENTER_KEYS)})(?=["']? *:)"""
+    r"""|\brequirements(?=["']? *:[\s\[{-][\s\S]{0,400}?\bkey["']? *: *["']?karpenter\.)"""
+)
+KARPENTER_WORDS = (*_KARPENTER_KEYS, *_KARPENTER_LABELS)
+JOINS_EKS = re.compile(
+    r"kubernetes\.io/cluster|/etc/eks/|node\.eks\.aws|amazon-eks-|service/eks/|settings\.kubernetes"
+)
+
+# Names, as words with hyphens between them.
 
 _NODES = (
     r"\b(?:node-?(?:group|pool|class)s?|(?:eks|k8s|kubernetes)-worker-nodes?"
     r"|eks(?:-cluster)?(?:(?:-self)?-managed)?-(?:workers?|nodes?)"
     r"|eks(?:-(?:cluster|blueprints?|wrapper|base|module|platform|stack|auto-mode|auto|v?\d+))*)$"
 )
-# Public modules that stand beside a cluster, and others whose node pools are not EKS's.
+# As a module's whole name, these are for nodes too. A call may well give them to a database.
+_A_CLUSTER = (
+    r"(?:terraform-)?(?:aws-)?"
+    r"(?:(?:k8s-|kubernetes-)?cluster|k8s|kubernetes|karpenter|workers|(?:worker-)?nodes)"
+)
+_PART_OF_A_CLUSTER = (
+    r"\b(?:iam|role|irsa|policy|vpc|security-group|sg)\b|cloudposse-(?:terraform-aws-)?eks-cluster"
+)
+# Public modules that stand beside a cluster, and others whose clusters and pools are not EKS's.
 _BESIDE_THE_NODES = (
     r"^(?:github-com-)?terraform-aws-modules-(?!(?:terraform-aws-)?(?:autoscaling|eks(?:-aws)?$))"
     r"|eks-blueprints-(?:addons?|teams)|eks-data-addons|modules-kubernetes-addons"
-    r"|\b(?:gke|google|gcp|aks|azure|azurerm|oci|oke|digitalocean|linode|elasticache|redis)\b"
+    r"|\b(?:gke|google|gcp|aks|azure|azurerm|oci|oke|doks|digitalocean|linode|elasticache|redis)\b"
 )
-_NO_NODES_BY_NAME = (
-    r"\b(?:iam|role|irsa|policy|vpc|security-group|sg)\b|cloudposse-(?:terraform-aws-)?eks-cluster"
-)
-_FOLDER_OF_ANOTHER_KIND = (
-    r"\b(?:iam|roles?|irsa|polic(?:y|ies)|sa|service-accounts?|security-groups?|sg)\b"
-    r"|^(?:terraform-)?(?:aws-)?(?:vpc|network|dns|route53|acm|kms|s3|rds|ecr|tags|labels?)$"
-)
-JOINS_EKS = re.compile(
-    r"kubernetes\.io/cluster|/etc/eks/|node\.eks\.aws|amazon-eks-|service/eks/|settings\.kubernetes"
-)
+_OTHER_CLUSTERS = r"\b(?:ecs|rds|aurora|docdb|msk|kafka|emr|redshift|opensearch|elasticsearch)\b"
+_CALL_NAME = r'(?m)^[ \t]*module[ \t]+"?([\w-]+)'
 
 
-def _words(source: str) -> str:
-    address = addresses.parse(source)
-    name = re.sub(
-        r"^(\w[\w-]*/[\w-]+)/aws$", r"\1", address.identity.removeprefix("app.terraform.io/")
+def may_declare_nodes(source: str, settings: str, name: str = "") -> bool:
+    """`settings` is the text of what it is given, or any text that holds that.
+
+    `name` is what the user calls it. That of a module call is taken from the text.
+    """
+    if is_beside_the_nodes(source):
+        return False
+    is_scaling_group = "autoscaling" in source or "asg" in source
+    if takes_node_arguments(settings) or (is_scaling_group and JOINS_EKS.search(settings)):
+        return True
+    is_called_nodes = is_a_name_for_nodes(name) or _has_a_call_named_for_nodes(settings)
+    return is_named_for_nodes(source) or (
+        is_called_nodes and not re.search(_PART_OF_A_CLUSTER, _words(source))
     )
-    name = re.sub(r"(?:-v?[\d.]+)?\.(?:zip|tgz|tar\.\w+)$", "", name)
-    return re.sub(r"[\W_]+", "-", f"{name}/{address.folder.lower()}").strip("-")
+
+
+def has_signs_of_nodes(call: str) -> bool:
+    """Whether its text could make `may_declare_nodes` true, whatever its source."""
+    return (
+        takes_node_arguments(call)
+        or bool(JOINS_EKS.search(call))
+        or _has_a_call_named_for_nodes(call)
+    )
+
+
+def takes_node_arguments(text: str) -> bool:
+    if any(word in text for word in _GROUP_WORDS) and re.search(_GROUP_SETTING, text):
+        return True
+    if not any(word in text for word in _VERSION_WORDS):
+        return False
+    pairs = ((_VERSION_SETTING, _MACHINE_SETTING), (_KUBERNETES_VERSION, _INSTANCE_TYPE))
+    return any(re.search(version, text) and re.search(machine, text) for version, machine in pairs)
+
+
+def is_named_for_nodes(source: str) -> bool:
+    words = _words(source)
+    if re.search(_BESIDE_THE_NODES, words):
+        return False
+    if re.fullmatch(_A_CLUSTER, _hyphenated(_own_name(source))):
+        return not re.search(_OTHER_CLUSTERS, words)
+    return is_a_name_for_nodes(words) and not re.search(_PART_OF_A_CLUSTER, words)
+
+
+def is_a_name_for_nodes(name: str) -> bool:
+    """For the name of a call, a unit or a component."""
+    return bool(re.search(_NODES, _hyphenated(name).removesuffix("-aws")))
 
 
 def is_beside_the_nodes(source: str) -> bool:
@@ -60,39 +126,37 @@ def is_beside_the_nodes(source: str) -> bool:
     return bool(re.search(_BESIDE_THE_NODES, _words(source)))
 
 
-def is_named_for_something_else(source: str) -> bool:
-    """Only what it is given could show that it declares nodes."""
-    if addresses.is_local(source):
-        name = re.sub(r"[\W_]+", "-", source.rstrip("/").rpartition("/")[2].lower())
-        return bool(re.search(_FOLDER_OF_ANOTHER_KIND, name))
-    return bool(re.search(_NO_NODES_BY_NAME, _words(source)))
+def is_for_another_cloud(class_reference: str) -> bool:
+    """Karpenter's providers for other clouds share the kind NodePool."""
+    is_ours = re.search(r"(?i)aws|ec2", class_reference)
+    return not is_ours and bool(re.search(r"kind\W+\w+NodeClass\b", class_reference))
 
 
-def is_named_for_nodes(source: str) -> bool:
-    words = _words(source)
-    if re.search(_BESIDE_THE_NODES, words) or re.search(_NO_NODES_BY_NAME, words):
-        return False
-    return bool(re.search(_NODES, words.removesuffix("-aws")))
+@lru_cache(maxsize=16)  # A folder's text is asked about once for each of its sources.
+def _has_a_call_named_for_nodes(text: str) -> bool:
+    return any(map(is_a_name_for_nodes, re.findall(_CALL_NAME, text)))
 
 
-def may_declare_nodes(source: str, call: str) -> bool:
-    """`call` is the text of the call, or any text that holds it."""
-    if is_named_for_nodes(source):
-        return True
-    is_scaling_group = "autoscaling" in source or "asg" in source
-    is_suspect = takes_node_arguments(call) or (is_scaling_group and JOINS_EKS.search(call))
-    return bool(is_suspect) and not is_beside_the_nodes(source)
+def _hyphenated(name: str) -> str:
+    return re.sub(r"[\W_]+", "-", name.lower()).strip("-")
 
 
-def has_signs_of_nodes(call: str) -> bool:
-    """Whether its arguments could make `may_declare_nodes` true, whatever its source."""
-    return takes_node_arguments(call) or bool(JOINS_EKS.search(call))
-
-
-def takes_node_arguments(text: str) -> bool:
-    if any(word in text for word in ARGUMENT_WORDS) and re.search(NODE_ARGUMENT, text):
-        return True
-    has_version = any(word in text for word in _VERSION_WORDS) and re.search(
-        _VERSION_ARGUMENT, text
+def _path_of(source: str) -> str:
+    """What a source says of itself, less its host's scheme, its release and its provider."""
+    if addresses.is_local(source) or os.path.isabs(source):
+        # The folders further up say where the repository lies.
+        return "/".join(re.findall(r"[^/\\]+", source)[-2:])
+    address = addresses.parse(source)
+    name = re.sub(
+        r"^(\w[\w-]*/[\w-]+)/aws$", r"\1", address.identity.removeprefix("app.terraform.io/")
     )
-    return bool(has_version and re.search(_MACHINE_ARGUMENT, text))
+    name = re.sub(r"(?:-v?[\d.]+)?\.(?:zip|tgz|tar\.\w+)$", "", name)
+    return f"{name}/{address.folder}".rstrip("/")
+
+
+def _words(source: str) -> str:
+    return _hyphenated(_path_of(source))
+
+
+def _own_name(source: str) -> str:
+    return _path_of(source).rpartition("/")[2]

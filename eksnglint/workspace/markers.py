@@ -3,7 +3,7 @@
 import re
 
 from eksnglint.model import limits
-from eksnglint.workspace import names
+from eksnglint.workspace import lookalikes, names
 
 # The kinds that declare nodes, each with its API group.
 NODE_KINDS = {
@@ -24,13 +24,7 @@ YAML_KIND = re.compile(
 )
 NODE_API = re.compile(r"karpenter\.(?:sh|k8s\.aws)/v\d|eksctl\.io/v\d|eks\.amazonaws\.com/v\d")
 # For an object whose apiVersion is misspelt or computed, what else gives it away.
-NODE_KEYS = (
-    "amiSelectorTerms",
-    "subnetSelectorTerms",
-    "nodeClassRef",
-    "NodeClass",
-    "ClusterConfig",
-)
+NODE_KEYS = ("NodeClass", "ClusterConfig", *lookalikes.KARPENTER_WORDS)
 # The node groups of Crossplane, AWS Controllers for Kubernetes and Cluster API.
 OTHER_TOOL = r"""(?m)^kind: *["']?(Node[gG]roup|AWSManagedMachinePool)\b"""
 EKSCTL_COMMAND = re.compile(r"eksctl +create +(?:cluster|nodegroup)\b")
@@ -89,6 +83,7 @@ MANIFEST_BODIES = {
     "kustomization_resource": "manifest",
 }
 NAMED_FOR_NODES = r"(?i)karpenter|node[-_]?(?:class|pool)"
+_STARTS_AS_AN_OBJECT = r"(?:[\s\ufeff]|---|#.*+)*+(?:apiVersion|kind):"
 _KIND_OR_FILE = rf"{KINDS}|file\(|[kK]arpenter|node[-_]?(?:class|pool)"
 
 
@@ -123,7 +118,8 @@ def roles_of(path: str, text: str) -> frozenset[str]:
         path.endswith((*names.CONFIGURATION_SUFFIXES, *names.VARIABLE_SUFFIXES))
         or '"terraform_version"' in text
     )
-    if path.endswith(TEMPLATE_SUFFIXES) or (path.endswith(".json") and not is_terraforms):
+    is_named_so = path.endswith((*TEMPLATE_SUFFIXES, ".json"))
+    if not is_terraforms and (is_named_so or re.match(_STARTS_AS_AN_OBJECT, text)):
         return yaml_roles(text) & NODE_ROLES
     return frozenset()
 

@@ -86,6 +86,7 @@ class Roots:
         is_anywhere = self._configured and (
             listing.top != index.boundary  # The files that decide it may lie above the listing.
             or index.resolver.settings.paths
+            or any(map(lookalikes.is_a_name_for_nodes, map(os.path.basename, self._configured)))
             or any(map(self._may_lead_to_nodes, self._terragrunt_texts.values()))
             or any(map(index.reaches_relevant, self.modules))
         )

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from eksnglint.model.span import Source, Span
 from eksnglint.model.text import HOLE, Text
 from eksnglint.sources.helm.inputs import ChartInputs
-from eksnglint.sources.shared.rewriting import rewritten
 from eksnglint.values.convert import to_text
+from eksnglint.values.rewriting import rewritten
 from eksnglint.values.value import Map, Seq, Unknown, Value, is_empty, string, unknown
 
 BLOCK_SCALAR = r"(?m)^( *+)[^\n]{0,300}[|>][-+\d]*\n(?:\1 .*\n?|\n|\{\{.*\n?)++"

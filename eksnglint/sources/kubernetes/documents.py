@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from eksnglint.model.text import HOLE
 from eksnglint.sources.kubernetes import slips
-from eksnglint.workspace import markers
+from eksnglint.workspace import lookalikes, markers
 
 _DOCUMENT_START = r"(?m)^(?=---(?:\s|$))"
 _KEY_LINE = r"""(?m)^( *+)["']?\w[\w.-]*["']? *:"""
@@ -20,7 +20,7 @@ _API = r"""["']?apiVersion["']?[ \t]*:[ \t]*["']?"""
 _NODE_API = rf"{_API}(?:{markers.NODE_API.pattern})"
 _OUR_API = rf"{_NODE_API}|{_API}(?:apps/|policy/|autoscaling/|[{{$%{HOLE}])"
 _CONTENT_KEY = re.compile(r"""\b(?:spec|nodeGroups|managedNodeGroups|autoModeConfig)["']? *:""")
-SETTING_KEY = re.compile(r"""\b(?:(?:ami|subnet)SelectorTerms|nodeClassRef)(?=["']? *:)""")
+SETTING_KEY = re.compile(lookalikes.KARPENTER_SETTING)
 # These carry a chart's values, as a file with no kind does.
 CARRY_VALUES = ("", "Application", "ApplicationSet", "HelmRelease", "HelmChart")
 
@@ -57,6 +57,9 @@ def _classified(document: str) -> tuple[Form, tuple[int, int]] | None:
     kinds = list(markers.YAML_KIND.finditer(document))
     has_signs = markers.has_signs_of_nodes(document)
     if not kinds and not has_signs:
+        return None
+    references = markers.CLASS_REFERENCE.findall(document)
+    if references and all(map(lookalikes.is_for_another_cloud, references)):
         return None
     margin = min(map(len, re.findall(_KEY_LINE, document)), default=0)
     if own := _own_kinds(document, kinds, margin):

@@ -16,7 +16,7 @@ from eksnglint.sources.kubernetes import documents, generated, kustomize
 from eksnglint.sources.kubernetes.documents import Document, Form
 from eksnglint.sources.kubernetes.texts import GO_DIRECTIVE, RENDER_WITH_HELM, TextReader
 from eksnglint.sources.shared.manifest import Manifest
-from eksnglint.sources.shared.rewriting import rewritten
+from eksnglint.values.rewriting import rewritten
 from eksnglint.values.value import Map, Seq, Value
 from eksnglint.workspace import markers
 from eksnglint.workspace.files import Files, NotText

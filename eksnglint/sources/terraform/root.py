@@ -16,7 +16,7 @@ from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.sources.shared.mentions import MentionSearch
 from eksnglint.sources.terraform.resources import read_resources
 from eksnglint.sources.terraform.unread_calls import (
-    is_given_nodes,
+    may_declare_nodes,
     unknown_release,
     unread_call,
     unread_folder,
@@ -100,7 +100,9 @@ class RootReader:
             if not self._is_wanted(module, source):
                 return
             if isinstance(found := module.locate(call), Missing):
-                if not _is_plainly_no_nodes(source, arguments):
+                # A folder that is there, but may not be read, could hold anything.
+                is_there = self._index.store.is_folder(module.folder_of(source))
+                if is_there or may_declare_nodes(source, arguments, arguments.place.span.text):
                     self.pass_over(arguments)
                     self._inventory.unchecked.append(unread_folder(arguments.place, source, found))
             elif child := module.child(call):
@@ -136,8 +138,7 @@ class RootReader:
         )
         if had_nodes or self._index.resolver.mapped(source):
             return True
-        is_suspect = lookalikes.may_declare_nodes(source, arguments.place.span.text)
-        return is_suspect and not _is_plainly_no_nodes(source, arguments)
+        return may_declare_nodes(source, arguments, arguments.place.span.text)
 
     def read_call(
         self,
@@ -169,7 +170,3 @@ class RootReader:
             terraform_refuses,
             is_read_by_added_code,
         )
-
-
-def _is_plainly_no_nodes(source: str, arguments: Cursor) -> bool:
-    return lookalikes.is_named_for_something_else(source) and not is_given_nodes(arguments)

@@ -9,13 +9,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from eksnglint.model.span import Notice
+from eksnglint.model.inventory import Inventory
+from eksnglint.model.span import InputError, Notice
 from eksnglint.model.text import Text
 from eksnglint.sources.eks_module.call import COLLECTIONS
 from eksnglint.sources.terraform.root import RootReader
 from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.module import Module
-from eksnglint.terraform.tfvars import auto_loaded
+from eksnglint.terraform.tfvars import auto_loaded, read_file
 from eksnglint.values.cursor import Cursor
 from eksnglint.workspace import lookalikes
 from eksnglint.workspace.addresses import is_local
@@ -56,7 +57,10 @@ class Declaration(NamedTuple):
         return not self.needs_groups or not all(arguments.get(one).unset for one in COLLECTIONS)
 
 
-def switched_off(reader: RootReader, index: Index, has_other_nodes: bool) -> Iterator[Notice]:
+def switched_off(
+    reader: RootReader, index: Index, inventory: Inventory, variable_files: Sequence[str]
+) -> Iterator[Notice]:
+    """`variable_files` are those of all of the root's environments."""
     if not reader.modules or not reader.modules[0].configuration.names("variable"):
         return
     root = reader.modules[0]
@@ -70,8 +74,11 @@ def switched_off(reader: RootReader, index: Index, has_other_nodes: bool) -> Ite
             continue
         declaration, module = next(iter(ways.items()))
         switches = _switches(declaration, root)
+        # Where some environment sets a switch, that environment is the one to judge by.
+        if any(_sets_any(path, switches, root) for path in variable_files):
+            continue
         # Beside other nodes, a flag that is off stays off. A name picks an environment.
-        if has_other_nodes and _is_applied_as_it_is(root, index):
+        if inventory.groups and (variable_files or _is_applied_as_it_is(root, index)):
             switches = [name for name in switches if _has_a_name(root, name)]
         if switches and (notice := _notice(declaration, module, switches)):
             yield notice
@@ -97,6 +104,13 @@ def left_to_examples(reader: RootReader, index: Index) -> Iterator[tuple[Notice,
 
 def _address(declaration: Declaration) -> str:
     return ".".join(declaration.key).removeprefix("resource.")
+
+
+def _sets_any(path: str, variables: Sequence[str], root: Module) -> bool:
+    try:
+        return not read_file(path, root.evaluation).keys().isdisjoint(variables)
+    except InputError:
+        return True  # The file is listed itself.
 
 
 def _is_applied_as_it_is(root: Module, index: Index) -> bool:

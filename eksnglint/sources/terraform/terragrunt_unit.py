@@ -10,7 +10,7 @@ from eksnglint.model.span import InputError
 from eksnglint.model.text import HOLE
 from eksnglint.sources.shared.mentions import MentionSearch
 from eksnglint.sources.terraform.root import RootReader
-from eksnglint.sources.terraform.unread_calls import unread_call
+from eksnglint.sources.terraform.unread_calls import may_declare_nodes, unread_call
 from eksnglint.terraform import terragrunt_values
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.module import Module, why_unknown
@@ -20,7 +20,6 @@ from eksnglint.terraform.tfvars import Entry, RootValues
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import LazyItems, Map, Value, mapping, reason_of, unknown
 from eksnglint.workspace import addresses, lookalikes
-from eksnglint.workspace.files import Files
 from eksnglint.workspace.index import Index
 from eksnglint.workspace.names import TERRAGRUNT
 from eksnglint.workspace.resolver import Missing, local_module
@@ -42,8 +41,8 @@ def read_unit(
         source = config.source()
     except InputError as error:
         # Whether an unreadable unit is ours at all shows only in its words.
-        is_ours = index.is_relevant_text(files.store.peek(path) or "") or "eks" in os.path.basename(
-            unit
+        is_ours = lookalikes.is_a_name_for_nodes(os.path.basename(unit)) or index.is_relevant_text(
+            files.store.peek(path) or ""
         )
         (evaluation.errors if is_ours else evaluation.unchecked).append(error.notice)
         return
@@ -52,8 +51,8 @@ def read_unit(
     recognised = reader.recognise(text)
     found = "" if recognised else _locate(source, text, evaluation)
     if isinstance(found, Missing):
-        if _is_path(text) or _may_declare_nodes(source, text, files):
-            place = source.place._replace(name=_address(evaluation))
+        if _may_declare_nodes(source, text, config, evaluation):
+            place = source.place.at_key()._replace(name=_address(evaluation))
             evaluation.unchecked.append(unread_call(place, text, "", found, evaluation))
             parts = {"source": lambda: source.value, "inputs": config.inputs}
             items = LazyItems(parts.keys, lambda name: parts[name]() if name in parts else None)
@@ -140,11 +139,23 @@ def _locate(source: Cursor, text: str, evaluation: Evaluation) -> str | Missing:
     return resolver.find(text, installed=resolver.installed_by_terragrunt(evaluation.unit, text))
 
 
-def _may_declare_nodes(source: Cursor, text: str, files: Files) -> bool:
+def _may_declare_nodes(source: Cursor, text: str, config: Config, evaluation: Evaluation) -> bool:
     """An unknown source is judged by the paths that its expression holds."""
     written = re.findall(r'[^"{}\s]*/[^"$\s]*', source.place.span.text) if source.unknown else []
-    configuration = "\n".join(one.text for one in files.sources() if one.path.endswith(".hcl"))
-    return any(lookalikes.may_declare_nodes(one, configuration) for one in (text, *written))
+    if lookalikes.is_beside_the_nodes(text):
+        return False
+    unchecked, errors = len(evaluation.unchecked), len(evaluation.errors)
+    inputs = Cursor(config.inputs(), "inputs", None)
+    # The files that it reads hold the settings of other units too. Its inputs say which it gets.
+    own = os.path.join(evaluation.unit, TERRAGRUNT)
+    texts = [evaluation.files.store.peek(own) or "", *(f"{key} =" for key in inputs.names())]
+    if inputs.wholly_unknown:
+        texts += (file.text for file in evaluation.files.sources() if file.path.endswith(".hcl"))
+    settings, name = "\n".join(texts), os.path.basename(evaluation.unit)
+    is_suspect = any(may_declare_nodes(path, inputs, settings, name) for path in (text, *written))
+    # Its inputs were evaluated only for this answer, so their faults are not reported.
+    del evaluation.unchecked[unchecked:], evaluation.errors[errors:]
+    return is_suspect
 
 
 def _working_copies(evaluation: Evaluation, source: str) -> list[str]:

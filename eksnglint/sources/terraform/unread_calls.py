@@ -46,13 +46,24 @@ def unread_folder(call: Place, source: str, missing: Missing) -> Notice:
     return Notice.at(call.in_own_code().span, message)
 
 
-def is_given_nodes(arguments: Cursor) -> bool:
-    """Whether an argument that is meant for nodes has something in it, and is not disabled."""
-    meant = (name for name in arguments.names() if lookalikes.takes_node_arguments(f"{name} ="))
-    return any(
-        not one.unset and one.get("enabled").boolean().value is not False
-        for one in map(arguments.get, meant)
-    )
+def may_declare_nodes(source: str, arguments: Cursor, text: str, name: str = "") -> bool:
+    """`lookalikes.may_declare_nodes`, where the values of the arguments can be seen too."""
+    if any(_is_off(arguments, switch) for switch in ("create", "enabled")):
+        return False
+    if not lookalikes.may_declare_nodes(source, text, name):
+        return False
+    meant = [
+        arguments.get(key)
+        for key in arguments.names()
+        if lookalikes.takes_node_arguments(f"{key}=")
+    ]
+    is_given_none = meant and all(value.unset or _is_off(value, "enabled") for value in meant)
+    # A module that is named for nodes may have some by default.
+    return not is_given_none or lookalikes.may_declare_nodes(source, text.partition("{")[0], name)
+
+
+def _is_off(settings: Cursor, switch: str) -> bool:
+    return settings.get(switch).boolean().value is False
 
 
 def unknown_release(arguments: Cursor, constraint: str, installed: str | None) -> Notice:
