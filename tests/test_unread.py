@@ -73,6 +73,7 @@ def test_settings_in_an_included_file_count_only_for_the_unit_that_gets_them(pro
         ("stacks/a.yaml", STACK % ("eks/cluster", "name: a"), True),
         ("stacks/a.yaml", STACK % ("compute", "node_groups: {web: {}}"), True),
         ("stacks/a.yaml", STACK % ("compute", "node_groups: {{ .groups }}: {"), True),
+        ("stacks/a.yaml", STACK % ("eks", "enabled: false"), False),
         ("stacks/a.yaml", STACK % ("vpc", "cidr: 10.0.0.0/16"), False),
         ("values.yaml", "pools:\n  requirements:\n    - key: karpenter.sh/capacity-type\n", True),
         ("values.yaml", "pools:\n  consolidateAfter: 1m\n", True),

@@ -66,7 +66,9 @@ def _atmos_notices(path: str, text: str) -> Iterator[Notice]:
             yield Notice(display_path(path), 1, f"{_NOT_READ}: {_ATMOS_REMEDY}")
         return
     for name, component in components.items():
-        if variables := entries(component).get("vars"):
+        variables = entries(component).get("vars")
+        switch = entries(variables).get("enabled")
+        if variables and not (switch and switch.value == "false"):
             start, end = variables.start_mark, variables.end_mark
             if lookalikes.may_declare_nodes(f"./{name}", text[start.index : end.index]):
                 message = f"the Atmos component {name} {_NOT_READ}: {_ATMOS_REMEDY}"
