@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from eksnglint.checks.registry import Fault, Faults, about, dotted, dropped_rule, group_rule, stated
+from eksnglint.checks.registry import Fault, Faults, about, dropped_rule, group_rule, stated
 from eksnglint.data import amis
 from eksnglint.data.instances import InstanceType, instance_type
 from eksnglint.model.change import Proposal
@@ -12,7 +12,7 @@ from eksnglint.model.dropped import Dropped, ReleaseNotPinned
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.platform import OS
-from eksnglint.model.quantity import parse_minor_version
+from eksnglint.model.quantity import dotted, parse_minor_version
 from eksnglint.model.setting import Place
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
-from eksnglint.checks.registry import Fault, Faults, dotted, group_rule, inventory_rule
+from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
 from eksnglint.data import kubelet as facts
 from eksnglint.model.boot import Taint
 from eksnglint.model.change import Change, Proposal, ReplaceText, SetValue
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory
 from eksnglint.model.platform import OS
+from eksnglint.model.quantity import dotted
 from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE
 

@@ -95,7 +95,3 @@ def stated(setting: Setting[Any]) -> str:
     if not setting.given:
         return f"the default {setting.name} of {setting.value}"
     return f"{setting.name} = {setting.value}"
-
-
-def dotted(version: tuple[int, int]) -> str:
-    return f"{version[0]}.{version[1]}"

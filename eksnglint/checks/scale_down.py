@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from eksnglint.checks.registry import Fault, Faults, dotted, inventory_rule
+from eksnglint.checks.registry import Fault, Faults, inventory_rule
 from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.kubernetes import DisruptionBudget, Workload, same_namespace
-from eksnglint.model.quantity import parse_percent
+from eksnglint.model.quantity import dotted, parse_percent
 from eksnglint.model.setting import Setting, unresolved
 
 _SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"

@@ -77,6 +77,17 @@ def pod_addresses(name: str) -> int | None:
     return limit
 
 
+def pod_addresses_per_interface(name: str) -> int | None:
+    """Without prefixes. The interface keeps one more address for itself."""
+    return _pod_addresses_per_interface().get(name)
+
+
+@cache
+def _pod_addresses_per_interface() -> dict[str, int]:
+    table = load("instances")["interface_addresses"]
+    return {name: int(addresses) - 1 for addresses, names in table.items() for name in names}
+
+
 def takes_prefixes(name: str) -> bool:
     return karpenter_labels(name).get(f"{_PREFIX}hypervisor") != "xen"
 

@@ -2,6 +2,8 @@
 
 import re
 
+Minor = tuple[int, int]  # A version such as Kubernetes' 1.33.
+
 GIB = 2**30
 _UNITS = {"": 1, "k": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 _UNITS |= {"Ki": 2**10, "Mi": 2**20, "Gi": GIB, "Ti": 2**40}
@@ -22,6 +24,10 @@ def parse_percent(text: str) -> float | None:
     return float(match[1]) if match else None
 
 
-def parse_minor_version(text: str | None) -> tuple[int, int] | None:
+def parse_minor_version(text: str | None) -> Minor | None:
     match = re.match(r"v?(\d{1,4})\.(\d{1,4})(?!\d)", text or "")
     return (int(match[1]), int(match[2])) if match else None
+
+
+def dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))

@@ -10,6 +10,7 @@ from upstream import Checkout, checkout, service_model
 SITE = "website/content/en"
 REFERENCE = "reference/instance-types.md"
 POD_LIMITS = "misc/eni-max-pods.txt"
+VPC_LIMITS = "pkg/providers/instancetype/zz_generated.vpclimits.go"
 # The first is the record's key; the second follows from the image, not from the type.
 NOT_STORED = {"node.kubernetes.io/instance-type", "kubernetes.io/os"}
 FLEX = "karpenter.k8s.aws/instance-capability-flex"
@@ -53,6 +54,15 @@ def pod_addresses(cni: Checkout) -> dict[str, int]:
     return {name: int(limit) for name, limit in sorted(limits)}
 
 
+def types_by_interface_addresses(karpenter: Checkout) -> dict[str, list[str]]:
+    """The types whose network interfaces each take this many IPv4 addresses."""
+    record = r'"([\w.-]+)": \{\s*Interface: +\d+,\s*IPv4PerInterface: +(\d+)'
+    found: dict[str, list[str]] = {}
+    for name, addresses in sorted(re.findall(record, karpenter.read(VPC_LIMITS))):
+        found.setdefault(addresses, []).append(name)
+    return found
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("karpenter", type=checkout, help="aws/karpenter-provider-aws")
@@ -66,7 +76,8 @@ def main() -> None:
     write_table(
         "instances",
         f"aws/karpenter-provider-aws {karpenter.revision}: {REFERENCE}, concepts/scheduling.md"
-        f" and the NodePool CRD; aws/amazon-vpc-cni-k8s {cni.revision}: {POD_LIMITS};"
+        f", {VPC_LIMITS} and the NodePool CRD;"
+        f" aws/amazon-vpc-cni-k8s {cni.revision}: {POD_LIMITS};"
         f" {ec2.source}: InstanceType",
         karpenter.date,
         {
@@ -74,6 +85,7 @@ def main() -> None:
             "columns": columns,
             "types": {name: [types[name].get(key) for key in columns] for name in sorted(types)},
             "pod_addresses": addresses,
+            "interface_addresses": types_by_interface_addresses(karpenter),
             "other_types": sorted(set(ec2.shapes["InstanceType"]["enum"]) - {*types, *addresses}),
         },
     )
