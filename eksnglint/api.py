@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 
 from eksnglint.config.settings import Options
@@ -27,8 +28,11 @@ def make_options(
     environment: str | None = None,
     module_paths: Mapping[str, PathName] | None = None,
     policies: PathName | Iterable[PathName] = (),
+    kubernetes: str | None = None,
 ) -> Options:
     """Validate what a caller asks for. `variables` holds file paths and (name, value) pairs."""
+    if kubernetes is not None and not re.fullmatch(r"next|1\.\d{2,3}", str(kubernetes)):
+        raise UsageError(f"--kubernetes takes a minor version such as 1.35, or next: {kubernetes}")
     given = list(variables)
     for entry in given:
         if isinstance(entry, str) and not DISK.exists(entry):
@@ -54,6 +58,7 @@ def make_options(
         data_dir=os.environ.get("TF_DATA_DIR", ""),
         policies=_policies_in(_names(policies)),
         mask=Mask(set()),
+        kubernetes=kubernetes,
     )
 
 
@@ -82,13 +87,23 @@ def check(
     environment: str | None = None,
     module_paths: Mapping[str, PathName] | None = None,
     policies: PathName | Iterable[PathName] = (),
+    kubernetes: str | None = None,
 ) -> CheckResult:
     """Lint the paths. Unreadable input is in the result's `errors`; wrong arguments raise."""
     given: list[str | tuple[str, str]] = [*_names(var_files), *(variables or {}).items()]
     run = Run(
         _names(paths),
         make_options(
-            given, select, ignore, config, cache, workspace, environment, module_paths, policies
+            given,
+            select,
+            ignore,
+            config,
+            cache,
+            workspace,
+            environment,
+            module_paths,
+            policies,
+            kubernetes,
         ),
     )
     run.require_known_rules()
@@ -108,13 +123,23 @@ def show(
     policies: PathName | Iterable[PathName] = (),
     group: str | None = None,
     show_user_data: bool = False,
+    kubernetes: str | None = None,
 ) -> ShowResult:
     """What each node group under the paths gets."""
     given: list[str | tuple[str, str]] = [*_names(var_files), *(variables or {}).items()]
     shown = Run(
         _names(paths),
         make_options(
-            given, None, (), config, cache, workspace, environment, module_paths, policies
+            given,
+            None,
+            (),
+            config,
+            cache,
+            workspace,
+            environment,
+            module_paths,
+            policies,
+            kubernetes,
         )._replace(shows_user_data=show_user_data),
     ).show()
     return (shown if group is None else shown.only(group)).as_result()

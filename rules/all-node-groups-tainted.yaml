@@ -5,8 +5,9 @@ reason: >-
 remedy: >-
   Leave one group untainted, or give CoreDNS tolerations.
 exemptions: >-
-  CriticalAddonsOnly; Cilium's start-up taints; a taint key that the coredns add-on tolerates;
-  Fargate, Karpenter, Auto Mode or other groups in the same files.
+  CriticalAddonsOnly, and node-role.kubernetes.io/control-plane with NoSchedule; Cilium's start-up
+  taints; a taint key that the coredns add-on tolerates; Fargate, Karpenter, Auto Mode or other
+  groups in the same files.
 references:
   - https://github.com/aws/containers-roadmap/issues/1389
   - https://github.com/aws/containers-roadmap/issues/1930

@@ -1,13 +1,17 @@
 severity: error
-summary: The pinned Amazon Linux release is for another Kubernetes version.
+summary: The pinned release has no image for the group's Kubernetes version.
 reason: >-
-  A release starts with the Kubernetes version that it was built for, and EKS refuses any other. It
-  is a warning where the group sends no version of its own.
+  An Amazon Linux release starts with the Kubernetes version that it was built for, and EKS refuses
+  any other. That is a warning where the group sends no version of its own. It is also a warning
+  when a release, a Karpenter alias or a stock image's name is older than the first image for the
+  version.
 remedy: >-
   Change the version and the release together.
 exemptions: >-
-  Bottlerocket, whose releases number the OS.
+  An alias of @latest; a version that is unknown, or newer than eksnglint's data; the Bottlerocket
+  series just before the first one that is documented to have the image.
 references:
+  - https://github.com/awslabs/amazon-eks-ami/blob/main/CHANGELOG.md
   - https://github.com/hashicorp/terraform-provider-aws/issues/14492
 bad: |
   module "eks" {

@@ -2,9 +2,13 @@ severity: warning
 summary: A node accepts more pods than it has addresses for.
 reason: >-
   Without prefix delegation the VPC CNI gives each pod an address of one of the instance's network
-  interfaces. Pods beyond those are still scheduled, and stay in ContainerCreating.
+  interfaces. Pods beyond those are still scheduled, and stay in ContainerCreating. Only Nitro
+  instances take prefixes. Custom networking takes the first interface from pods, and so does each
+  EFA-only interface on the first card. Karpenter counts the first interface unless reservedENIs is
+  set, so with custom networking even its own limit is too high.
 remedy: >-
-  Turn on prefix delegation in vpc-cni, or leave max pods unset.
+  Turn on prefix delegation in vpc-cni, or leave max pods unset. With custom networking, set
+  settings.reservedENIs to 1 in Karpenter's chart.
 exemptions: >-
   IPv6; another CNI; a vpc-cni that is not declared here; podsPerCore.
 references:

@@ -6,7 +6,8 @@ reason: >-
   also refuse keys that exclude one another, and settings, tags and labels that they write
   themselves. eksctl refuses a script where AL2023 needs a NodeConfig. The provider refuses a
   built-in pool that Auto Mode lacks. An image family that may be newer than eksnglint's data is a
-  note.
+  note. Auto Mode refuses a pool whose expireAfter and terminationGracePeriod add up to more than 21
+  days.
 remedy: >-
   Change what the finding names.
 exemptions: >-

@@ -605,7 +605,7 @@ KARPENTER = (
 
 
 def test_learning_the_clusters_version_is_no_change_to_its_node_classes(project):
-    text = module("", "21.3.1", 'cluster_version = "1.32"')
+    text = module("", "21.3.1", 'cluster_version = "1.30"')
     project.write({"main.tf": text, "a.yaml": KARPENTER})
     assert project.check("--fix", "--select", "invalid-module-input")["findings"] == []
 

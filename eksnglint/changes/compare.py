@@ -13,6 +13,7 @@ from eksnglint.model.effect import Effect, FieldChange, GroupChange
 from eksnglint.model.finding import GroupName
 from eksnglint.model.snapshot import Reading, Snapshot
 from eksnglint.model.span import Notice
+from eksnglint.model.versions import version_jump
 
 _INSTANCE_KEY = re.compile(r'\[(?:"[^"]*"|[^\]]*)\]')
 
@@ -67,6 +68,18 @@ def drifting(after: Reading, changes: list[GroupChange]) -> Iterator[Notice]:
         if one.newest_image and is_rolled_by_apply and (one.address, one.key) not in edited:
             message = f"{_name(one)} was not edited, but {traps.follows_newest(one)}."
             yield Notice(one.origin.path, one.origin.line, message)
+
+
+def version_jumps(before: Reading, after: Reading) -> Iterator[Notice]:
+    """The control planes that skip a minor version, or go back."""
+    moves = _pending_moves(before, after)
+    for new in after.clusters:
+        olds = [old for old in before.clusters if moves.address(old.address) == new.address]
+        if len(olds) > 1:  # Several of eksctl's files may use one name.
+            olds = [old for old in olds if old.path == new.path]
+        name = f"{new.address} ({after.environment})" if after.environment else new.address
+        if len(olds) == 1 and (warning := version_jump(name, olds[0].version, new.version)):
+            yield Notice(new.path, new.line, warning)
 
 
 def _take_pairs(

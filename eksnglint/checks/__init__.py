@@ -1,6 +1,7 @@
 """The rules: short generators over the model. Importing a topic registers its rules."""
 
 from eksnglint.checks import (  # noqa: F401
+    boot_scripts,
     disk_pressure,
     images,
     inputs,
@@ -11,6 +12,7 @@ from eksnglint.checks import (  # noqa: F401
     launch,
     launch_template,
     lifecycle,
+    max_pods,
     names,
     network,
     permissions,
@@ -18,6 +20,7 @@ from eksnglint.checks import (  # noqa: F401
     scale_up,
     storage,
     user_data,
+    versions,
 )
 from eksnglint.checks.registry import CHECKS
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 
 from eksnglint.checks.registry import Fault, Faults, about, dropped_rule, group_rule, stated
-from eksnglint.data import amis
+from eksnglint.data import amis, kubernetes
 from eksnglint.data.instances import InstanceType, instance_type
 from eksnglint.model.change import Proposal
 from eksnglint.model.dropped import Dropped, ReleaseNotPinned
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.platform import OS
-from eksnglint.model.quantity import dotted, parse_minor_version
-from eksnglint.model.setting import Place
+from eksnglint.model.quantity import Minor, dotted, parse_minor_version, parse_release
+from eksnglint.model.setting import Place, Setting
 
 
 def _stock_type(group: NodeGroup) -> amis.AmiType | None:
@@ -109,16 +109,17 @@ def gpu_without_accelerated_ami(group: NodeGroup, inventory: Inventory) -> Fault
 
 @group_rule("ami-unsupported-version")
 def ami_unsupported_version(group: NodeGroup, inventory: Inventory) -> Faults:
-    image, version = group.image, group.kubernetes_version
+    image, version = group.image, group.kubelet_version
     last = amis.last_kubernetes_version(image.os)
-    if last and version and version > last and image.custom is False and image.type.value:
-        default = "" if image.type.given else ", the default here,"
+    chosen_by = image.type if image.custom is False else image.built_for
+    if last and version and version > last and chosen_by.value:
+        default = "" if chosen_by.given else ", the default here,"
         message = (
             f"AL2{default} has no image for Kubernetes {dotted(version)}; "
             f"its last is {dotted(last)}"
         )
         yield Fault(
-            image.type.place,
+            chosen_by.place,
             message,
             "The apply fails.",
             "move to AL2023 or Bottlerocket, and port the user data",
@@ -144,6 +145,41 @@ def ami_release_version_mismatch(group: NodeGroup, inventory: Inventory) -> Faul
         )
         # With no version of its own, an existing group may rightly lag behind its cluster.
         yield fault._replace(severity="warning") if group.request.version.unset else fault
+    elif version := group.kubelet_version:
+        yield from _older_than_the_first_image(group, version)
+
+
+def pinned_release(group: NodeGroup) -> Setting[str]:
+    """The release of a stock image, however the source pins it."""
+    return group.request.release_version if group.image.release.unset else group.image.release
+
+
+def release_date(release: Setting[str]) -> str | None:
+    """An Amazon Linux release as its changelog names it: v20250519 for 1.33.0-20250519."""
+    date = re.search(r"(?:^v|-)(20\d{6})$", release.value or "")
+    return f"v{date[1]}" if date else None
+
+
+def _older_than_the_first_image(group: NodeGroup, version: Minor) -> Faults:
+    release, first = pinned_release(group), kubernetes.first_image(group.os, version)
+    if first is None or group.os is None:
+        return
+    if group.os is OS.BOTTLEROCKET:
+        pinned, needed = parse_release(release.value), parse_release(first)
+        # The data is by minor release, so a patch of the one before may have had the image.
+        is_older = pinned and needed and (pinned[0], pinned[1] + 1) < needed[:2]
+    else:
+        is_older = (release_date(release) or first) < first
+    if is_older:
+        yield Fault(
+            release.place,
+            f"{group.os.label} release {release.value} has no image for Kubernetes "
+            f"{dotted(version)}",
+            f"Images for {dotted(version)} start with {first}. No image is found, so no new node "
+            "is launched.",
+            f"pin {first} or a later release",
+            severity="warning",
+        )
 
 
 @dropped_rule("ami-release-version-ignored")

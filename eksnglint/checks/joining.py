@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
 from eksnglint.checks.user_data import wrong_format
+from eksnglint.model.boot import Taint
 from eksnglint.model.change import AddEntries, AddItem, AddMoves, Move, Proposal
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory, Mention
-from eksnglint.model.platform import OS, Tool
+from eksnglint.model.platform import Tool
+from eksnglint.model.quantity import Minor
 from eksnglint.model.span import Span
 
 _HARD_EFFECTS = ("NO_SCHEDULE", "NO_EXECUTE", "NoSchedule", "NoExecute")
-# CoreDNS tolerates these, or an agent lifts them once the node is up.
-_PASSING_TAINTS = (
-    "CriticalAddonsOnly",
-    "node-role.kubernetes.io/",
-    "node.cilium.io/",
-    "agent-not-ready",
-)
+# An agent lifts these once the node is up.
+_PASSING_TAINTS = ("node.cilium.io/", "agent-not-ready")
+# From the CoreDNS manifests that eksctl ships for each version.
+_LAST_TO_TOLERATE_MASTER = (1, 28)
 
 
 def _must_join_itself(group: NodeGroup) -> bool:
@@ -125,6 +124,18 @@ def cni_not_before_compute(inventory: Inventory) -> Faults:
             yield fault if cni.is_listed else fault._replace(severity="warning")
 
 
+def _repels_coredns(taint: Taint, version: Minor | None) -> bool:
+    if not taint.key or taint.effect.value not in _HARD_EFFECTS:
+        return False
+    roles = ["node-role.kubernetes.io/control-plane"]
+    if version is None or version <= _LAST_TO_TOLERATE_MASTER:
+        roles.append("node-role.kubernetes.io/master")
+    is_tolerated = taint.key == "CriticalAddonsOnly" or (
+        taint.key in roles and taint.effect.value in ("NO_SCHEDULE", "NoSchedule")
+    )
+    return not is_tolerated and not any(part in taint.key for part in _PASSING_TAINTS)
+
+
 @inventory_rule("all-node-groups-tainted")
 def all_node_groups_tainted(inventory: Inventory) -> Faults:
     for cluster in inventory.clusters:
@@ -135,9 +146,7 @@ def all_node_groups_tainted(inventory: Inventory) -> Faults:
                 (
                     taint
                     for taint in (*group.taints, *group.boot.kubelet.taints)
-                    if taint.effect.value in _HARD_EFFECTS
-                    and taint.key
-                    and not any(part in taint.key for part in _PASSING_TAINTS)
+                    if _repels_coredns(taint, cluster.kubernetes_version)
                 ),
                 None,
             )
@@ -154,52 +163,3 @@ def all_node_groups_tainted(inventory: Inventory) -> Faults:
             yield from (
                 Fault(place, message, why, remedy, subject=group) for group in cluster.groups
             )
-
-
-# What only AL2 has, and what does its job on AL2023.
-_AL2_ONLY = {
-    "extras": ("amazon-linux-extras", "install packages with dnf"),
-    "bootstrap": (
-        "/etc/eks/bootstrap.sh",
-        "give kubelet flags under spec.kubelet.flags in a NodeConfig, and the pod limit as "
-        "spec.kubelet.config.maxPods",
-    ),
-    "kubelet-config": (
-        "kubelet-config.json",
-        "give kubelet settings, such as imageGCHighThresholdPercent, under spec.kubelet.config "
-        "in a NodeConfig",
-    ),
-}
-_IN_A_NODE_CLASS = (
-    "give kubelet settings, such as maxPods, in the class's spec.kubelet, and those that it lacks "
-    "under spec.kubelet.config in a NodeConfig"
-)
-
-
-@group_rule("user-data-for-other-os")
-def user_data_for_other_os(group: NodeGroup, inventory: Inventory) -> Faults:
-    boot, image = group.boot, group.image
-    is_known_image = image.custom is False or image.is_stock
-    if group.os is not OS.AL2023 or not is_known_image:
-        return
-    if wrong_format(group) and not boot.bootstrap_call:
-        return
-    # A call of bootstrap.sh is graver, and has a rule of its own.
-    seen = [use for use in boot.al2_uses if not (use.what == "bootstrap" and boot.bootstrap_call)]
-    if seen:
-        uses = {use.what: use.place for use in reversed(seen)}
-        first, *others = ordered = list(dict.fromkeys(use.what for use in seen))
-        names = " and ".join(_AL2_ONLY[what][0] for what in ordered)
-        remedies = [_AL2_ONLY[what][1] for what in ordered]
-        if group.kind == "karpenter":  # Its own NodeConfig comes last, and sets the pod limit.
-            remedies = [
-                one if what == "extras" else _IN_A_NODE_CLASS
-                for what, one in zip(ordered, remedies, strict=True)
-            ]
-        yield Fault(
-            uses[first],
-            f"the node runs AL2023, but its script relies on AL2's {names}",
-            "The step fails or changes nothing, and under `set -e` the rest is skipped too.",
-            "; ".join(dict.fromkeys(remedies)),
-            related=tuple((uses[what], _AL2_ONLY[what][0]) for what in others),
-        )

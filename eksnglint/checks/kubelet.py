@@ -62,7 +62,7 @@ def redundant_capacity_label(group: NodeGroup, inventory: Inventory) -> Faults:
 
 @group_rule("kubelet-flag-removed")
 def kubelet_flag_removed(group: NodeGroup, inventory: Inventory) -> Faults:
-    version = group.kubernetes_version
+    version = group.kubelet_version
     for option in group.boot.kubelet.options:
         removed = facts.removed_in(option.name) if option.is_flag else None
         if removed and version and version >= removed:

@@ -98,6 +98,8 @@ def unknown_instance_type_in_pool(inventory: Inventory) -> Faults:
         for term in pool.requirements:
             if term.key.value in _TYPE_KEYS and term.operator == "In":
                 why = "Karpenter launches only the other types listed, if there are any."
-                for name in term.values.value or ():
+                # A family in place of a type is karpenter-requirement-unknown's to report.
+                families = instances.label_column("karpenter.k8s.aws/instance-family").values()
+                for name in (name for name in term.values.value or () if name not in families):
                     if fault := _unknown_size(name, term.values.place, why):
                         yield fault._replace(subject=pool.address)

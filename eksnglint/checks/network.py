@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
-from eksnglint.data import instances
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.picture import CILIUM_TAINT
@@ -49,30 +48,6 @@ def imds_unreachable_from_pods(inventory: Inventory) -> Faults:
             related=related,
             subject=controller.address,
         )
-
-
-@group_rule("max-pods-exceeds-addresses")
-def max_pods_exceeds_addresses(group: NodeGroup, inventory: Inventory) -> Faults:
-    asked = group.boot.kubelet.max_pods
-    if not asked.value or group.os is OS.WINDOWS:
-        return
-    limits = {name: instances.pod_addresses(name) for name in group.launched_types}
-    short = sorted((limit, name) for name, limit in limits.items() if limit and limit < asked.value)
-    if not short or inventory.picture.max_pods(group) is None:
-        return
-    cni = inventory.picture.cni(group)
-    if cni is None or cni.uses_prefixes is not False or inventory.mentions(Mention.REPLACEMENT_CNI):
-        return
-    limit, name = short[0]
-    others = f" ({len(short)} of the {len(limits)} allowed types fall short)" * (len(short) > 1)
-    yield Fault(
-        asked.place,
-        f"max pods is {asked.value}, but {name} has addresses for only {limit} pods{others}",
-        "vpc-cni has no prefix delegation here, so further pods are scheduled and then stay in "
-        "ContainerCreating.",
-        'set ENABLE_PREFIX_DELEGATION to "true" in the env of vpc-cni, or leave max pods unset',
-        related=((cni.place, "vpc-cni"),),
-    )
 
 
 @group_rule("api-endpoint-unreachable")

@@ -7,7 +7,13 @@ from typing import Any
 
 import click
 
-from eksnglint.cli.options import complete_rule, reads_a_tree, start, stdin_option
+from eksnglint.cli.options import (
+    complete_rule,
+    kubernetes_option,
+    reads_a_tree,
+    start,
+    stdin_option,
+)
 from eksnglint.cli.outputs import output_option, write_file, write_outputs
 from eksnglint.config.settings import FAIL_ON
 from eksnglint.engine.masking import masked
@@ -21,6 +27,7 @@ from eksnglint.report.wording import printable
 @click.command()
 @reads_a_tree
 @stdin_option
+@kubernetes_option
 @click.option("--format", type=click.Choice(FORMATS), default="text", help="Default: text.")
 @output_option
 @click.option(
@@ -66,6 +73,8 @@ def check(**given: Any) -> None:
     """Lint PATHS: folders, files, or `-` for Kubernetes YAML on standard input."""
     if sum(map(bool, (given["fix"], given["diff"], given["write_baseline"]))) > 1:
         raise UsageError("give only one of --fix, --diff and --write-baseline")
+    if given["kubernetes"] and (given["fix"] or given["diff"] or given["write_baseline"]):
+        raise UsageError("--kubernetes does not go with --fix, --diff or --write-baseline")
     if given["unsafe_fixes"] and not (given["fix"] or given["diff"]):
         raise UsageError("--unsafe-fixes goes with --fix or --diff")
     if given["fix"] and given["stdin_filename"]:

@@ -43,6 +43,11 @@ policies_option = click.option(
     type=click.Path(dir_okay=False, readable=False),
     help="Add the policies in this file.",
 )
+kubernetes_option = click.option(
+    "--kubernetes",
+    metavar="VERSION",
+    help="Judge each cluster as if it ran this version, or `next` for its own next one.",
+)
 
 
 stdin_option = click.option(
@@ -122,6 +127,7 @@ def options_of(given: dict[str, Any]) -> Options:
             for source, _, folder in (pair.rpartition("=") for pair in given["module_path"])
         },
         given.get("policies", ()),
+        given.get("kubernetes"),
     )
     options = options._replace(shows_user_data=bool(given.get("show_user_data")))
     unsaved = given.get("stdin_filename")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from eksnglint.cli.options import reads_a_tree, start, stdin_option
+from eksnglint.cli.options import kubernetes_option, reads_a_tree, start, stdin_option
 from eksnglint.report.groups import lines
 from eksnglint.report.json import document
 from eksnglint.report.terminal import Terminal
@@ -16,6 +16,7 @@ from eksnglint.report.terminal import Terminal
 @click.command()
 @reads_a_tree
 @stdin_option
+@kubernetes_option
 @click.option(
     "--format", type=click.Choice(["text", "json"]), default="text", help="Default: text."
 )

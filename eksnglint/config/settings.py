@@ -90,6 +90,7 @@ class Options(NamedTuple):
     reads_excluded: bool = False  # `exclude` hides findings, but never a reader of an edited file.
     shows_user_data: bool = False
     mask: Mask | None = None  # Every run with these options adds what it must not print.
+    kubernetes: str | None = None  # The version to judge clusters at, or "next".
     builds_fixes: bool = True  # The old side of a change has no use for them.
     memo: Memo | None = None  # A run makes its own, unless it is to share one with other runs.
 
@@ -99,7 +100,7 @@ class Options(NamedTuple):
 
     @property
     def sees_every_environment(self) -> bool:
-        return not (self.variables or self.workspace or self.environment)
+        return not (self.variables or self.workspace or self.environment or self.kubernetes)
 
     def modules(self, config: Config) -> ModuleSettings:
         paths = {**config.module_paths, **self.module_paths}

@@ -71,19 +71,18 @@ def label_column(key: str) -> dict[str, str | None]:
     return {name: row[column] for name, row in table["types"].items()}
 
 
-def pod_addresses(name: str) -> int | None:
+def pod_addresses(name: str, lost_interfaces: int = 0) -> int | None:
     """The most pods that the VPC CNI can serve without prefixes, two on the host's network."""
     limit: int | None = load("instances")["pod_addresses"].get(name)
-    return limit
-
-
-def pod_addresses_per_interface(name: str) -> int | None:
-    """Without prefixes. The interface keeps one more address for itself."""
-    return _pod_addresses_per_interface().get(name)
+    if limit is None or not lost_interfaces:
+        return limit
+    each = _pod_addresses_per_interface().get(name)
+    return max(limit - each * lost_interfaces, 0) if each else None
 
 
 @cache
 def _pod_addresses_per_interface() -> dict[str, int]:
+    """An interface keeps one of its addresses for itself."""
     table = load("instances")["interface_addresses"]
     return {name: int(addresses) - 1 for addresses, names in table.items() for name in names}
 

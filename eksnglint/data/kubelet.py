@@ -11,6 +11,12 @@ def removed_in(flag: str) -> tuple[int, int] | None:
     return (version[0], version[1]) if version else None
 
 
+def removes_flags(before: tuple[int, int] | None, after: tuple[int, int]) -> bool:
+    """Whether an upgrade between two versions makes the kubelet reject any flag."""
+    removals = map(tuple, load("kubelet")["removed"].values())
+    return any((before or (0, 0)) < version <= after for version in removals)
+
+
 def control_plane_advice(name: str) -> str | None:
     """What to do on EKS instead of a control-plane option, given as a flag or in camelCase."""
     folded = _fold(name)

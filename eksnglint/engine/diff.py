@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from operator import attrgetter
 
-from eksnglint.changes.compare import compare, drifting, new_names
+from eksnglint.changes.compare import compare, drifting, new_names, version_jumps
 from eksnglint.config.settings import Options
 from eksnglint.engine import unread_edits
 from eksnglint.engine.guard import deep_recursion, guarded
@@ -108,7 +108,7 @@ def _compared(pairs: list[Pair], changed: list[str]) -> DiffResult:
             ]
             found.sort(key=lambda change: (change.address, -weight(change.effect)))
             changes += [change._replace(root=display_path(pair.folder)) for change in found]
-            warnings |= dict.fromkeys(drifting(after, found))
+            warnings |= dict.fromkeys([*version_jumps(before, after), *drifting(after, found)])
         unchecked += [
             error._replace(message=f"in the old code: {error.message}")
             for error in pair.before.errors

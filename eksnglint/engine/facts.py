@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from eksnglint.data import kubernetes
 from eksnglint.data.ebs import volume_type
 from eksnglint.data.instances import smallest_local_disk_gb
 from eksnglint.model import disk_pressure
@@ -87,6 +88,7 @@ class _Facts:
             "os": self._os(),
             "ami_type": of(group.request.ami_type),
             "kubernetes_version": self._kubernetes_version(),
+            **self._support(),
             "release_version": of(group.request.release_version),
             "instance_types": self._instance_types(),
             "capacity_type": self._capacity_type(),
@@ -155,6 +157,16 @@ class _Facts:
         dotted = "{}.{}".format(*version)
         is_typed = written.is_typed and written.value is not None
         return written._replace(value=dotted) if is_typed else Fact(dotted, note="the cluster's")
+
+    def _support(self) -> dict[str, Fact]:
+        version, written = self._group.kubernetes_version, self._kubernetes_version()
+        if version is None:
+            return {"kubernetes_minor": written, "support_ends": written}
+        date = kubernetes.support_ends(version)
+        ends = (
+            Fact(date, note="EKS's standard support") if date else _unknown("it is not in the data")
+        )
+        return {"kubernetes_minor": written._replace(value=version[1]), "support_ends": ends}
 
     def _instance_types(self) -> Fact:
         group = self._group

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from eksnglint.checks import CHECKS
 from eksnglint.checks.registry import Fault
+from eksnglint.checks.versions import versions_beyond_the_data
 from eksnglint.config import suppressions
 from eksnglint.config.settings import Config, Options
 from eksnglint.data import catalogue
@@ -23,22 +24,28 @@ from eksnglint.sources.terraform.moves import written_moves
 from eksnglint.workspace.job import Job
 
 
-def show(job: Job, config: Config, options: Options) -> Outcome:
-    reader = JobReader(job, config, options)
+def show(job: Job, config: Config, options: Options, reader: JobReader | None = None) -> Outcome:
+    reader = reader or JobReader(job, config, options)
     outcome = Outcome.empty(reader.reach)
     for environment, inventory in reader.inventories(tries_other_files=False):
         with guarded(job.folder, inventory.errors):
             outcome.groups.extend(_views(inventory, environment))
+            inventory.unchecked += versions_beyond_the_data(inventory) if options.kubernetes else []
         outcome.unchecked.extend(inventory.unchecked)
         outcome.errors.extend(inventory.errors)
     return outcome
 
 
 def lint(
-    job: Job, config: Config, options: Options, describes: bool = False, compares: bool = False
+    job: Job,
+    config: Config,
+    options: Options,
+    describes: bool = False,
+    compares: bool = False,
+    reader: JobReader | None = None,
 ) -> Outcome:
     """With `describes`, the outcome also has what verifying a fix needs."""
-    reader, rules = JobReader(job, config, options), options.rules(config)
+    reader, rules = reader or JobReader(job, config, options), options.rules(config)
     outcome = Outcome.empty(reader.reach)
     faults: list[tuple[str, Fault, str]] = []
     policies = [policy for policy in config.policies if policy.name in rules]
@@ -48,6 +55,8 @@ def lint(
         for group in inventory.groups:
             declarations.update([group.call.span, *(site.entry for site in group.place.sites)])
         broken = _faults(rules, inventory, job)
+        with guarded(job.folder, inventory.errors):
+            inventory.unchecked += [] if compares else versions_beyond_the_data(inventory)
         if policies:
             from eksnglint.engine.policies import judge  # It needs jsonschema; most runs do not.
 

@@ -215,6 +215,7 @@ class Run:
             coverage=self._coverage(outcomes),
             stale_baseline_entries=self._stale(baseline, outcomes),
             policies=self.policies,
+            clusters=tuple(cluster for outcome in outcomes for cluster in outcome.readiness),
         )
 
     def _stale(self, baseline: Container[Finding], outcomes: list[Outcome]) -> int:
@@ -359,6 +360,10 @@ def _work(verb: Verb, options: Options, task: tuple[Job, Config]) -> Outcome:
 
     failed = Outcome.empty()
     with deep_recursion(), guarded(task[0].folder, failed.errors):
+        if options.kubernetes:
+            from eksnglint.engine import readiness
+
+            return (readiness.show if verb == "show" else readiness.check)(*task, options)
         if verb == "show":
             return lint.show(*task, options)
         if verb == "diff":

@@ -22,7 +22,7 @@ from eksnglint.model.view import (
 _THRESHOLDS = ("image_gc_high", "image_gc_low", "eviction")
 # These name the group, or repeat what other fields say.
 _WITHOUT_ORIGIN = ("address", "key", "kind", "source", "root", "environment", "path", "line",
-    "block_devices", "data_volume", "max_pods_range")  # fmt: skip
+    "block_devices", "data_volume", "max_pods_range", "kubernetes_minor")  # fmt: skip
 
 
 def view_of(group: NodeGroup, inventory: Inventory, environment: str) -> GroupView:

@@ -143,8 +143,9 @@ def _harm(fixed: list[Finding], old: Outcome, new: Outcome) -> Iterator[Objectio
 def _is_unchanged(was: GroupView, now: GroupView) -> bool:
     if was.kubernetes_version is None and now.kubernetes_version is not None:
         # Mending the cluster's argument only shows the version that its neighbours had all along.
-        unknown = tuple(name for name in was.unknown if name != "kubernetes_version")
-        was = was._replace(kubernetes_version=now.kubernetes_version, unknown=unknown)
+        fields = ("kubernetes_version", "kubernetes_minor", "support_ends")
+        unknown = tuple(name for name in was.unknown if name not in fields or name in now.unknown)
+        was = was._replace(unknown=unknown, **{name: getattr(now, name) for name in fields})
     return now.gets_the_same_as(was)
 
 

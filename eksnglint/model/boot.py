@@ -8,6 +8,9 @@ from eksnglint.model.dropped import Dropped
 from eksnglint.model.setting import UNSET, Place, Setting
 
 Format = Literal["none", "unknown", "toml", "mime", "shell", "nodeconfig", "powershell", "other"]
+Al2Habit = Literal[
+    "extras", "bootstrap", "kubelet-config", "containerd-1", "cgroup-v1", "empty-image-store"
+]
 
 
 class Label(NamedTuple):
@@ -94,9 +97,9 @@ class InstanceStore(NamedTuple):
 
 
 class Al2Use(NamedTuple):
-    """A script relies on something that only AL2 has, without testing for it."""
+    """A step of a script that worked on AL2, and does not test for the system."""
 
-    what: Literal["extras", "bootstrap", "kubelet-config"]
+    what: Al2Habit
     place: Place
 
 

@@ -47,5 +47,5 @@ class DiffResult(NamedTuple):
     findings: tuple[Finding, ...] = ()  # Those that the change introduces.
     unchecked: tuple[Notice, ...] = ()
     errors: tuple[Notice, ...] = ()
-    # About groups that were not edited, but that the same apply may roll.
+    # About control planes, and groups that were not edited but that the same apply may roll.
     warnings: tuple[Notice, ...] = ()

@@ -128,6 +128,22 @@ class Coverage(NamedTuple):
     is_on_named_files: bool = False
 
 
+class Readiness(NamedTuple):
+    """Whether one cluster, in one environment, can run the version that `--kubernetes` names."""
+
+    root: str
+    environment: str
+    address: str  # Empty where only its nodes are declared in this root.
+    version: str | None
+    target: str | None
+    blockers: tuple[Finding, ...]
+    doubts: tuple[str, ...]  # What could not be told.
+
+    @property
+    def status(self) -> Literal["ready", "blocked", "unknown"]:
+        return "blocked" if self.blockers else "unknown" if self.doubts else "ready"
+
+
 class CheckResult(NamedTuple):
     findings: tuple[Finding, ...] = ()
     unchecked: tuple[Notice, ...] = ()
@@ -142,6 +158,7 @@ class CheckResult(NamedTuple):
     stale_baseline_entries: int = 0  # Counted only on a run over the baseline's whole folder.
     policies: tuple[Policy, ...] = ()  # Those in force, which findings name as their rule.
     affected: tuple[Affected, ...] = ()  # Only from `--fix` and `--diff`.
+    clusters: tuple[Readiness, ...] = ()  # Only with `--kubernetes`.
 
 
 class ShowResult(NamedTuple):

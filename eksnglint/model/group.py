@@ -8,6 +8,7 @@ from eksnglint.model.boot import Boot, Label, Taint
 from eksnglint.model.dropped import Dropped, SizeUnderTemplate
 from eksnglint.model.kubernetes import NodePool
 from eksnglint.model.platform import OS, Kind, Launcher, Tool
+from eksnglint.model.quantity import Minor, parse_minor_version
 from eksnglint.model.setting import UNSET, Place, Setting
 from eksnglint.model.span import Span
 from eksnglint.model.storage import BlockDevice, Volume, VolumeEditor
@@ -72,6 +73,9 @@ class Image(NamedTuple):
     is_stock: bool = False  # A custom id that is looked up from AWS's own images.
     chosen_by_instance: bool = False  # eksctl and Karpenter match CPU and GPU themselves.
     floating: Setting[Any] = UNSET
+    # What the name of a stock image says, or Karpenter's alias: 1.33, and v20250519 or v1.39.0.
+    built_for: Setting[str] = UNSET
+    release: Setting[str] = UNSET
     # For a source that sends a version by itself, how to stop it beside a custom image.
     conflict_advice: str = ""
     # For a source that holds back whatever type is written, how to have it sent.
@@ -122,6 +126,7 @@ class Instances(NamedTuple):
     capacity_type: Setting[str] = UNSET
     spot: Setting[Any] = UNSET  # What makes a self-managed group run Spot.
     store_policy: Setting[str] = UNSET
+    efa_only_interfaces: int = 0  # On the first network card, where they displace addresses.
 
 
 class Access(NamedTuple):
@@ -161,6 +166,10 @@ class NodeGroup:
     @property
     def os(self) -> OS | None:
         return self.image.os
+
+    @property
+    def kubelet_version(self) -> Minor | None:
+        return parse_minor_version(self.image.built_for.value) or self.kubernetes_version
 
     @property
     def data_volume(self) -> Volume | None:

@@ -19,6 +19,7 @@ from eksnglint.model.kubernetes import (
 from eksnglint.model.picture import Picture
 from eksnglint.model.setting import Place, Setting
 from eksnglint.model.span import Notice
+from eksnglint.model.versions import ControlPlane
 
 
 class Mention(Enum):
@@ -92,10 +93,19 @@ class Inventory:
     has_unread_nodes: bool = False  # A call or template may declare groups that are not listed.
     mentions: Callable[[Mention], bool] = lambda mention: False
     picture: Picture = field(default_factory=Picture)
+    assumed_planes: list[ControlPlane] | None = None  # As `--kubernetes` has them.
     # What the adapters read from, kept for the picture and for `diff`'s snapshots.
     declarations: list[object] = field(default_factory=list)
     unchecked: list[Notice] = field(default_factory=list)
     errors: list[Notice] = field(default_factory=list)
+
+    def control_planes(self) -> list[ControlPlane]:
+        if self.assumed_planes is not None:
+            return self.assumed_planes
+        return self.picture.control_planes() or [
+            ControlPlane(cluster.address, cluster.place, cluster.kubernetes_version, cluster.groups)
+            for cluster in self.clusters
+        ]
 
     @property
     def is_autoscaled(self) -> bool:

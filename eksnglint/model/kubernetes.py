@@ -100,6 +100,7 @@ class ClusterAutoscaler(NamedTuple):
     # Each is None when unknown.
     skips_system_pods: bool | None
     skips_local_storage: bool | None
+    picked_by: Setting[str] | None = None  # None where its version follows the cluster's.
 
 
 class NodeBudget(NamedTuple):

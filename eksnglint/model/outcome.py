@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from eksnglint.model.change import Move
-from eksnglint.model.finding import Finding
+from eksnglint.model.finding import Finding, Readiness
 from eksnglint.model.span import Notice
 from eksnglint.model.view import GroupView
 
@@ -81,9 +81,10 @@ class Outcome(NamedTuple):
     reach: Reach
     readings: list[Reading]  # Only for `diff`.
     addresses: dict[str, Addresses]  # Only when fixing, by environment.
+    readiness: list[Readiness]  # Only with `--kubernetes`.
 
     @staticmethod
     def empty(reach: Reach | None = None) -> Outcome:
         return Outcome(
-            [], [], set(), {}, set(), [], [], [], {}, set(), reach or Reach.empty(), [], {}
+            [], [], set(), {}, set(), [], [], [], {}, set(), reach or Reach.empty(), [], {}, []
         )

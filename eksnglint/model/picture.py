@@ -5,6 +5,7 @@ from typing import NamedTuple
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.setting import UNSET, Place, Setting, Whose
 from eksnglint.model.storage import BlockDevice
+from eksnglint.model.versions import ControlPlane
 
 CILIUM_TAINT = "node.cilium.io/agent-not-ready"
 
@@ -23,6 +24,7 @@ class Cni(NamedTuple):
     place: Place
     uses_prefixes: bool | None  # None when unknown.
     may_have_own_role: bool
+    custom_networking: Setting[bool] = UNSET
 
 
 class Controller(NamedTuple):
@@ -89,6 +91,13 @@ class Picture:
 
     This class has nothing in view; `sources.cluster` has the one that reads.
     """
+
+    def control_planes(self) -> list[ControlPlane]:
+        return []
+
+    def karpenter_reserving_no_interface(self) -> Place | None:
+        """A release of Karpenter that counts every network interface toward max pods."""
+        return None
 
     def public_endpoint(self, group: NodeGroup) -> PublicEndpoint | None:
         return None

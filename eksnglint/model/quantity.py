@@ -29,5 +29,11 @@ def parse_minor_version(text: str | None) -> Minor | None:
     return (int(match[1]), int(match[2])) if match else None
 
 
+def parse_release(text: str | None) -> tuple[int, int, int] | None:
+    """One exact version, such as v1.5.2 or 1.39.0-4b5e8f. None for a range."""
+    match = re.fullmatch(r"v?(\d{1,4})\.(\d{1,4})\.(\d{1,4})(?:[-+][\w.-]+)?", text or "")
+    return (int(match[1]), int(match[2]), int(match[3])) if match else None
+
+
 def dotted(version: tuple[int, ...]) -> str:
     return ".".join(map(str, version))

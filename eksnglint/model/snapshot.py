@@ -55,6 +55,13 @@ class Snapshot(NamedTuple):
     parsed: Content = NOTHING  # The settings that are parsed from its user data.
 
 
+class ClusterVersion(NamedTuple):
+    address: str
+    version: tuple[int, int] | None
+    path: str
+    line: int
+
+
 class Reading(NamedTuple):
     """One job in one environment."""
 
@@ -70,3 +77,4 @@ class Reading(NamedTuple):
     )  # The addresses of the groups, and of all they refer to.
     files: tuple[str, ...] = ()  # Those that were read.
     unread: tuple[str, ...] = ()  # Files that it needs, of which no text could be had.
+    clusters: tuple[ClusterVersion, ...] = ()

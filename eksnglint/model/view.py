@@ -95,6 +95,8 @@ class GroupView(NamedTuple):
     image_gc_low: Threshold | None
     eviction: Threshold | None
     kubernetes_version: str | None
+    kubernetes_minor: int | None
+    support_ends: str | None
     release_version: str | None
     labels: dict[str, str | None]
     taints: tuple[TaintView, ...]

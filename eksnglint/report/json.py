@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from eksnglint.model.finding import CheckResult, Finding, Fix, ShowResult
+from eksnglint.report.readiness import plain_readiness
 
 _AS_THEY_ARE = ("rule", "severity", "message", "path", "line", "column", "end_line", "end_column",
     "why", "help", "field", "environments")  # fmt: skip
@@ -54,5 +55,6 @@ def render(result: CheckResult) -> str:
             {"root": one.root, **one.group._asdict(), "effect": one.effect}
             for one in result.affected
         ],
+        clusters=[plain_readiness(cluster) for cluster in result.clusters],
         summary=totals,
     )

@@ -2,7 +2,8 @@
 
 import re
 
-from eksnglint.model.finding import CheckResult, Finding, rank
+from eksnglint.model.finding import CheckResult, Finding, Readiness, rank
+from eksnglint.report import readiness
 from eksnglint.report.wording import one_line, printable, summary
 
 # GitHub takes comments of up to 65,536 characters.
@@ -22,12 +23,21 @@ def _row(finding: Finding) -> str:
     return f"| {' | '.join(map(escape, cells))} |"
 
 
+def _cluster_row(cluster: Readiness) -> str:
+    reasons = "; ".join(readiness.reasons(cluster))
+    cells = [readiness.name_of(cluster), readiness.verdict(cluster), reasons]
+    return f"| {' | '.join(map(escape, cells))} |"
+
+
 def render(result: CheckResult) -> str:
     return within_limit(["## eksnglint", "", summary(result), *details(result)])
 
 
 def details(result: CheckResult) -> list[str]:
     lines = []
+    if result.clusters:
+        lines += ["", "| Cluster | Kubernetes upgrade | Why |", "|---|---|---|"]
+        lines += map(_cluster_row, result.clusters)
     if result.findings:
         lines += ["", "| Severity | Rule | Place | Finding | What to do |", "|---|---|---|---|---|"]
         lines += map(_row, sorted(result.findings, key=lambda finding: -rank(finding.severity)))

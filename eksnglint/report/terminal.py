@@ -9,7 +9,7 @@ from typing import TextIO, TypeVar
 
 from eksnglint.model.finding import CheckResult, Stopped
 from eksnglint.model.view import Shown
-from eksnglint.report import render
+from eksnglint.report import readiness, render
 from eksnglint.report.wording import (
     Line,
     fix_summary,
@@ -120,3 +120,4 @@ class Terminal:
             closing = fix_summary(result, is_written=format != "diff")
             closing += [*(held_back(result) if format == "diff" else ()), summary(result)]
             self.lines([[(text, "")] for text in closing], sys.stderr)
+            self.lines(readiness.lines(result.clusters), sys.stderr)

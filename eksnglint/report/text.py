@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from eksnglint.model.finding import CheckResult, Finding, Fix, rank
+from eksnglint.report import readiness
 from eksnglint.report.wording import (
     STYLES,
     Line,
@@ -135,7 +136,10 @@ def closing_lines(result: CheckResult, width: int | None = None) -> list[Line]:
         worst = max(result.findings, key=lambda finding: rank(finding.severity))
         closing += f" Run `eksnglint explain {worst.rule}` for more."
     done: list[Line] = [[(text, "")] for text in fix_summary(result, is_written=True)]
-    return [*wrapped(done, width, " " * 6), *wrapped([[(closing, "bold")]], width)]
+    lines = [*wrapped(done, width, " " * 6), *wrapped([[(closing, "bold")]], width)]
+    if result.clusters:
+        lines += [[], *wrapped(readiness.lines(result.clusters), width, " " * 4)]
+    return lines
 
 
 def render(result: CheckResult) -> str:

@@ -10,7 +10,7 @@ from eksnglint.model.group import Instances, NodeGroup
 from eksnglint.model.inventory import Inventory
 from eksnglint.model.kubernetes import NodePool
 from eksnglint.model.setting import Setting, State, unresolved
-from eksnglint.sources.auto_mode import nodes
+from eksnglint.sources.auto_mode import limits, nodes
 from eksnglint.sources.karpenter import pools
 from eksnglint.sources.karpenter.selection import allowed_types
 from eksnglint.sources.shared.manifest import Manifest, classes_meant, requirements
@@ -38,7 +38,11 @@ def read(manifests: Sequence[Manifest], inventory: Inventory) -> None:
     for manifest in filter(pools.is_pool, manifests):
         terms = requirements(pools.template_of(manifest).get("requirements"))
         shared = tuple(term for term in terms if term.key.value in _SHARED_LABELS)
-        inventory.node_pools.append(pool := pools.read(manifest)._replace(requirements=shared))
+        pool = pools.read(manifest)
+        pool = pool._replace(
+            requirements=shared, dropped=(*pool.dropped, *limits.in_pool(manifest))
+        )
+        inventory.node_pools.append(pool)
         name = class_name(manifest)
         joined = pool._replace(node_class=name, instance_types=_named_types(manifest))
         candidates = classes_meant(manifest, name, classes)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from eksnglint.model.inventory import Mention
@@ -13,14 +14,15 @@ from eksnglint.sources.cluster.access import cluster_argument
 from eksnglint.sources.cluster.declarations import ControlPlane, Declarations
 from eksnglint.sources.eks_module.addons import addon_named
 from eksnglint.sources.eks_module.inputs import ModuleCall
-from eksnglint.sources.shared.helm_values import HelmValues
+from eksnglint.sources.shared.helm_values import HelmValues, is_published
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import InvalidValue
 
 _BLUEPRINTS = "eks-blueprints-addons"
 _CONTROLLER = "aws-load-balancer-controller"
-_PREFIXES = ("env", "ENABLE_PREFIX_DELEGATION")
+_PREFIXES = "ENABLE_PREFIX_DELEGATION"
+_CUSTOM_NETWORKING = "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG"
 _ROLE_KEYS = ("service_account_role_arn", "pod_identity_association")
 # The 1.14 chart has operator.setNodeTaints. In 1.12 the operator only removes the taint.
 _FIRST_CILIUM_THAT_TAINTS = (1, 14)
@@ -40,7 +42,7 @@ def is_ipv6(plane: ControlPlane | None) -> bool | None:
 
 class _Installed(NamedTuple):
     place: Place
-    prefixes: Setting[bool]
+    setting: Callable[[str], Setting[bool]]  # One of its environment variables.
     has_role: bool
 
 
@@ -51,11 +53,14 @@ def cni(found: Declarations, plane: ControlPlane | None) -> Cni | None:
         return None
     # `kubectl set env` and the like can turn on what the add-on leaves unsaid.
     unsaid = None if found.inventory.mentions(Mention.PREFIX_DELEGATION) else False
-    answers = {one.prefixes.otherwise(unsaid).value for one in seen}
+    answers = {one.setting(_PREFIXES).otherwise(unsaid).value for one in seen}
     agreed = answers.pop() if len(answers) == 1 else None
     by_family = is_ipv6(plane)
     uses_prefixes = agreed if by_family is False else by_family
-    return Cni(seen[0].place, uses_prefixes, any(one.has_role for one in seen))
+    custom = [one.setting(_CUSTOM_NETWORKING) for one in seen]
+    is_custom = all(setting.value for setting in custom) and by_family is False
+    has_role = any(one.has_role for one in seen)
+    return Cni(seen[0].place, uses_prefixes, has_role, custom[0] if is_custom else UNSET)
 
 
 def _own_cni(plane: ControlPlane | None) -> Iterator[_Installed]:
@@ -64,7 +69,9 @@ def _own_cni(plane: ControlPlane | None) -> Iterator[_Installed]:
     elif isinstance(plane, Manifest):
         for addon in plane.node.get("addons").children():
             if addon.get("name").string().value == "vpc-cni":
-                yield _Installed(addon.place, _prefixes(addon.get("configurationValues")), True)
+                yield _Installed(
+                    addon.place, partial(_configured, addon.get("configurationValues")), True
+                )
 
 
 def _separate_cnis(found: Declarations) -> Iterator[_Installed]:
@@ -76,7 +83,7 @@ def _separate_cnis(found: Declarations) -> Iterator[_Installed]:
     for _, call in found.remote_calls(_BLUEPRINTS):
         yield from _listed(call.get("eks_addons"))
     for _, release in found.charts("aws-vpc-cni"):
-        yield _Installed(release.place, HelmValues(release).get(*_PREFIXES).boolean(), True)
+        yield _Installed(release.place, partial(_in_chart_values, release), True)
 
 
 def _listed(addons: Cursor) -> Iterator[_Installed]:
@@ -87,15 +94,21 @@ def _listed(addons: Cursor) -> Iterator[_Installed]:
 
 
 def _unknown(node: Cursor) -> _Installed:
-    return _Installed(node.place, unresolved(node.place), True)
+    return _Installed(node.place, lambda name: unresolved(node.place), True)
 
 
 def _addon(addon: Cursor) -> _Installed:
     has_role = any(not addon.get(key).unset for key in _ROLE_KEYS)
-    return _Installed(addon.place.at_key(), _prefixes(addon.get("configuration_values")), has_role)
+    return _Installed(
+        addon.place.at_key(), partial(_configured, addon.get("configuration_values")), has_role
+    )
 
 
-def _prefixes(configuration: Cursor) -> Setting[bool]:
+def _in_chart_values(release: Cursor, name: str) -> Setting[bool]:
+    return HelmValues(release).get("env", name).boolean()
+
+
+def _configured(configuration: Cursor, name: str) -> Setting[bool]:
     """The add-on takes JSON or YAML."""
     from eksnglint.values.yaml_reader import read_documents
 
@@ -110,7 +123,21 @@ def _prefixes(configuration: Cursor) -> Setting[bool]:
         if not documents or configuration.unknown:
             return unresolved(configuration.place)
         document = documents[0]
-    return Cursor(document, configuration.name, configuration.place).get(*_PREFIXES).boolean()
+    return Cursor(document, configuration.name, configuration.place).get("env", name).boolean()
+
+
+def karpenter_reserving_no_interface(found: Declarations) -> Place | None:
+    for declared, release in found.charts("karpenter"):
+        values = HelmValues(release)
+        reserved = values.get("settings", "reservedENIs").integer().otherwise(0)
+        variables = Cursor(values.whole(["controller", "env"]), "env", release.place)
+        may_set_variable = variables.partial or any(
+            variable.get("name").string().value in (None, "RESERVED_ENIS")
+            for variable in variables.children()
+        )
+        if declared.sure and is_published(release) and reserved.value == 0 and not may_set_variable:
+            return reserved.place if reserved.given else release.place
+    return None
 
 
 def load_balancer_controllers(found: Declarations) -> Iterator[Controller]:

@@ -11,7 +11,8 @@ from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.platform import Tool
 from eksnglint.model.setting import UNSET, Place, Setting
 from eksnglint.model.storage import BlockDevice
-from eksnglint.sources.cluster import access, egress, lifecycle
+from eksnglint.model.versions import ControlPlane
+from eksnglint.sources.cluster import access, egress, lifecycle, versions
 from eksnglint.sources.cluster.declarations import Declarations, Found
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.workspace.index import Index
@@ -21,6 +22,18 @@ class ClusterPicture(model.Picture):
     def __init__(self, inventory: Inventory, index: Index, manifests: Sequence[Manifest]) -> None:
         self._found = Declarations(inventory, index, manifests)
         self._cnis: dict[int, model.Cni | None] = {}
+
+    @cached_property
+    def _control_planes(self) -> list[ControlPlane]:
+        return versions.control_planes(self._found)
+
+    def control_planes(self) -> list[ControlPlane]:
+        return self._control_planes
+
+    def karpenter_reserving_no_interface(self) -> Place | None:
+        from eksnglint.sources.cluster import addons
+
+        return addons.karpenter_reserving_no_interface(self._found)
 
     def public_endpoint(self, group: NodeGroup) -> model.PublicEndpoint | None:
         plane = self._found.control_plane(group)

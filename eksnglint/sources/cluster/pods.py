@@ -31,7 +31,10 @@ def max_pods(group: NodeGroup, uses_prefixes: Callable[[], bool | None]) -> MaxP
         return None
     if group.kind == "managed" and image.custom is False:
         return _set_by_eks(group, uses_prefixes())
-    limits = [instances.pod_addresses(name) or 0 for name in group.allowed_types]
+    lost = group.instances.efa_only_interfaces
+    limits = [
+        instances.pod_addresses(name, lost_interfaces=lost) or 0 for name in group.allowed_types
+    ]
     is_stock = image.custom is False or image.is_stock or group.kind == "karpenter"
     if not is_stock or not limits or not all(limits):
         return None

@@ -17,7 +17,7 @@ from eksnglint.sources.karpenter.overrides import (
     overridden_fields,
     overridden_settings,
 )
-from eksnglint.sources.shared.images import os_named_by
+from eksnglint.sources.shared.images import os_named_by, with_named_versions
 from eksnglint.sources.shared.manifest import Manifest, classes_meant
 from eksnglint.sources.shared.volume_editors import KARPENTER, MappingEditor
 from eksnglint.sources.shared.volumes import effective_volumes, size_in_gib
@@ -159,7 +159,7 @@ def _image(spec: Cursor, is_alpha: bool) -> Image:
     floats = alias.text().chars.endswith("@latest") and not alias.text().chars.startswith(
         OS.WINDOWS
     )
-    return Image(
+    image = Image(
         os,
         Setting(chosen.text().shown(), State.GIVEN, chosen.place)
         if os and not chosen.absent
@@ -168,6 +168,31 @@ def _image(spec: Cursor, is_alpha: bool) -> Image:
         is_stock=is_custom and _selects_only_stock(terms, os),
         chosen_by_instance=True,
         floating=alias.string() if floats else UNSET,
+    )
+    if not is_custom:
+        return image._replace(release=_alias_release(alias))
+    # A term that selects by id or tags may bring any image.
+    names = [
+        term.get("name" if term.get("ssmParameter").absent else "ssmParameter")
+        for term in terms.children()
+    ]
+    place = names[0].place if names else terms.place
+    return with_named_versions(image, [name.text().chars for name in names], place)
+
+
+def _alias_release(alias: Cursor) -> Setting[str]:
+    written = alias.string()
+    release = (written.value or "").partition("@")[2]
+    if written.unknown:
+        return written
+    return UNSET if release in ("", "latest") else written._replace(value=release)
+
+
+def _efa_only_interfaces(spec: Cursor) -> int:
+    return sum(
+        interface.get("interfaceType").string().value == "efa-only"
+        and interface.get("networkCardIndex").integer().otherwise(0).value == 0
+        for interface in spec.get("networkInterfaces").children()
     )
 
 
@@ -277,7 +302,11 @@ def _group(
         volumes=effective_volumes(image, template, place, UNSET, defaults, mappings.unset),
         boot=boot,
         kubernetes_version=inventory.kubernetes_version,
-        instances=Instances(types, store_policy=spec.get("instanceStorePolicy").string()),
+        instances=Instances(
+            types,
+            store_policy=spec.get("instanceStorePolicy").string(),
+            efa_only_interfaces=_efa_only_interfaces(spec),
+        ),
         access=_access(spec, inventory),
         dropped=tuple(dropped),
         pools=tuple(users),

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+from eksnglint.data import kubernetes
 from eksnglint.model.kubernetes import ClusterAutoscaler
 from eksnglint.model.quantity import parse_minor_version
+from eksnglint.model.setting import Setting, State, unresolved
 from eksnglint.model.text import HOLE
 from eksnglint.sources.shared.helm_values import HelmValues
 from eksnglint.sources.shared.manifest import Manifest
@@ -14,7 +16,6 @@ from eksnglint.values.cursor import Cursor
 _SWITCHES = ("skip-nodes-with-system-pods", "skip-nodes-with-local-storage")
 _IMAGE = r"(?:^|/)cluster-autoscaler(?:-a[mr][dm]64)?(?::([^@]*))?(?:@|$)"
 _CHART = r"(?:^|/)cluster-autoscaler(?:-([\d.]+)\.tgz)?$"
-_FIRST_CHART_WITH_1_33 = (9, 47)  # kubernetes/autoscaler pull 8295
 
 
 def autoscaler_container(deployment: Manifest) -> Cursor | None:
@@ -40,13 +41,21 @@ def from_deployment(deployment: Manifest) -> ClusterAutoscaler | None:
 
     tag = re.search(_IMAGE, container.get("image").text().chars)
     version = parse_minor_version(tag[1] if tag else None)
-    return ClusterAutoscaler(deployment.node.place, version, *map(switch, _SWITCHES))
+    picked_by = container.get("image").string()
+    if deployment.may_be_patched():  # An overlay's `images` may give it another tag.
+        picked_by = unresolved(container.place)
+    return ClusterAutoscaler(
+        deployment.node.place, version, switch(_SWITCHES[0]), switch(_SWITCHES[1]), picked_by
+    )
 
 
 def from_helm_release(release: Cursor) -> ClusterAutoscaler | None:
     if not (chart := re.search(_CHART, release.get("chart").text().chars)):
         return None
-    return _from_values(release, chart[1] or release.get("version").string().value)
+    version = release.get("version").string()
+    if chart[1]:
+        version = Setting(chart[1], State.GIVEN, release.get("chart").place)
+    return _from_values(release, version)
 
 
 def from_blueprints_addons(call: Cursor) -> ClusterAutoscaler | None:
@@ -56,14 +65,21 @@ def from_blueprints_addons(call: Cursor) -> ClusterAutoscaler | None:
     return found and found._replace(place=switch.place)
 
 
-def _from_values(release: Cursor, chart_version: str | None) -> ClusterAutoscaler | None:
+def _from_values(release: Cursor, chart_version: Setting[str] | None) -> ClusterAutoscaler | None:
     values = HelmValues(release)
     if values.get("cloudProvider").string().value not in (None, "aws"):
         return None
     tag = values.get("image", "tag")
+    picked_by: Setting[str] | None = tag.string()
     version = parse_minor_version(tag.string().value)
-    if tag.absent and (chart := parse_minor_version(chart_version)):
-        # Only the side of 1.33 matters to the rules.
-        version = (1, 32) if chart < _FIRST_CHART_WITH_1_33 else (1, 33)
-    switches = (values.get("extraArgs", name).boolean().otherwise(True).value for name in _SWITCHES)
-    return ClusterAutoscaler(release.place, version, *switches)
+    if tag.absent:
+        picked_by = chart_version
+        version = (
+            kubernetes.autoscaler_in_chart(chart_version.value or "") if chart_version else None
+        )
+    skips_system_pods, skips_local_storage = (
+        values.get("extraArgs", name).boolean().otherwise(True).value for name in _SWITCHES
+    )
+    return ClusterAutoscaler(
+        release.place, version, skips_system_pods, skips_local_storage, picked_by
+    )

@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from eksnglint.model.content import NOTHING, Content, Form, record, scalar
 from eksnglint.model.inventory import Inventory
 from eksnglint.model.planned import Planned, PlannedChange
+from eksnglint.model.quantity import parse_minor_version
 from eksnglint.model.snapshot import Follows, Reading, Snapshot
 from eksnglint.model.span import Notice
+from eksnglint.model.versions import version_jump
 from eksnglint.sources import snapshots
 from eksnglint.sources.auto_mode.built_in import BuiltInPool
 from eksnglint.sources.node_group.snapshot import sent_by
@@ -78,6 +80,7 @@ class _Reader:
         for old, new in self._pairs(MANAGED, SCALING_GROUP):
             self._add_group(old, new)
         self._add_objects()
+        self._warnings += self._version_jumps()
         for one in self._resources:
             if one.is_deposed and one.type in (MANAGED, SCALING_GROUP) and "delete" in one.actions:
                 self._add_deposed(one)
@@ -91,6 +94,15 @@ class _Reader:
             tuple(self._unseen),
             tuple(self._warnings),
         )
+
+    def _version_jumps(self) -> Iterator[Notice]:
+        for old, new in self._pairs("aws_eks_cluster"):
+            if old and new and "update" in new.resource.actions:
+                before, after = (
+                    parse_minor_version(str(side.side.values.get("version"))) for side in (old, new)
+                )
+                if warning := version_jump(new.address, before, after):
+                    yield Notice.at(new.block.site.entry, warning)
 
     def _pairs(
         self, *types: str

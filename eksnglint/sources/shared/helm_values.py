@@ -47,6 +47,14 @@ class HelmValues:
         return given[-1] if given else Cursor(None, path[-1], self._release.place)
 
 
+def is_published(release: Cursor) -> bool:
+    """A local chart may bear the name of a published one, with values and versions of its own."""
+    repository = release.get("repository")
+    return (
+        repository.unknown or "://" in repository.text().chars + release.get("chart").text().chars
+    )
+
+
 def _merged(under: Value, over: Value) -> Value:
     if not (isinstance(under.data, Map) and isinstance(over.data, Map)):
         return over

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from eksnglint.data.amis import ami_type
 from eksnglint.model.group import Image
 from eksnglint.model.platform import OS
-from eksnglint.model.setting import UNSET, Place, Setting
+from eksnglint.model.setting import UNSET, Place, Setting, State
 from eksnglint.terraform.blocks import Declared
 from eksnglint.values.cursor import Cursor
 
@@ -22,10 +23,23 @@ _NAMES = {
     OS.WINDOWS: r"^Windows_Server-|/aws/service/ami-windows-latest/",
     OS.UBUNTU: r"^ubuntu-eks|/aws/service/canonical/ubuntu/eks",
 }
+_KUBERNETES_VERSION = r"(?<=[-/_])1\.\d\d(?=[-/]|$)"
+_DATED_RELEASE = r"v20\d{6}\b"
 
 
 def os_named_by(name: str) -> OS | None:
     return next((os for os, pattern in _NAMES.items() if re.search(pattern, name)), None)
+
+
+def with_named_versions(image: Image, names: Sequence[str], place: Place) -> Image:
+    """With the Kubernetes version and the release that all of these stock images' names give."""
+
+    def shared(pattern: str) -> Setting[str]:
+        found = {match and match[0] for match in (re.search(pattern, name) for name in names)}
+        value = found.pop() if len(found) == 1 and all(map(os_named_by, names)) else None
+        return Setting(value, State.GIVEN, place) if value else UNSET
+
+    return image._replace(built_for=shared(_KUBERNETES_VERSION), release=shared(_DATED_RELEASE))
 
 
 def os_of_type(name: str | None) -> OS | None:
@@ -91,13 +105,14 @@ def custom_image(image_id: Cursor, claimed_os: OS | None) -> Image:
     systems = {os for name in names if (os := os_named_by(name))}
     found = systems.pop() if len(systems) == 1 else None
     floating = image_id.anything() if floats else UNSET
-    return Image(
+    image = Image(
         found or claimed_os,
         custom=True,
         is_stock=bool(found),
         floating=floating,
         chosen_at=(image_id.place, *places),
     )
+    return with_named_versions(image, [name for name in names if name], image_id.place)
 
 
 def managed_image(
