@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import module
+from support import FIXTURES, module
 
 import eksnglint
 
@@ -140,6 +140,7 @@ KARPENTER_ROLE = (
             "containerd 2",
         ),
         (cluster() + KARPENTER_ROLE, (), "version of Karpenter"),
+        (cluster(group=f'{AL2023}\ntags = {{ "karpenter.sh/discovery" = "a" }}'), (), "Karpenter"),
         (cluster(), ("--ignore", "version-skew"), "version-skew is not run"),
         (module("", "20.37.2", 'cluster_version = "1.32"'), (), "names no AMI type"),
         (cluster(group="block_device_mappings = var.x") + 'variable "x" {}', (), "unchecked"),
@@ -149,6 +150,13 @@ def test_what_cannot_be_told_is_not_called_ready(code, arguments, words, project
     (verdict,) = verdicts(project.write({"main.tf": code}), *arguments)
     assert verdict["status"] == "unknown"
     assert words in " ".join(verdict["unknown"])
+
+
+def test_the_release_in_a_plan_is_not_taken_for_a_pin(project):
+    project.write({"plan.json": (FIXTURES / "plan-files/plan.json").read_bytes()})
+    (verdict,) = verdicts(project, "plan.json")
+    assert "ami-release-version-mismatch" not in rules_of(verdict)
+    assert "pinned release" in " ".join(verdict["unknown"])
 
 
 def test_nodes_without_their_cluster_need_a_version(project):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from eksnglint.checks.images import pinned_release
@@ -27,6 +28,8 @@ _VERSION_RULES = (
     "kubelet-flag-removed",
     "version-skew",
 )
+# A root that prepares tags or a role for Karpenter has it, even if something else installs it.
+_SIGNS_OF_KARPENTER = r"karpenter\.sh/|//modules/karpenter"
 
 
 def show(job: Job, config: Config, options: Options) -> Outcome:
@@ -48,10 +51,15 @@ def check(job: Job, config: Config, options: Options) -> Outcome:
     gaps = [f"{rule} is not run" for rule in _VERSION_RULES if rule not in options.rules(config)]
     if outcome.errors:
         gaps.append("some of its files could not be read")
+    may_have_karpenter = any(
+        re.search(_SIGNS_OF_KARPENTER, source.text)
+        for source in reader.files.sources()
+        if not source.is_fetched
+    )
     for move in reader.moves:
         today, target = version_today(move.today), move.judged.version
         is_alone = sum(other.environment == move.environment for other in reader.moves) == 1
-        doubts = [*_doubts(move), *gaps]
+        doubts = [*_doubts(move, may_have_karpenter), *gaps]
         if move.has_unchecked:
             doubts.append("some of its configuration is listed as unchecked")
         outcome.readiness.append(
@@ -81,7 +89,7 @@ def _concerns(finding: Finding, move: Move, is_alone: bool) -> bool:
     return is_alone or not names.isdisjoint(finding.groups or [GroupName("", None)])
 
 
-def _doubts(move: Move) -> Iterator[str]:
+def _doubts(move: Move, may_have_karpenter: bool) -> Iterator[str]:
     plane, target = move.judged, move.judged.version
     if target is None:
         yield "its Kubernetes version is not known"
@@ -93,9 +101,8 @@ def _doubts(move: Move) -> Iterator[str]:
     for name, _, version in plane.components:
         if version is None:
             yield f"the version of {name} is not known"
-    runs_karpenter = any(group.launcher.tool is Tool.KARPENTER for group in plane.groups)
-    if runs_karpenter and all(component.name != "Karpenter" for component in plane.components):
-        yield "Karpenter is installed elsewhere, so its version is not known"
+    if may_have_karpenter and all(component.name != "Karpenter" for component in plane.components):
+        yield "the version of Karpenter, if something outside this root installs it"
     today = {(group.address, group.key): group for group in move.today.groups}
     for group in plane.groups:
         before = today.get((group.address, group.key), group)

@@ -12,6 +12,7 @@ from eksnglint.engine.job_reader import JobReader
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.inventory import Inventory
 from eksnglint.model.quantity import Minor, dotted, parse_minor_version
+from eksnglint.model.setting import unresolved
 from eksnglint.model.span import Notice, Source, Span
 from eksnglint.model.versions import ControlPlane
 from eksnglint.workspace.job import Job
@@ -106,7 +107,7 @@ def _moved(plane: ControlPlane, target: Minor | None, inventory: Inventory) -> C
         return plane
     following = (None, version_today(plane))
     moved = {
-        group: dataclasses.replace(group, kubernetes_version=target)
+        group: _moved_group(group, target)
         for group in plane.groups
         if group.kubernetes_version in following
     }
@@ -121,3 +122,12 @@ def _moved(plane: ControlPlane, target: Minor | None, inventory: Inventory) -> C
                 groups=with_moved(cluster.groups), kubernetes_version=target
             )
     return plane._replace(version=target, groups=with_moved(plane.groups))
+
+
+def _moved_group(group: NodeGroup, target: Minor) -> NodeGroup:
+    request, release = group.request, group.request.release_version
+    if group.kubernetes_version not in (None, target) and release.given:
+        # No edit moved the version, so a release that follows it cannot be told from a pinned one.
+        # A plan, for one, lists the release that EKS picked.
+        request = request._replace(release_version=unresolved(release.place))
+    return dataclasses.replace(group, kubernetes_version=target, request=request)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.quantity import parse_minor_version, parse_release
-from eksnglint.model.setting import unresolved
 from eksnglint.model.span import Span
 from eksnglint.model.versions import Component, ControlPlane
 from eksnglint.sources.cluster import declarations
@@ -35,8 +34,6 @@ def control_planes(found: Declarations) -> list[ControlPlane]:
         for key, (address, plane) in declared.items()
     ]
     apart, installed = tuple(members.get(id(None), ())), tuple(_installed_separately(found))
-    if all(component.name != "Karpenter" for component in installed):
-        installed += tuple(_karpenter_from_elsewhere(found) if planes else ())
     if len(planes) == 1:
         planes[0] = planes[0]._replace(components=(*planes[0].components, *installed))
         installed = ()
@@ -126,13 +123,6 @@ def _installed_separately(found: Declarations) -> Iterator[Component]:
         if picked_by := autoscaler.picked_by:
             version = None if picked_by.unknown else autoscaler.version
             yield Component("Cluster Autoscaler", picked_by, version)
-
-
-def _karpenter_from_elsewhere(found: Declarations) -> Iterator[Component]:
-    """The root makes Karpenter's role, so something out of view installs it."""
-    for _, call in found.remote_calls("//modules/karpenter"):
-        if call.get("create").boolean().value is not False:
-            yield Component("Karpenter", unresolved(call.place), None)
 
 
 def _karpenter_release(release: Cursor, chart_version: Cursor) -> Component:
