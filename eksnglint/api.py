@@ -88,6 +88,7 @@ def check(
     module_paths: Mapping[str, PathName] | None = None,
     policies: PathName | Iterable[PathName] = (),
     kubernetes: str | None = None,
+    render: bool = True,
 ) -> CheckResult:
     """Lint the paths. Unreadable input is in the result's `errors`; wrong arguments raise."""
     given: list[str | tuple[str, str]] = [*_names(var_files), *(variables or {}).items()]
@@ -104,7 +105,7 @@ def check(
             module_paths,
             policies,
             kubernetes,
-        ),
+        )._replace(render=render),
     )
     run.require_known_rules()
     return masked(run.check(run.outcomes("check"), run.baseline(None)), run.options)
@@ -124,6 +125,7 @@ def show(
     group: str | None = None,
     show_user_data: bool = False,
     kubernetes: str | None = None,
+    render: bool = True,
 ) -> ShowResult:
     """What each node group under the paths gets."""
     given: list[str | tuple[str, str]] = [*_names(var_files), *(variables or {}).items()]
@@ -140,7 +142,7 @@ def show(
             module_paths,
             policies,
             kubernetes,
-        )._replace(shows_user_data=show_user_data),
+        )._replace(shows_user_data=show_user_data, render=render),
     ).show()
     return (shown if group is None else shown.only(group)).as_result()
 
@@ -159,6 +161,7 @@ def diff(
     module_paths: Mapping[str, PathName] | None = None,
     policies: PathName | Iterable[PathName] = (),
     show_user_data: bool = False,
+    render: bool = True,
 ) -> DiffResult:
     """What applying the working tree does to the nodes of a git revision, or else a `plan`."""
     from eksnglint.engine.diff import since_revision
@@ -166,7 +169,7 @@ def diff(
     given: list[str | tuple[str, str]] = [*_names(var_files), *(variables or {}).items()]
     options = make_options(
         given, None, (), config, cache, workspace, environment, module_paths, policies
-    )._replace(shows_user_data=show_user_data)
+    )._replace(shows_user_data=show_user_data, render=render)
     if plan is not None:
         from eksnglint.engine.plan_diff import of_plan
 

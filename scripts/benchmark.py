@@ -83,6 +83,23 @@ spec:
   maxUnavailable: 1
   selector: {{matchLabels: {{app: {name}}}}}
 """
+NODE_CLASS = """apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata: {name: default}
+spec:
+  role: nodes
+  amiSelectorTerms: [{alias: al2023@v20260101}]
+  subnetSelectorTerms: [{tags: {tier: private}}]
+  securityGroupSelectorTerms: [{tags: {tier: node}}]
+  blockDeviceMappings:
+    - {deviceName: /dev/xvda, ebs: {volumeSize: 100Gi, encrypted: false}}
+"""
+OVERLAY = """resources: [../../base]
+patches:
+  - target: {{kind: EC2NodeClass}}
+    patch: |
+      - {{op: replace, path: /spec/blockDeviceMappings/0/ebs/volumeSize, value: {size}Gi}}
+"""
 
 
 class Measured(NamedTuple):
@@ -129,6 +146,16 @@ def generate_apps(folder: Path, apps: int) -> Path:
     for index in range(apps):
         (folder / f"app{index}").mkdir()
         (folder / f"app{index}" / "app.yaml").write_text(APP.format(name=f"app{index}"))
+    return folder
+
+
+def generate_overlays(folder: Path, overlays: int) -> Path:
+    files = {"base/kustomization.yaml": "resources: [class.yaml]", "base/class.yaml": NODE_CLASS}
+    for index in range(overlays):
+        files[f"overlays/{index}/kustomization.yaml"] = OVERLAY.format(size=50 + index)
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
     return folder
 
 
@@ -226,6 +253,19 @@ def comparisons(options: argparse.Namespace, scratch: Path) -> Iterator[list[Row
             ),
             Row("hook, unrelated file", "importing click and rich", imports, file.parent),
         ]
+    if options.generated or options.overlays:
+        if not shutil.which("kustomize"):
+            sys.exit("timing overlays needs kustomize on PATH")
+        yield [
+            Row(
+                f"{n} overlays",
+                "eksnglint, cold",
+                [EKSNGLINT],
+                generate_overlays(scratch / f"overlays{n}", n),
+                cold=True,
+            )
+            for n in (10, 100)
+        ]
     if options.generated:
         sizes = {f"{n} roots": (n, 2) for n in (100, 1000)}
         sizes |= {f"{n} groups in one call": (1, n) for n in (100, 1000)}
@@ -286,6 +326,7 @@ def main() -> None:
     parser.add_argument("--base", metavar="REV", help="also time diff against this revision")
     parser.add_argument("--edit", metavar="FILE:LINE", help="also time edits there in the server")
     parser.add_argument("--generated", action="store_true", help="also time generated monorepos")
+    parser.add_argument("--overlays", action="store_true", help="of those, time only the overlays")
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     print("| Work | Tool | Seconds | Cores busy | Peak MB |\n|---|---|---|---|---|")

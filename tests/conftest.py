@@ -1,9 +1,16 @@
+import os
+
 import pytest
 from support import Project
+
+from eksnglint.render import programs
 
 
 def pytest_addoption(parser):
     parser.addoption("--update-snapshots", action="store_true", help="rewrite fixtures/snapshots")
+    parser.addoption(
+        "--require-programs", action="store_true", help="fail, not skip, without Helm or Kustomize"
+    )
 
 
 def pytest_xdist_auto_num_workers(config):
@@ -18,6 +25,24 @@ def _private_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("EKSNGLINT_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
     for name in ("NO_COLOR", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def missing(request):
+    """Ends a test that needs a program which is not installed."""
+    end = pytest.fail if request.config.getoption("--require-programs") else pytest.skip
+    return lambda name: end(f"{name} is not on PATH")
+
+
+@pytest.fixture(autouse=True)
+def _needs_what_it_starts(missing, monkeypatch):
+    """Any test may come to render. One that sets its own PATH means to go without."""
+    path, find = os.environ["PATH"], programs._on_path
+
+    def found(name, files):
+        return find(name, files) or (missing(name) if os.environ["PATH"] == path else None)
+
+    monkeypatch.setattr(programs, "_on_path", found)
 
 
 @pytest.fixture

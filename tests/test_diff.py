@@ -435,10 +435,14 @@ patches:
 
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
-    [("one", "two", {"prod/kustomization.yaml": "unknown"}), ("e: 7", "e: 8", {})],
+    [("one", "two", {CLASS: "roll"}), ("e: 7", "e: 8", {})],
 )
 def test_a_patch_to_a_class_is_not_passed_over(edit, old, new, expected):
-    files = {"base/nodes.yaml": KARPENTER, "prod/kustomization.yaml": OVERLAY}
+    files = {
+        "base/nodes.yaml": KARPENTER,
+        "base/kustomization.yaml": "resources: [nodes.yaml]",
+        "prod/kustomization.yaml": OVERLAY,
+    }
     assert effects(edit(files, (old, new))) == expected
 
 

@@ -131,36 +131,6 @@ def chart(template, release="", **files):
     }
 
 
-HELPED = CLASS + '  role: {{ include "role" . }}\n'
-HELPERS = "templates/_helpers.tpl"
-SWITCHED = "{{- if .Values.on }}\n" + CLASS + "  role: {{ .Values.role }}\n{{- end }}\n"
-
-
-def helper(name, text):
-    return f'{{{{- define "{name}" -}}}}{text}{{{{- end -}}}}\n'
-
-
-def overlay(text, base=CLASS + "  role: a\n"):
-    return {
-        "prod/kustomization.yaml": f"resources: [../base]\n{text}\n",
-        "base/kustomization.yaml": "resources:\n- all.yaml\n",
-        "base/all.yaml": base,
-    }
-
-
-REPLACEMENT = """configMapGenerator:
-- {name: settings, envs: [settings.env]}
-replacements:
-- source: {kind: ConfigMap, name: settings, fieldPath: data.ROLE}
-  targets:
-  - {select: {kind: EC2NodeClass}, fieldPaths: [spec.role]}"""
-
-
-def installer(api, spec):
-    document = f"apiVersion: {api}/v1\nkind: Any\nspec:\n{spec}"
-    return {"apps/nodes.yaml": document, **chart(CLASS + "  role: {{ .Values.role }}\n")}
-
-
 LABEL = 'source = "cloudposse/label/null"'
 LATEST = "aws_launch_template.main.latest_version"
 EDITED_TEMPLATE = block("resource aws_launch_template main", 'key_name = "«a¦b»"')
@@ -168,30 +138,6 @@ TYPED = module("instance_types = [var.a]") + 'variable "a" {}\n'
 NAMED_BY_WORKSPACE = 'cluster_name = "shop-${terraform.workspace}"'
 
 MAY_ROLL = {
-    "values from Argo CD": installer(
-        "argoproj.io", "  source:\n    path: chart\n    helm: {valuesObject: {role: «a¦b»}}\n"
-    ),
-    "a substitution by Flux": installer(
-        "kustomize.toolkit.fluxcd.io", "  path: ./chart\n  postBuild:\n    substitute: {A: «a¦b»}\n"
-    ),
-    "an overlay with a byte order mark": {
-        name: f"\ufeff{text}" for name, text in overlay("«¦namePrefix: prod-»").items()
-    },
-    "an overlay's prefix": overlay("«¦namePrefix: prod-»"),
-    "a patch by name alone": overlay("patches:\n- target: {name: main}\n  patch: «a¦b»"),
-    "a file behind a replacement": {**overlay(REPLACEMENT), "prod/settings.env": "ROLE=«a¦b»"},
-    "a chart's helper": chart(HELPED, **{HELPERS: helper("role", "«a¦b»")}),
-    "a value that a helper takes": chart(
-        HELPED,
-        'set = [{ name = "role", value = "«a¦b»" }]',
-        **{HELPERS: helper("role", "{{ .Values.role }}")},
-    ),
-    "a chart's file": chart(CLASS + '  role: {{ .Files.Get "role" }}\n', role="«a¦b»"),
-    "a chart's version": chart(
-        CLASS + "  role: {{ .Chart.Version }}\n", **{"Chart.yaml": "version: 1.0.«0¦1»"}
-    ),
-    "a value of a template with control flow": chart(SWITCHED, **{"values.yaml": "role: «a¦b»"}),
-    "a release that is switched off": chart(CLASS + "  role: a\n", "count = «1¦0»"),
     "a template's trigger": block("resource aws_launch_template main", TRIGGER)
     + on_template(LATEST)
     + EDITED_TRIGGER,
@@ -293,15 +239,6 @@ MAY_ROLL = {
         ),
         "k/class.yaml": CLASS + "  tags:\n    team: ${team}\n",
     },
-    "a kustomization's list": {
-        "kustomization.yaml": "resources:\n- class.yaml\n«- pool.yaml¦»\n",
-        "class.yaml": CLASS + "  role: a\n",
-        "pool.yaml": POOL + "  weight: 1\n",
-    },
-    "a patch that names no kind": {
-        "kustomization.yaml": "patches:\n- path: patch.yaml\n  target: {kind: EC2NodeClass}\n",
-        "patch.yaml": "- {op: replace, path: /spec/role, value: «a¦b»}\n",
-    },
     "eksctl's subnets": eksctl(
         "privateNetworking: true", "vpc: {subnets: {private: {a: {id: subnet-«1¦2»}}}}"
     ),
@@ -309,22 +246,6 @@ MAY_ROLL = {
 }
 
 CHANGES_NOTHING = {
-    "how Argo CD syncs": installer("argoproj.io", "  source: {path: chart}\n  syncPolicy: «a¦b»\n"),
-    "another application's values": installer(
-        "argoproj.io", "  source: {path: web, helm: «a¦b»}\n"
-    ),
-    "a patch to another name": overlay("patches:\n- target: {name: web}\n  patch: «a¦b»"),
-    "the file of another generator": {
-        **overlay(
-            REPLACEMENT.replace("replacements:", "- {name: web, files: [a.txt]}\nreplacements:")
-        ),
-        "prod/a.txt": "«a¦b»",
-    },
-    "the labels of a template that is not read": chart(
-        SWITCHED.replace(
-            "metadata: {name: main}", "«¦# A comment.\n»metadata:\n  labels:\n    a: «1¦2»"
-        )
-    ),
     "a line end that is cut off": {
         "main.tf": module('pre_bootstrap_user_data = chomp(file("a.sh"))'),
         "a.sh": "echo a«¦\r»\n",
@@ -350,12 +271,6 @@ CHANGES_NOTHING = {
         "main.tf": module("tags = { a = var.a }") + block("variable a", "default = 0"),
         "«¦envs/»prod.tfvars": "a = 1",
     },
-    "the prefix of an overlay with no nodes": overlay("«¦namePrefix: prod-»", "kind: Service\n"),
-    "an overlay's patch to another kind": overlay(
-        "patches:\n- target: {kind: Job}\n  patch: «a¦b»"
-    ),
-    "another helper": chart(HELPED, **{HELPERS: helper("role", "a") + helper("labels", "«a¦b»")}),
-    "another value of a chart": chart(SWITCHED, **{"values.yaml": "role: a\nreplicas: «1¦2»"}),
     "a release's timeout": chart(
         CLASS + "  role: a\n", 'timeout = «1¦2»\n«¦namespace = "default"»'
     ),
@@ -408,11 +323,6 @@ CHANGES_NOTHING = {
     "a release that rewords its metadata block": module("", "21.1.«0¦1»"),
     "a duration in other units": {
         "pool.yaml": POOL + "  template: {spec: {expireAfter: «24h¦1440m»}}\n"
-    },
-    "a kustomization's other resources": {
-        "kustomization.yaml": "resources:\n- class.yaml\n«- app.yaml¦»\n",
-        "class.yaml": CLASS + "  role: a\n",
-        "app.yaml": "kind: Service\n",
     },
     "eksctl's one type as a list": eksctl("«instanceType: m5.large¦instanceTypes: [m5.large]»"),
     "subnets that eksctl's group does not use": eksctl(

@@ -273,26 +273,6 @@ def test_a_template_that_launches_other_instances_stays(project, type, template,
     assert held_back(report) == ([] if is_fixed else [reason])
 
 
-@pytest.mark.parametrize(("kind", "is_fixed"), [("EC2NodeClass", False), ("Deployment", True)])
-def test_a_class_that_an_overlay_patches_keeps_its_devices(project, kind, is_fixed):
-    node_class = """apiVersion: karpenter.k8s.aws/v1
-kind: EC2NodeClass
-metadata: {name: main}
-spec:
-  amiSelectorTerms: [{alias: bottlerocket@v1.40.0}]
-  blockDeviceMappings:
-    - deviceName: /dev/xvda
-      ebs: {volumeSize: 100Gi}
-"""
-    files = {
-        "base/kustomization.yaml": "resources: [class.yaml]\n",
-        "base/class.yaml": node_class,
-        "prod/kustomization.yaml": f"patches:\n- target: {{kind: {kind}}}\n  path: image.yaml\n",
-    }
-    project.write(files).run("--fix", "--select", "bottlerocket-wrong-volume")
-    assert ("xvdb" in project.read("base/class.yaml")) == is_fixed
-
-
 IN_A_LOCAL = "locals {\n  web = { disk_size = 100 }\n}\n" + module("").replace(
     "main = {\n\n    }", "main = local.web"
 )

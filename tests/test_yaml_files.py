@@ -130,9 +130,9 @@ def test_lists_and_json(project):
 
 def test_only_the_file_that_a_kustomization_names_is_a_patch(project):
     listing = "resources: [base]\npatches:\n  - path: class.yaml\n"
-    project.write({"kustomization.yaml": listing, "class.yaml": WRONG, "base/class.yaml": WRONG})
-    assert project.places(RULE) == ["base/class.yaml:6"]
-    assert [notice["path"] for notice in project.check()["unchecked"]] == ["class.yaml"]
+    project.write({"kustomization.yaml": listing, "class.yaml": WRONG, "other/class.yaml": WRONG})
+    assert project.places(RULE) == ["other/class.yaml:6"]
+    assert [notice["path"] for notice in project.check()["unchecked"]] == ["kustomization.yaml"]
 
 
 def test_an_autoscaler_reaches_only_its_own_cluster(project):

@@ -69,6 +69,11 @@ def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
             metavar="SOURCE=FOLDER",
             help="Read a remote module's code from a folder.",
         ),
+        click.option(
+            "--no-render",
+            is_flag=True,
+            help="Start neither Helm nor Kustomize, and list their inputs as unchecked.",
+        ),
         click.option("--environment", metavar="NAME", help="Read only this environment."),
         click.option(
             "--workspace", metavar="NAME", help="Set terraform.workspace. Default: TF_WORKSPACE."
@@ -130,6 +135,7 @@ def options_of(given: dict[str, Any]) -> Options:
         given.get("kubernetes"),
     )
     options = options._replace(shows_user_data=bool(given.get("show_user_data")))
+    options = options._replace(render=not given.get("no_render"))
     unsaved = given.get("stdin_filename")
     if unsaved or "-" in (*given.get("paths", ()), given.get("plan")):
         content = sys.stdin.buffer.read(limits.PLAN_BYTES + 1)

@@ -12,7 +12,9 @@ from eksnglint.config.policy_file import policy_schema, read_policies
 from eksnglint.config.settings import FAIL_ON, Config, Environment
 from eksnglint.data.catalogue import require_known, rule_names
 from eksnglint.model.finding import SEVERITIES, Policy, Severity
+from eksnglint.model.span import UsageError
 from eksnglint.values.cursor import Cursor
+from eksnglint.workspace.names import CHART
 from eksnglint.workspace.store import Store
 
 
@@ -50,6 +52,7 @@ _ENVIRONMENT_KEYS: dict[str, Schema] = {
     "name": {"description": "What reports and --environment call it.", **_STRING},
     "root": {"description": "The root's folder. Default: that of this file.", **_STRING},
     "var-files": {"description": "Variable files, in order.", **_list_of(_STRING)},
+    "values-files": {"description": "For a chart: its values, in order.", **_list_of(_STRING)},
     "workspace": {"description": "The value of terraform.workspace.", **_STRING},
 }
 
@@ -73,8 +76,14 @@ def _environment(node: Cursor, file: _File) -> Environment:
         nodes.existing_path(store, item, root, folder) for item in items(node.get("var-files"))
     )
     workspace = None if node.get("workspace").unset else text(node.get("workspace"))
-    default = os.path.relpath(files[-1], root) if files else workspace or "default"
-    return Environment(node.get("name").string().value or default, root, files, workspace)
+    values = node.get("values-files")
+    values_files = tuple(nodes.existing_path(store, item, root, folder) for item in items(values))
+    if not values.absent and not store.is_file(os.path.join(root, CHART)):
+        raise UsageError(f"{nodes.where(values)}: values-files needs a root with a {CHART}")
+    named = (*files, *values_files)
+    default = os.path.relpath(named[-1], root) if named else workspace or "default"
+    name = node.get("name").string().value or default
+    return Environment(name, root, files, workspace, values_files, not values.absent)
 
 
 _KEYS = {
@@ -126,8 +135,13 @@ _KEYS = {
         _SWITCH,
         lambda node, _: nodes.switch(node),
     ),
+    "render": _Key(
+        "Start Helm and Kustomize. If false, charts and overlays are listed as unchecked.",
+        _SWITCH,
+        lambda node, _: node.unset or nodes.switch(node),
+    ),
     "environments": _Key(
-        "The variable files and workspaces under which each root is checked.",
+        "The variable files, workspaces and chart values under which each root is checked.",
         {
             "type": "array",
             "items": {

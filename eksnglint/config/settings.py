@@ -27,6 +27,8 @@ class Environment(NamedTuple):
     root: str
     variable_files: tuple[str, ...]
     workspace: str | None = None
+    values_files: tuple[str, ...] = ()
+    is_of_a_chart: bool = False
 
 
 class Config(NamedTuple):
@@ -44,6 +46,7 @@ class Config(NamedTuple):
     baseline: str | None = None
     fail_on: FailOn | None = None
     fail_on_unchecked: bool = False
+    render: bool = True
     policies: tuple[Policy, ...] = ()  # Those of `--policies` too.
 
     def excludes(self, path: str) -> bool:
@@ -78,6 +81,7 @@ class Options(NamedTuple):
     ignore: tuple[str, ...] = ()
     config_file: str | None = None
     cache: bool = True
+    render: bool = True  # Whether Helm and Kustomize may be started.
     store: Store = DISK
     configured_in: Store | None = None  # Both sides of a change have the new configuration.
     workspace: str | None = None

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from eksnglint.changes.compare import compare, drifting, new_names, version_jumps
 from eksnglint.config.settings import Options
-from eksnglint.engine import unread_edits
+from eksnglint.engine import installed, unread_edits
 from eksnglint.engine.guard import deep_recursion, guarded
 from eksnglint.engine.masking import masked
 from eksnglint.engine.pairing import Pair, by_environment
@@ -21,7 +21,7 @@ from eksnglint.workspace.plan_files import is_plan
 from eksnglint.workspace.store import Overlay, is_within
 from eksnglint.workspace.versions import base_of
 
-_UNREADABLE = "it cannot be read, so any group that takes a value from it may change"
+_UNREADABLE = "it cannot be read or rendered, so any group that takes a value from it may change"
 
 
 def since_revision(
@@ -76,8 +76,13 @@ def between(
         unread_edits.unknown_change(file, "it may declare nodes, and its format is not read")
         for file in sorted((old.unread_files | new.unread_files).intersection(asked))
     ]
+    relisted = [
+        unread_edits.unknown_change(file, "a kustomization lists it on only one side of the change")
+        for file in installed.relisted(old.every_job, new.every_job)
+        if any(is_within(file, folder) for folder in folders)
+    ]
     result = result._replace(
-        changes=(*result.changes, *unread, *unread_edits.changes(asked, readings, stores)),
+        changes=(*result.changes, *unread, *relisted),
         unchecked=(*result.unchecked, *unread_edits.notices(asked, readings, stores)),
     )
     added = {pair.folder: introduced(pair.before, pair.after) for pair in pairs[::-1]}

@@ -49,7 +49,9 @@ def setups_of(
     plain = [Setup(DEFAULT, given, workspace)]
     if any(isinstance(entry, str) for entry in given) or not job.is_root:
         return plain
-    if listed := [one for one in config.environments if one.root == job.folder]:
+    if listed := [
+        one for one in config.environments if one.root == job.folder and not one.is_of_a_chart
+    ]:
         return [
             Setup(one.name, (*one.variable_files, *given), one.workspace or workspace)
             for one in listed

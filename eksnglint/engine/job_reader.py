@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from eksnglint.config.settings import Config, Options, Variables
 from eksnglint.engine.environments import (
@@ -15,6 +16,7 @@ from eksnglint.engine.environments import (
     setups_of,
 )
 from eksnglint.engine.guard import guarded
+from eksnglint.engine.installed import Installed, is_called, layout_of
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model.finding import SeenIn
 from eksnglint.model.inventory import Inventory
@@ -41,6 +43,10 @@ from eksnglint.workspace.job import Job
 from eksnglint.workspace.reads import Recording
 from eksnglint.workspace.surroundings import Surroundings
 
+if TYPE_CHECKING:
+    from eksnglint.render.installation import Installation
+    from eksnglint.render.layout import Layout
+
 _POLICY_KINDS = ("PodDisruptionBudget", "HorizontalPodAutoscaler")
 
 
@@ -52,6 +58,7 @@ class JobReader:
         store = options.store if job.plan else self._recording
         self.files = Files(job.boundary, store, options.memo, job.ignored)
         self.usage = Usage(Sensitivity(self.files.sources, Mask(self.reach.sensitive_words)))
+        self.files.may_render = options.render and config.render
         self._trees = self.files.memo.once(
             ("trees", options.cache), lambda: TreeCache(options.cache)
         )
@@ -72,6 +79,51 @@ class JobReader:
             inventory.root = display_path(self._job.folder)
             yield "", inventory
             return
+        named = [installation for installation in self._installed or () if installation.name]
+        job = self._job
+        for name, inventory in self._as_written(tries_other_files):
+            is_empty = not (inventory.declarations or inventory.unchecked or inventory.errors)
+            if job.is_root or job.is_terragrunt or not (named and is_empty):
+                yield name, inventory
+        wanted = self._options.environment
+        for installation in named:
+            name = installation.name
+            self.reach.environments[name] = not wanted or is_called(name, wanted)
+            if self.reach.environments[name]:
+                yield name, self._rendered(installation)
+
+    @cached_property
+    def _layout(self) -> Layout | None:
+        return layout_of(self._job.surroundings, self._options.store)
+
+    @cached_property
+    def _installed(self) -> Installed | None:
+        layout = self._layout if self._job.parts else None
+        return Installed(self._job, self._config, layout, self.files) if layout else None
+
+    def _rendered(self, installation: Installation) -> Inventory:
+        from eksnglint.sources.kubernetes import objects, rendered
+
+        assert self._installed
+        inventory, manifests = self._blank_inventory()
+        with guarded(self._job.folder, inventory.errors):
+            manifests += rendered.manifests(self._installed.render(installation), inventory)
+            objects.read(manifests, inventory)
+        self._mark_sensitive(inventory, manifests)
+        inventory.unchecked += unresolved_notices(inventory.groups, [])
+        return inventory
+
+    def _rendered_as_it_stands(self, inventory: Inventory) -> Iterator[Manifest]:
+        """What has no environment of its own is one cluster with the files beside it."""
+        from eksnglint.sources.kubernetes import rendered
+
+        assert self._installed
+        yield from rendered.manifests(self._installed.search, inventory)
+        for installation in self._installed:
+            if not installation.name:
+                yield from rendered.manifests(self._installed.render(installation), inventory)
+
+    def _as_written(self, tries_other_files: bool) -> Iterator[tuple[str, Inventory]]:
         search = self._evaluation(None)
         setups = setups_of(self._job, self._config, self._options, search, self._load)
         wanted = self._options.environment
@@ -138,23 +190,29 @@ class JobReader:
         evaluation.workspace = workspace
         return evaluation
 
-    def _inventory(self, setup: Setup, notices: list[Notice]) -> tuple[Inventory, WorkspaceNames]:
+    def _blank_inventory(self) -> tuple[Inventory, list[Manifest]]:
         inventory = Inventory(
             root=display_path(self._job.folder),
             encrypts_by_default=self._config.ebs_encryption_by_default,
             tree_declares_nodes=self._job.tree_declares_nodes,
             mentions=self._mentions.finds,
-            unchecked=list(notices),
         )
-        evaluation = self._evaluation(setup.workspace)
-        evaluation.report_to(inventory.unchecked, inventory.errors)
         manifests: list[Manifest] = []
         inventory.picture = ClusterPicture(inventory, self._index, manifests)
+        return inventory, manifests
+
+    def _inventory(self, setup: Setup, notices: list[Notice]) -> tuple[Inventory, WorkspaceNames]:
+        inventory, manifests = self._blank_inventory()
+        inventory.unchecked += notices
+        evaluation = self._evaluation(setup.workspace)
+        evaluation.report_to(inventory.unchecked, inventory.errors)
         reader = RootReader(inventory, self._index, self._mentions, manifests)
         with guarded(self._job.folder, inventory.errors):
             self._read_terraform(evaluation, setup.variables, reader)
         self.reach.used.update(
-            evaluation.modules_read - {self._job.folder}, (one.file for one in manifests)
+            evaluation.modules_read - {self._job.folder},
+            (one.file for one in manifests),
+            self.files.charts,
         )
         with guarded(self._job.folder, inventory.errors):
             self._read_objects(manifests, inventory)
@@ -172,8 +230,12 @@ class JobReader:
         sensitivity = self.usage.sensitivity
         for group in () if self._options.shows_user_data else inventory.groups:
             sensitivity.mark_user_data(group.user_data_spans())
+        # A template may make anything of a value that git does not hold.
+        is_derived = self.files.has_private_text and bool(self._job.parts or self.files.charts)
         for manifest in manifests:
-            if manifest.node.value and manifest.node.place.span.source.is_private:
+            if manifest.node.value and is_derived:
+                sensitivity.admit(manifest.node.value)
+            elif manifest.node.value and manifest.node.place.span.source.is_private:
                 sensitivity.admit(manifest.spec.value or manifest.node.value)
 
     def _leaves_switches_open(self, setup: Setup) -> bool:
@@ -218,7 +280,11 @@ class JobReader:
         if needed:
             from eksnglint.sources.kubernetes.yaml_files import read_file
 
-            manifests += (one for path in needed for one in read_file(path, self.files, inventory))
+            for path in needed:
+                is_rendered = path in self._job.rendered_files
+                manifests += read_file(path, self.files, inventory, self._layout, is_rendered)
+        if self._installed:
+            manifests += self._rendered_as_it_stands(inventory)
         if manifests:
             from eksnglint.sources.kubernetes import objects
 
@@ -237,7 +303,7 @@ class JobReader:
         read = (
             one
             for path in around.loose_policies
-            for one in yaml_files.read_file(path, files, found)
+            for one in yaml_files.read_file(path, files, found, self._layout)
         )
         objects.read([one for one in read if one.kind in _POLICY_KINDS], found)
         return found

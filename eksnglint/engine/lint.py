@@ -51,6 +51,7 @@ def lint(
     policies = [policy for policy in config.policies if policy.name in rules]
     doubts: list[tuple[str, Fault]] = []
     declarations: set[Span] = set()
+    partly_judged: set[str] = set()
     for environment, inventory in reader.inventories(tries_other_files=True):
         for group in inventory.groups:
             declarations.update([group.call.span, *(site.entry for site in group.place.sites)])
@@ -72,6 +73,7 @@ def lint(
             with guarded(job.folder, inventory.errors):
                 outcome.addresses[environment] = _addresses(inventory)
         outcome.unchecked.extend(inventory.unchecked)
+        partly_judged |= inventory.partly_judged
         if compares:
             from eksnglint.engine.readings import reading_of
 
@@ -113,6 +115,8 @@ def lint(
     sees_all = not outcome.errors and options.sees_every_environment
     unclear = {notice.path for notice in outcome.unchecked}
     for comment in comments:
+        if comment.comment.source.path in partly_judged and comment.rule in (*rules, ""):
+            outcome.used_comments.add(comment.key)
         rule, fault = suppressions.fault_if_idle(comment, catalogue.names_with(config.policies))
         is_sought = (
             comment.rule in (*rules, "") and sees_all and comment.comment.path not in unclear

@@ -18,10 +18,10 @@ def reading_of(inventory: Inventory, environment: str, folder: str, reader: JobR
         reading = snapshots.read(inventory, environment, reader.usage, reader.files.contents)
         reading = reading._replace(clusters=tuple(_cluster_versions(inventory)))
     named = {os.path.abspath(notice.path) for notice in inventory.unchecked}
-    unread = tuple(sorted(named - reader.files.contents.keys()))
+    unread = tuple(sorted((named - reader.files.contents.keys()) | inventory.unrendered))
     return reading._replace(
         folder=folder,
-        is_whole=not inventory.errors,
+        is_whole=not (inventory.errors or inventory.unrendered),
         files=tuple(reader.files.contents),
         unread=unread,
     )

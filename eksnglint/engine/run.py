@@ -12,6 +12,7 @@ from eksnglint.config.baseline import Baseline
 from eksnglint.config.config_finder import ConfigFinder
 from eksnglint.config.settings import FILE_NAME, Config, Options
 from eksnglint.data.catalogue import require_known
+from eksnglint.engine.installed import with_rendered
 from eksnglint.engine.masking import masked
 from eksnglint.engine.workers import spread
 from eksnglint.model.finding import CheckResult, Coverage, Finding, Policy
@@ -62,13 +63,15 @@ class Run:
         found = [
             job
             for config, given in by_config.values()
+            for excludes in [(lambda path: False) if options.reads_excluded else config.excludes]
             for job in find_jobs(
                 store,
                 given,
-                (lambda path: False) if options.reads_excluded else config.excludes,
+                excludes,
                 options.modules(config),
                 partial(options.given_text, config),
                 self._discovery,
+                partial(with_rendered, store, config, excludes),
                 are_files=not must_exist,
             )
         ]

@@ -41,7 +41,13 @@ class Change:
         shared = [file for file in self.files if any(is_within(file, path) for path in others)]
 
         def is_asked_for(folder: str) -> bool:
-            return any(is_within(folder, path) for path in holding)
+            parts = (
+                part
+                for jobs in (old_jobs, new_jobs)
+                if folder in jobs
+                for part in jobs[folder].parts
+            )
+            return any(is_within(part, path) for part in (folder, *parts) for path in holding)
 
         on_both_sides = old_jobs.keys() & new_jobs.keys()
         regrouped = {f for f in on_both_sides if old_jobs[f].files != new_jobs[f].files}

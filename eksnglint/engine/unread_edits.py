@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from eksnglint.engine.overlay_edits import Overlays, why_unknown
 from eksnglint.model.effect import FieldChange, GroupChange
 from eksnglint.model.snapshot import Reading
 from eksnglint.model.span import Notice, display_path
@@ -23,23 +22,6 @@ def unknown_change(file: str, why: str) -> GroupChange:
     return GroupChange(path, None, None, path, 1, "unknown", (field,))
 
 
-def changes(
-    files: Sequence[str], readings: Sequence[Reading], sides: Sequence[Store]
-) -> Iterator[GroupChange]:
-    """For patches and templates that name a class or pool, but from which none was read."""
-    compared = {
-        origin.path
-        for reading in readings
-        for snapshot in reading.snapshots
-        for part in snapshot.settings.members()
-        for origin in (snapshot.origin, *part.origins)
-    }
-    old, new = map(Overlays, sides)
-    for file in files:
-        if display_path(file) not in compared and (why := why_unknown(file, old, new)):
-            yield unknown_change(file, why)
-
-
 def notices(
     files: Sequence[str], readings: Sequence[Reading], sides: Sequence[Store]
 ) -> Iterator[Notice]:
@@ -50,12 +32,14 @@ def notices(
             message = "is edited, but no root is seen to read it; give it with --var-file"
             yield Notice(display_path(file), line, message)
         elif file.endswith(YAML_SUFFIXES) and "values" in os.path.basename(file):
-            from eksnglint.sources.helm import chart  # It needs the YAML reader; most runs do not.
+            from eksnglint.render.chart import (
+                holds_node_templates,  # It needs the YAML reader; most runs do not.
+            )
 
             folder = os.path.dirname(file)
             tree = Files(store.boundary_of(folder), store)
-            if chart.is_chart(folder, tree) and any(chart.templates_with_nodes(folder, tree)):
-                message = "is edited, but is not applied to the classes and pools of its chart"
+            if holds_node_templates(folder, tree):
+                message = "is edited, but nothing is seen to install it; name it in `values-files`"
                 yield Notice(display_path(file), 1, message)
 
 

@@ -63,8 +63,9 @@ class Safety:
             case changes.RenameKey(place, name):
                 return _discarded(place.parent, [name]) or self._needs_key(place)
             case changes.SetValue(place, _):
-                written = place.sites[-1].value
-                if len(place.sites) > 1 or not re.fullmatch(_LITERAL, written.text):
+                written = (place.handed_on or place.sites[-1]).value
+                is_computed = len(place.sites) > 1 and not place.handed_on
+                if is_computed or not re.fullmatch(_LITERAL, written.text):
                     return f"an expression gives {place.name} its value"
                 return self._needs_value(written, place, group)
         return self._needs_value(change.span, change.place, group)
@@ -81,8 +82,9 @@ class Safety:
         places = group.image.type.place, *group.image.chosen_at
         if not (typed := [place.sites[0] for place in places if place.sites]):
             return ""
-        if group.image.may_be_patched():
-            return "a Kustomize overlay patches it, and may pick another image or device"
+        is_fixed_in_place = len(typed) == 1 and typed[0].entry.source is group.place.span.source
+        if not is_fixed_in_place and group.image.may_be_patched():
+            return "values that are not in view may pick another image or device"
         # From the module that declares the group out to the root.
         modules = [_folder(step.sites[-1].entry) for step in group.call.lineage() if step.sites]
         homes = {_folder(site.entry) for site in typed}

@@ -80,7 +80,7 @@ def _joined(splices: list[Splice]) -> list[Splice]:
 def _own_site(place: Place) -> Site:
     """Where the key itself is written."""
     site = place.sites[-1] if place.sites else None
-    if site is None or site.syntax == "computed" or not site.entry.source.is_editable:
+    if site is None or site.syntax in ("computed", "value") or not site.entry.source.is_editable:
         raise NoEdit
     if site.key is None or site.key.text.strip("\"'") != place.name:
         raise NoEdit
@@ -98,7 +98,7 @@ def _splices(change: Change) -> list[Splice]:
             assert key
             return [(key, key.text.replace(place.name, name))]
         case changes.SetValue(place, content):
-            site = _own_site(place)
+            site = place.handed_on or _own_site(place)
             text = writer_for(site.entry, site.syntax).inline(content)
             return [(site.value, text if site.value.text else f" {text}")]
         case changes.ReplaceEntry(place, entries):

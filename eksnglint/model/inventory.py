@@ -91,6 +91,9 @@ class Inventory:
     encrypts_by_default: bool = False
     tree_declares_nodes: bool = False
     has_unread_nodes: bool = False  # A call or template may declare groups that are not listed.
+    # The files of each chart or overlay that could not be rendered in full, by real path.
+    unrendered: set[str] = field(default_factory=set)
+    partly_judged: set[str] = field(default_factory=set)  # Those, and charts with no installer.
     mentions: Callable[[Mention], bool] = lambda mention: False
     picture: Picture = field(default_factory=Picture)
     assumed_planes: list[ControlPlane] | None = None  # As `--kubernetes` has them.

@@ -10,7 +10,8 @@ from eksnglint.model.span import Span
 T = TypeVar("T")
 
 # "computed" marks what can be pointed at but not edited, such as a key made by `yamlencode`.
-Syntax = Literal["hcl", "hcl-block", "json", "yaml", "toml", "computed"]
+# "value" marks YAML of which only the value can be edited, as in a patch or in a chart's values.
+Syntax = Literal["hcl", "hcl-block", "json", "yaml", "toml", "computed", "value"]
 
 
 class Site(NamedTuple):
@@ -57,6 +58,12 @@ class Place(NamedTuple):
     def is_declaration(self) -> bool:
         """A module call or a resource."""
         return self.body is not None and self.body.block_type in ("module", "resource")
+
+    @property
+    def handed_on(self) -> Site | None:
+        """The line of a patch, or of a chart's values, whose value arrives here as it is."""
+        is_so = self.sites and self.sites[0].syntax == "value"
+        return self.sites[0]._replace(syntax="yaml") if is_so else None
 
     def at_key(self) -> Place:
         """The same place, for a fault in the key rather than in the value given to it."""

@@ -28,7 +28,8 @@ def _heading(group: GroupView) -> list[Line]:
     environment = f"in {group.environment}" if group.environment else ""
     # Several roots may call the one module that declares it.
     is_elsewhere = group.root not in (".", posixpath.dirname(group.path))
-    root = f"of {group.root}" if is_elsewhere and group.root not in group.address else ""
+    is_said = group.root in group.address or group.root == group.environment
+    root = f"of {group.root}" if is_elsewhere and not is_said else ""
     parts = [key, group.address, root, environment, f"{group.path}:{group.line}"]
     return [[(row, "bold")] for row in _wrapped(_GAP.join(filter(None, parts)), _WIDTH)]
 

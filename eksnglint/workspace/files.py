@@ -53,6 +53,8 @@ class Files:
         self._sources: dict[str, Source] = {}
         self.contents: dict[str, bytes] = {}
         self.has_private_text = False
+        self.may_render = True
+        self.charts: set[str] = set()  # Those that a `helm_release` installs.
         self._fetched: list[str] = []
         self._real_path = cache(store.real_path)  # Each environment asks for the same paths.
 
@@ -73,7 +75,7 @@ class Files:
     def is_fetched(self, real_path: str) -> bool:
         return any(is_within(real_path, folder) for folder in self._fetched)
 
-    def _is_private(self, real_path: str) -> bool:
+    def is_private(self, real_path: str) -> bool:
         if not (self.is_repository and os.path.isabs(real_path)) or self.is_fetched(real_path):
             return False
         while is_within(real_path, self.boundary) and real_path not in self._ignored:
@@ -95,7 +97,7 @@ class Files:
             raise InputError(path, "is a link to a file outside the repository, so it is not read")
         if real not in self._sources:
             content = self.store.read_bytes(real)
-            identity = real, content, self.is_fetched(real), self._is_private(real)
+            identity = real, content, self.is_fetched(real), self.is_private(real)
             self._sources[real] = self.memo.once(identity, lambda: decode(*identity))
             self.contents[real] = content
             self.has_private_text |= self._sources[real].is_private

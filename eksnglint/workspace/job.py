@@ -24,8 +24,10 @@ class Job(NamedTuple):
     tree_add_ons: str = ""  # Of `markers.add_ons_in`, for the whole tree.
     plan: str = ""  # A plan or state, which is all of its job.
     reads_prior_state: bool = False  # Of the plan, in place of what it leads to.
-    # Its node objects may be filled in or patched from anywhere, as by a chart or an overlay.
-    may_read_any_file: bool = False
+    # If its folder is a chart or an overlay: the files and folders that rendering it may read.
+    parts: frozenset[str] = frozenset()
+    is_released: bool = False  # Its chart is installed by another job's `helm_release`.
+    rendered_files: frozenset[str] = frozenset()  # Those whose node objects a rendering reads.
     ignored: frozenset[str] = frozenset()  # The files and folders that git does not hold.
 
     @property
@@ -39,6 +41,7 @@ class Job(NamedTuple):
         yaml_files = tuple(path for path in self.yaml_files if path not in used)
         # A pool that is rendered elsewhere still chooses the instances of a class that is not.
         yaml_files += tuple(path for path in self.pool_files if yaml_files and path in used)
-        return (
-            self._replace(is_root=is_root, yaml_files=yaml_files) if is_root or yaml_files else None
+        rest = self._replace(
+            is_root=is_root, yaml_files=yaml_files, is_released=self.folder in used
         )
+        return rest if is_root or yaml_files or self.parts else None

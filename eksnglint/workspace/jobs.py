@@ -20,6 +20,10 @@ from eksnglint.workspace.surroundings import Surroundings
 _VARIABLE_FOLDERS = ("env", "envs", "environments", "vars", "tfvars", "variables", "config")
 
 
+# Adds the jobs that render, each like the blank one, to those of a listing.
+AddRendered = Callable[[Listing, Job, list[Job]], list[Job]]
+
+
 class Discovery(NamedTuple):
     """What finding the jobs shows besides them."""
 
@@ -37,6 +41,7 @@ def find_jobs(
     modules: ModuleSettings,
     given_values: Callable[[], str],
     found: Discovery,
+    add_rendered: AddRendered,
     are_files: bool = False,
 ) -> list[Job]:
     """A folder gives the jobs within it, and a file all those of its repository.
@@ -71,7 +76,7 @@ def find_jobs(
         )
         found.searched["YAML"] += len(listing.files(names.YAML_SUFFIXES))
         jobs += _with_variable_files_beside(
-            _jobs(listing, index, Roots(listing, index)), listing, index, is_excluded
+            _jobs(listing, index, Roots(listing, index), add_rendered), listing, index, is_excluded
         )
     for boundary, named in files.items():
         listing = Listing(store, boundary, boundary, is_excluded, named)
@@ -89,7 +94,7 @@ def find_jobs(
         ]
         readers = Readers(listing, index, named)
         known = {job.folder for job in jobs if not job.plan and job.yaml_files != (STDIN,)}
-        for job in _jobs(listing, index, Roots(listing, index), sorted(unsearched)):
+        for job in _jobs(listing, index, Roots(listing, index), add_rendered, sorted(unsearched)):
             if job.folder not in known or not set(unsearched).isdisjoint(job.yaml_files):
                 jobs.append(job)
                 found.readers[job] = readers
@@ -118,8 +123,12 @@ def _with_variable_files_beside(
 
 
 def _jobs(
-    listing: Listing, index: Index, roots: Roots, unsearched: Sequence[str] = ()
-) -> Iterator[Job]:
+    listing: Listing,
+    index: Index,
+    roots: Roots,
+    add_rendered: AddRendered,
+    unsearched: Sequence[str] = (),
+) -> list[Job]:
     add_ons = {name for one in roots.modules for name in markers.add_ons_in(index.folder(one).text)}
     roles = {}
     for path in (*listing.files(markers.SEARCHED_SUFFIXES), *unsearched):
@@ -136,25 +145,29 @@ def _jobs(
         one & {"class", "pool", "cluster", "autoscaler"} for one in roles.values()
     )
     evaluated = roots.terraform | roots.terragrunt
-    is_assembled = bool(listing.charts or listing.files(names.KUSTOMIZATIONS))
-    for folder in sorted(evaluated | owned.keys()):
-        ours = tuple(path for path in owned.get(folder, []) if roles[path])
-        if ours or folder in evaluated:
-            yield Job(
-                folder,
-                index.boundary,
-                is_root=folder in roots.terraform,
-                is_terragrunt=folder in roots.terragrunt,
-                may_be_used=folder in roots.perhaps_called
-                or (bool(evaluated) and folder not in evaluated),
-                variable_files=tuple(roots.variable_files.get(folder, ())),
-                yaml_files=ours,
-                pool_files=tuple(path for path in ours if roles[path] == {"pool"}),
-                other_yaml=tuple(path for path in owned.get(folder, []) if not roles[path]),
-                surroundings=surroundings,
-                tree_declares_nodes=declares_nodes,
-                tree_add_ons=" ".join(sorted(add_ons)),
-                may_read_any_file=is_assembled
-                and any(roles[path] & markers.NODE_ROLES for path in ours),
-                ignored=listing.ignored,
-            )
+    blank = Job(
+        listing.top,
+        index.boundary,
+        may_be_used=bool(evaluated),
+        surroundings=surroundings,
+        tree_declares_nodes=declares_nodes,
+        tree_add_ons=" ".join(sorted(add_ons)),
+        ignored=listing.ignored,
+    )
+    jobs = [
+        blank._replace(
+            folder=folder,
+            is_root=folder in roots.terraform,
+            is_terragrunt=folder in roots.terragrunt,
+            may_be_used=folder in roots.perhaps_called
+            or (bool(evaluated) and folder not in evaluated),
+            variable_files=tuple(roots.variable_files.get(folder, ())),
+            yaml_files=ours,
+            pool_files=tuple(path for path in ours if roles[path] == {"pool"}),
+            other_yaml=tuple(path for path in owned.get(folder, []) if not roles[path]),
+        )
+        for folder in sorted(evaluated | owned.keys())
+        for ours in [tuple(path for path in owned.get(folder, []) if roles[path])]
+        if ours or folder in evaluated
+    ]
+    return add_rendered(listing, blank, jobs)

@@ -72,6 +72,7 @@ _ADD_ONS = (
 )
 # A pool names its class's kind, without being one.
 CLASS_REFERENCE = re.compile(r"nodeClassRef\W{0,2}\s*(?:\{[^}]*\}|(?:\s+\w+:.*){1,3})")
+_INSTALLER_APIS = ("argoproj.io/v1", "kustomize.toolkit.fluxcd.io/v", "helm.toolkit.fluxcd.io/v")
 _SCALING_GROUP = r'aws_autoscaling_group"?[\s":]'
 # One of these is in any tag, image name or user data which shows that instances join EKS.
 _JOINING = ("kubernetes", "k8s", "nodeadm", "EKS", "eks:", "/eks", "-eks", "_eks", ".eks", '"eks')
@@ -136,6 +137,10 @@ def yaml_roles(text: str) -> frozenset[str]:
     if has_signs_of_nodes(text):
         return roles | {"lookalike"}
     return roles | {"oversize"} if is_cut_short(text) else roles
+
+
+def names_an_installer(text: str) -> bool:
+    return any(api in text for api in _INSTALLER_APIS)
 
 
 def is_cut_short(text: str) -> bool:

@@ -35,6 +35,7 @@ class Readers:
             for path in self._paths
             if is_within(path, target)
         }
+        self._paths_and_folders = {step for path in self._paths for step in listing.ancestors(path)}
         self._is_any_a_folder = any(map(self._store.is_folder, self._paths))
         self._code_folders = {
             os.path.dirname(path) for path in self._paths if path.endswith(_CODE_SUFFIXES)
@@ -46,7 +47,9 @@ class Readers:
     def may_read(self, job: Job, given_files: Collection[str]) -> bool:
         """`given_files` are the variable files that options and the configuration name."""
         own = (*job.yaml_files, *job.variable_files, *given_files)
-        if job.may_read_any_file or self._is_any_a_folder or not self._paths.isdisjoint(own):
+        if self._is_any_a_folder or not self._paths.isdisjoint(own):
+            return True
+        if not job.parts.isdisjoint(self._paths_and_folders):
             return True
         if job.is_terragrunt:
             # Its module and its included files are known only once it is evaluated.

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from eksnglint.workspace.index import Index
+from eksnglint.workspace.listing import Listing
 from eksnglint.workspace.markers import SCRIPT_SUFFIXES
 from eksnglint.workspace.memo import Memo
 from eksnglint.workspace.store import is_within
@@ -18,6 +19,7 @@ class Surroundings:
     def __init__(self, loose_policies: Sequence[str]) -> None:
         # The files of budgets and HPAs that no cluster's folder holds, so that any may use them.
         self.loose_policies = loose_policies
+        self.listing: Listing | None = None  # Of the repository, if it has charts or overlays.
         self.memo = Memo()  # Working these out for each job would take quadratic time.
 
     def sibling_encrypts(self, root: str, index: Index) -> bool:

@@ -7,33 +7,61 @@ import re
 from collections.abc import Iterator
 
 from eksnglint.model.inventory import Inventory
-from eksnglint.model.span import InputError
-from eksnglint.model.text import HOLE
-from eksnglint.sources.helm import chart
-from eksnglint.sources.kubernetes import documents
+from eksnglint.model.text import HOLE, Text
+from eksnglint.render import chart
+from eksnglint.render.installation import Installation, Release
+from eksnglint.render.releases import Override, release_of
+from eksnglint.render.renderer import render
+from eksnglint.sources.kubernetes import documents, rendered
 from eksnglint.sources.kubernetes.documents import Form
 from eksnglint.sources.kubernetes.texts import GO_DIRECTIVE, RENDER_WITH_HELM, TextReader
+from eksnglint.sources.shared.helm_values import documents_of
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.values.cursor import Cursor
+from eksnglint.values.value import NULL, unknown
 from eksnglint.workspace import markers
 from eksnglint.workspace.files import Files
 
 _DIRECTIVE = r"\{\{[^{}\n]*\}\}"
 
 
-def manifests(release: Cursor, root: str, files: Files, inventory: Inventory) -> Iterator[Manifest]:
+def manifests(release: Cursor, root: str, files: Files, inventory: Inventory) -> list[Manifest]:
     """`root` is the folder that Terraform runs in."""
     folder = _local_chart(release, root, files)
-    templates = list(chart.templates_with_nodes(folder, files)) if folder else []
-    found = list(in_values(release, inventory, is_chart_seen=bool(templates)))
-    if folder and templates:
-        for path in templates:
-            try:
-                found += chart.read_template(files.read(path), folder, files, inventory, release)
-            except InputError as error:
-                inventory.unchecked.append(error.notice)
-    # One release may install many, so each goes by its own name, as it does in a file.
-    return (one._replace(address=one.own_address) for one in found)
+    if not (folder and chart.holds_node_templates(folder, files)):
+        # One release may install many, so each goes by its own name, as it does in a file.
+        return [
+            found._replace(address=found.own_address) for found in in_values(release, inventory)
+        ]
+    files.charts.add(folder)
+    where = release.get("chart").place.span
+    rendering = render(Installation("", folder, where, _given_by(release)), files)
+    if rendering.unchecked:
+        # So that `diff` sees its arguments edited, rather than any line of its file.
+        inventory.declarations.append(release)
+        rendering.files.discard(where.source.path)
+    return rendered.manifests(rendering, inventory, release.place)
+
+
+def _given_by(release: Cursor) -> Release:
+    layers = [document.value for document in documents_of(release) if document.value]
+    name, namespace = (release.get(key).string().value or "" for key in ("name", "namespace"))
+    return release_of(layers, _overrides(release), name, namespace)
+
+
+def _overrides(release: Cursor) -> Iterator[Override]:
+    """In the provider's order."""
+    for key in ("set", "set_list", "set_sensitive", "set_wo"):
+        settings = release.get(key)
+        if settings.wholly_unknown and settings.value:
+            yield Override(Text(HOLE), settings.value)
+        for index, setting in settings.possible_children():
+            value = setting.get("value").value or NULL
+            if index is None or key in ("set_sensitive", "set_wo"):
+                reason = settings.reason if index is None else "it is sensitive"
+                value = unknown(reason).made_by("set", value)._replace(sites=value.sites)
+            is_typed = setting.get("type").string().value not in ("string", "literal")
+            yield Override(setting.get("name").text(), value, is_typed)
 
 
 def _local_chart(release: Cursor, root: str, files: Files) -> str | None:
@@ -47,11 +75,11 @@ def _local_chart(release: Cursor, root: str, files: Files) -> str | None:
     return folder if chart.is_chart(folder, files) else None
 
 
-def in_values(release: Cursor, inventory: Inventory, is_chart_seen: bool) -> Iterator[Manifest]:
+def in_values(release: Cursor, inventory: Inventory) -> Iterator[Manifest]:
     for values in release.get("values").children():
         reader = TextReader(inventory, values.place.span, release.place, is_rendered=False)
         if values.value and values.value.encodes:
-            yield from reader.embedded(values) if is_chart_seen else reader.read_values(values)
+            yield from reader.read_values(values)
             continue
         if not markers.has_signs_of_nodes(values.text().chars):
             continue
@@ -61,6 +89,5 @@ def in_values(release: Cursor, inventory: Inventory, is_chart_seen: bool) -> Ite
             )
             continue
         text = values.text().substitute(_DIRECTIVE, HOLE)
-        skipped = (Form.WORKLOAD, Form.SETTINGS) if is_chart_seen else (Form.WORKLOAD,)
-        wanted = [one for one in documents.ours_in(text.chars) if one.form not in skipped]
+        wanted = [one for one in documents.ours_in(text.chars) if one.form is not Form.WORKLOAD]
         yield from reader.read(text, wanted)

@@ -4,37 +4,46 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from eksnglint.model import limits
 from eksnglint.model.inventory import Inventory
 from eksnglint.model.span import STDIN, InputError, Notice, Source, Span
 from eksnglint.model.text import HOLE, Text
-from eksnglint.sources.helm import chart
-from eksnglint.sources.helm.directives import BLOCK_SCALAR
-from eksnglint.sources.kubernetes import documents, generated, kustomize
+from eksnglint.render import chart, inputs
+from eksnglint.render.placeholders import PLACEHOLDER
+from eksnglint.sources.kubernetes import documents, generated
 from eksnglint.sources.kubernetes.documents import Document, Form
 from eksnglint.sources.kubernetes.texts import GO_DIRECTIVE, RENDER_WITH_HELM, TextReader
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.values.rewriting import rewritten
 from eksnglint.values.value import Map, Seq, Value
-from eksnglint.workspace import markers
+from eksnglint.workspace import markers, names
 from eksnglint.workspace.files import Files, NotText
+from eksnglint.workspace.store import is_within
+
+if TYPE_CHECKING:
+    from eksnglint.render.layout import Layout
 
 _HELM = r"(?m)^[^#\n]{0,500}?\{\{-?(?:[^{}\n]{0,200}\.(?:Values|Release|Chart)\b|\s*include )"
 _DIRECTIVE = r"%\{[~ ]*(?:if|for)\b|\{%[-+ ]*(?:if|for)\b"
-# `${VAR}`, `{{ var }}`, `__VAR__` as a line, and that, `$VAR` or `<var>` as a whole value.
-_PLACEHOLDER = (
-    r"(?m)(?<!\$)\$\{[^{}\n]*\}|\{\{[^{}\n]*\}\}|^__[A-Z][A-Z0-9_]*__$"
-    r"""|(?:(?<=[-:,] )|(?<=[-:,] ["'])|(?<=\[)|(?<=\[["']))"""
-    r"""(?:\$[A-Z_][A-Z0-9_]*|__[A-Z][A-Z0-9_]*__|<<?[\w -]+>>?)"""
-    r"""(?=["']?(?:[ \t]*(?:#|$)|[],}]))"""
-)
+_BLOCK_SCALAR = r"(?m)^( *+)[^\n]{0,300}[|>][-+\d]*\n(?:\1 .*\n?|\n|\{\{.*\n?)++"
+# Where helm-unittest and chart-testing keep values that nobody installs.
+_CHART_TESTS = ("tests", "ci")
 # How much of a file that is too long to read is still searched for words.
 _SEARCHED_BYTES = 20 * limits.FILE_BYTES
 
 
-def read_file(path: str, files: Files, inventory: Inventory) -> list[Manifest]:
+def read_file(
+    path: str,
+    files: Files,
+    inventory: Inventory,
+    layout: Layout | None = None,
+    is_rendered: bool = False,
+) -> list[Manifest]:
+    """If the file `is_rendered`, its node objects are left to its chart or overlay."""
     is_rendered_by_terraform = files.store.real_path(path) in files.contents
     try:
         source = files.read(path)
@@ -50,34 +59,48 @@ def read_file(path: str, files: Files, inventory: Inventory) -> list[Manifest]:
         return []
     found = list(documents.ours_in(source.text))
     own_chart = chart.holding(path, files) if found else None
-    if own_chart and chart.is_template(path, own_chart) and "{{" in source.text:
-        return chart.read_template(source, own_chart, files, inventory)
-    if own_chart and chart.is_test(path, own_chart):
+    if own_chart and is_within(path, os.path.join(own_chart, "templates")):
+        if "{{" in source.text or inputs.may_declare_nodes(source.text):
+            return []
+    elif own_chart and any(is_within(path, os.path.join(own_chart, n)) for n in _CHART_TESTS):
         return []
-    if own_chart or is_rendered_by_terraform:  # What takes its values is read, or named, itself.
-        found = [one for one in found if one.form is not Form.SETTINGS]
-    if not found or kustomize.is_listing(path):
+    if own_chart or is_rendered_by_terraform or is_rendered:
+        # What takes its values is read, or named, itself.
+        found = [document for document in found if document.form is not Form.SETTINGS]
+    if os.path.basename(path) in names.KUSTOMIZATIONS or (layout and path in layout.patches):
         return []
-    return _read_documents(path, source, found, files, inventory)
+    installers = layout.rendered_installers_in(path) if layout else []
+    found = [
+        document
+        for document in found
+        if not (is_rendered and document.form is Form.VALUES)
+        and not any(document.start <= offset < document.end for offset in installers)
+    ]
+    manifests = _read_documents(path, source, found, inventory) if found else []
+    return [
+        manifest._replace(may_be_patched=partial(layout.may_patch, path, manifest.kind))
+        if layout
+        else manifest
+        for manifest in manifests
+        if not (is_rendered and manifest.kind in markers.NODE_KINDS)
+    ]
 
 
 def _read_documents(
-    path: str, source: Source, found: list[Document], files: Files, inventory: Inventory
-) -> list[Manifest]:
+    path: str, source: Source, found: list[Document], inventory: Inventory
+) -> Iterator[Manifest]:
     reader = TextReader(
         inventory, Span(source, 0, 0), is_rendered=not path.endswith(markers.TEMPLATE_SUFFIXES)
     )
-    if reason := _why_a_template(source, found) or _why_a_patch(path, files):
+    if reason := _why_a_template(source, found):
         for document in [one for one in found if one.form is not Form.WORKLOAD][:1]:
             reader.pass_over(Span(source, *document.mark), reason)
-        return []
+        return
     if path.endswith(".json"):
         reader = reader._replace(adapt=lambda document: rewritten(document, _written_as_json))
-    text = Text.of_file(source).substitute(_PLACEHOLDER, HOLE)
-    return [
-        one._replace(may_be_patched=partial(kustomize.may_patch, path, one.kind, files))
-        for one in reader.read(text, found if text.chars == source.text else _like(found, text))
-    ]
+    for document in found:
+        text = Text.of(Span(source, document.start, document.end)).substitute(PLACEHOLDER, HOLE)
+        yield from reader.read(text, _like(found, text))
 
 
 def _like(found: list[Document], text: Text) -> list[Document]:
@@ -127,17 +150,11 @@ def _may_hold_nodes_further_on(path: str, files: Files) -> bool:
     return is_cut or markers.has_signs_of_nodes(content.decode(errors="replace"))
 
 
-def _why_a_patch(path: str, files: Files) -> str | None:
-    if kustomize.is_patch(path, files):
-        return "is a Kustomize patch: check the whole, with `kustomize build . | eksnglint check -`"
-    return None
-
-
 def _why_a_template(source: Source, found: list[Document]) -> str | None:
     ours = "\n".join(source.text[one.start : one.end] for one in found)
     if "{{" in source.text:
         # Rendered objects carry templates for Vault or Prometheus in their block scalars.
-        bare = re.sub(BLOCK_SCALAR, "", ours)
+        bare = re.sub(_BLOCK_SCALAR, "", ours)
         in_a_chart = "templates" in source.path.split(os.sep)[-3:-1]
         is_values = all(one.form is Form.VALUES for one in found)
         if is_values:  # A chart renders the objects in them, text included.

@@ -64,7 +64,7 @@ def _is_worth_reading(carrier: PlannedResource) -> bool:
 def _objects_in(carrier: PlannedResource, node: Cursor, inventory: Inventory) -> Iterator[Manifest]:
     if carrier.type == "helm_release":
         inventory.autoscalers += filter(None, [from_helm_release(node)])
-        found = helm_release.in_values(node, inventory, is_chart_seen=False)
+        found = helm_release.in_values(node, inventory)
         yield from (one._replace(address=one.own_address) for one in found)
         return
     body = node.get(_BODIES[carrier.type])

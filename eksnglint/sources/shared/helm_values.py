@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from functools import reduce
 
 from eksnglint.model.text import HOLE
@@ -14,10 +13,9 @@ _OVERRIDES = ("set_wo", "set_sensitive", "set_list", "set")
 
 
 class HelmValues:
-    def __init__(self, release: Cursor, defaults: Sequence[Value] = ()) -> None:
-        """`defaults` are the documents of the chart's own values.yaml."""
+    def __init__(self, release: Cursor) -> None:
         self._release = release
-        self._documents = [*(Cursor(one, "values", None) for one in defaults), *_documents(release)]
+        self._documents = documents_of(release)
 
     def whole(self, path: list[str]) -> Value:
         """A value of any shape, with maps merged as Helm merges them."""
@@ -64,11 +62,11 @@ def _merged(under: Value, over: Value) -> Value:
     return merged._replace(sites=over.sites)
 
 
-def _documents(release: Cursor) -> list[Cursor]:
+def documents_of(release: Cursor) -> list[Cursor]:
     from eksnglint.values.yaml_reader import read_documents
 
     values = release.get("values")
-    unseen = Cursor(unknown(values.reason), "values", release.place)
+    unseen = Cursor(unknown(values.reason).made_by("values", values.value), "values", release.place)
     documents = []
     for text in values.children():
         if text.value and text.value.encodes and isinstance(text.value.encodes.data, Map):
