@@ -53,8 +53,9 @@ def test_there_is_no_cycle():
     assert set(graphlib.TopologicalSorter(graph).static_order()) == set(MODULES)
 
 
-def test_rules_know_only_the_model_and_the_facts():
-    assert places_used_by("checks") & set(FLOW) == {"checks", "model", "data"}
+def test_rules_and_readers_know_no_syntax():
+    assert not places_used_by("checks") & {"hcl", "terraform", "workspace", "sources"}
+    assert not places_used_by("groups") & {"hcl", "workspace"}
 
 
 def test_only_the_store_reads_the_users_files():

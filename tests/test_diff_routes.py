@@ -144,10 +144,6 @@ MAY_ROLL = {
     "a security group's trigger": block("resource aws_security_group main", TRIGGER)
     + module("vpc_security_group_ids = [aws_security_group.main.id]")
     + EDITED_TRIGGER,
-    "a new cluster for a submodule": beside_the_module(
-        block("module web", f"{SUBMODULE}\ncluster_name = module.eks.cluster_name")
-    ),
-    "a new cluster for a resource": beside_the_module(group("", "module.eks.cluster_name")),
     "a cluster that is looked up": block(
         "resource aws_eks_cluster main", 'name = "shop"\nversion = "1.3«1¦2»"'
     )
@@ -331,6 +327,16 @@ CHANGES_NOTHING = {
 }
 
 IS_SURE = {
+    "a new cluster for a submodule": (
+        "replace",
+        beside_the_module(
+            block("module web", f"{SUBMODULE}\ncluster_name = module.eks.cluster_name")
+        ),
+    ),
+    "a new cluster for a resource": (
+        "replace",
+        beside_the_module(group("", "module.eks.cluster_name")),
+    ),
     "a trigger in an override file": (
         "replace",
         {

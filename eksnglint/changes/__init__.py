@@ -1,1 +1,1 @@
-"""Two sets of snapshots to what happens to each group. It knows neither HCL nor git."""
+"""Two tables of resources to what happens to each group and cluster."""

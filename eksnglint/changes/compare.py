@@ -1,4 +1,4 @@
-"""Pairs the snapshots of two readings, and says what happens to each group."""
+"""Pairs the resources of two readings, and says what happens to each group."""
 
 from __future__ import annotations
 
@@ -6,38 +6,86 @@ import re
 from collections.abc import Callable, Hashable, Iterator
 
 from eksnglint.changes import traps
+from eksnglint.changes.clusters import auto_mode_switched_off, why_replaced
 from eksnglint.changes.fields import fields_of, worst
-from eksnglint.changes.judge import MANAGED, SCALING_GROUP, in_normal_form, verdicts
+from eksnglint.changes.judge import Verdict, in_normal_form, verdicts
 from eksnglint.changes.moves import Moves, lies_under
-from eksnglint.model.effect import Effect, FieldChange, GroupChange
+from eksnglint.model.effect import (
+    ClusterChange,
+    ClusterEvent,
+    Effect,
+    FieldChange,
+    GroupChange,
+    weight,
+)
 from eksnglint.model.finding import GroupName
-from eksnglint.model.snapshot import Reading, Snapshot
+from eksnglint.model.quantity import parse_minor_version
+from eksnglint.model.sent import Reading, Sent
 from eksnglint.model.span import Notice
 from eksnglint.model.versions import version_jump
+from eksnglint.resources.table import MANAGED, SCALING_GROUP
 
+_AUTO_MODE_OFF = "Auto Mode is switched off, so EKS terminates all of its nodes"
 _INSTANCE_KEY = re.compile(r'\[(?:"[^"]*"|[^\]]*)\]')
 
 
 def compare(before: Reading, after: Reading) -> list[GroupChange]:
     """Groups that were not edited are left out."""
     moves = _pending_moves(before, after)
-    old, new = [moves.snapshot(one) for one in before.snapshots], list(after.snapshots)
+    old, new = [moves.applied_to(one) for one in before.groups], list(after.groups)
     # Overlays may declare one Kubernetes object in several files.
     pairs = _take_pairs(old, new, lambda one: (*_identity(one), one.origin.path))
     pairs += _take_pairs(old, new, _identity)
     pairs += _take_pairs(old, new, lambda one: (one.type, one.resource))
     remade = _take_pairs(old, new, lambda one: (one.address, one.key))
+    clusters = {old.resource: (old, new) for old, new in cluster_pairs(before, after)}
     found = [
-        *filter(None, (_edited(*pair) for pair in pairs)),
+        *filter(None, (_in_its_cluster(old, new, clusters.get(old.cluster)) for old, new in pairs)),
         *(_remade(*pair) for pair in remade),
         *(_gone(one, new, after) for one in old),
         *(_come(one, before) for one in new),
     ]
-    environment = after.environment if after.snapshots else before.environment
+    environment = after.environment if after.groups else before.environment
     return [change._replace(environment=environment or None) for change in found]
 
 
-def _identity(one: Snapshot) -> tuple[Hashable, ...]:
+def cluster_pairs(before: Reading, after: Reading) -> list[tuple[Sent, Sent]]:
+    """A cluster at another address is paired with the one that its groups had before."""
+    moves = _pending_moves(before, after)
+    old, new = [moves.applied_to(cluster) for cluster in before.clusters], list(after.clusters)
+    # Several of eksctl's files may use one name.
+    pairs = _take_pairs(old, new, lambda cluster: (cluster.resource, cluster.origin.path))
+    pairs += _take_pairs(old, new, lambda cluster: cluster.resource)
+    now = {group.resource: group.cluster for group in after.groups}
+    heirs = {moves.address(g.cluster): now.get(moves.address(g.resource)) for g in before.groups}
+    return pairs + [
+        (gone, come) for gone in old for come in new if heirs.get(gone.resource) == come.resource
+    ]
+
+
+def cluster_changes(before: Reading, after: Reading) -> Iterator[ClusterChange]:
+    for old, new in cluster_pairs(before, after):
+        fields = fields_of(found := why_replaced(old, new), old, new)
+        if not found and (switch := auto_mode_switched_off(old, new)):
+            fields = fields_of(found := [Verdict(switch, "delete", _AUTO_MODE_OFF)], old, new)
+        if found:
+            event: ClusterEvent = "auto-mode-off" if found[0].effect == "delete" else "replace"
+            is_sure = any(verdict.difference.is_sure for verdict in found)
+            yield ClusterChange(new.address, after.environment or None, event, is_sure, fields)
+
+
+def _in_its_cluster(
+    before: Sent, after: Sent, cluster: tuple[Sent, Sent] | None
+) -> GroupChange | None:
+    if cluster is None:
+        return _edited(before, after, [])
+    is_auto_mode = after.settings.text("template", "spec", "nodeClassRef", "kind") == "NodeClass"
+    if is_auto_mode and (switch := auto_mode_switched_off(*cluster)):
+        return _change(after, "delete" if switch.is_sure else "unknown", why=_AUTO_MODE_OFF)
+    return _edited(before, after, why_replaced(*cluster))
+
+
+def _identity(one: Sent) -> tuple[Hashable, ...]:
     """Groups whose keys are unknown share an address, and differ in what gives the key."""
     existence = one.settings.get("existence")
     return one.type, one.resource, existence and existence.digest
@@ -54,8 +102,8 @@ def _pending_moves(before: Reading, after: Reading) -> Moves:
 
 def new_names(before: Reading, after: Reading) -> Iterator[tuple[GroupName, GroupName]]:
     """Each old group's name, with the one that it has now."""
-    moves, new = _pending_moves(before, after), {one.resource: one for one in after.snapshots}
-    for old in before.snapshots:
+    moves, new = _pending_moves(before, after), {one.resource: one for one in after.groups}
+    for old in before.groups:
         if heir := new.get(moves.address(old.resource)):
             yield GroupName(old.address, old.key), GroupName(heir.address, heir.key)
 
@@ -63,7 +111,7 @@ def new_names(before: Reading, after: Reading) -> Iterator[tuple[GroupName, Grou
 def drifting(after: Reading, changes: list[GroupChange]) -> Iterator[Notice]:
     """The groups that were not edited, but that the apply of these changes may roll."""
     edited = {(change.address, change.key) for change in changes}
-    for one in after.snapshots if changes else ():
+    for one in after.groups if changes else ():
         is_rolled_by_apply = one.type in (MANAGED, SCALING_GROUP)
         if one.newest_image and is_rolled_by_apply and (one.address, one.key) not in edited:
             message = f"{_name(one)} was not edited, but {traps.follows_newest(one)}."
@@ -72,21 +120,19 @@ def drifting(after: Reading, changes: list[GroupChange]) -> Iterator[Notice]:
 
 def version_jumps(before: Reading, after: Reading) -> Iterator[Notice]:
     """The control planes that skip a minor version, or go back."""
-    moves = _pending_moves(before, after)
-    for new in after.clusters:
-        olds = [old for old in before.clusters if moves.address(old.address) == new.address]
-        if len(olds) > 1:  # Several of eksctl's files may use one name.
-            olds = [old for old in olds if old.path == new.path]
+    for old, new in cluster_pairs(before, after):
         name = f"{new.address} ({after.environment})" if after.environment else new.address
-        if len(olds) == 1 and (warning := version_jump(name, olds[0].version, new.version)):
-            yield Notice(new.path, new.line, warning)
+        was, now = (parse_minor_version(side.settings.text("version")) for side in (old, new))
+        if (version := new.settings.get("version")) and (warning := version_jump(name, was, now)):
+            origin = next(iter(version.origins), new.origin)
+            yield Notice(origin.path, origin.line, warning)
 
 
 def _take_pairs(
-    old: list[Snapshot], new: list[Snapshot], identity: Callable[[Snapshot], Hashable]
-) -> list[tuple[Snapshot, Snapshot]]:
+    old: list[Sent], new: list[Sent], identity: Callable[[Sent], Hashable]
+) -> list[tuple[Sent, Sent]]:
     """Removes them from both lists."""
-    waiting: dict[Hashable, list[Snapshot]] = {}
+    waiting: dict[Hashable, list[Sent]] = {}
     for one in old:
         waiting.setdefault(identity(one), []).append(one)
     pairs = [(alike.pop(0), one) for one in new if (alike := waiting.get(identity(one)))]
@@ -95,17 +141,17 @@ def _take_pairs(
     return pairs
 
 
-def _name(one: Snapshot) -> str:
+def _name(one: Sent) -> str:
     return one.address if one.key is None else f'{one.address}, group "{one.key}",'
 
 
-def _change(one: Snapshot, effect: Effect, *warnings: str, why: str = "") -> GroupChange:
+def _change(one: Sent, effect: Effect, *warnings: str, why: str = "") -> GroupChange:
     place = one.origin.path, one.origin.line
     fields = (FieldChange("group", None, None, effect, why, *place),) if why else ()
     return GroupChange(one.address, one.key, None, *place, effect, fields, warnings, one.nodes)
 
 
-def _digests(one: Snapshot) -> object:
+def _digests(one: Sent) -> object:
     written = {name: input.content.digest for name, input in one.written.items()}
     unmodelled = {name: content.digest for name, content in one.unmodelled.items()}
     line_ends = {path: content.digest for path, content in one.line_ends.items()}
@@ -113,18 +159,23 @@ def _digests(one: Snapshot) -> object:
     return one.settings.digest, one.template.digest, written, unmodelled, line_ends, ignored
 
 
-def _edited(before: Snapshot, after: Snapshot) -> GroupChange | None:
-    if _digests(before) == _digests(after):
+def _edited(before: Sent, after: Sent, of_cluster: list[Verdict]) -> GroupChange | None:
+    if _digests(before) == _digests(after) and not of_cluster:
         return None
     before, after = in_normal_form(before), in_normal_form(after)
-    if not (found := list(verdicts(before, after))):
+    found = list(verdicts(before, after))
+    # Terraform keeps an Auto Scaling group, whose new template then names the new cluster.
+    launches = [verdict.effect for verdict in found if verdict.effect in ("roll", "new-nodes")]
+    if after.type == SCALING_GROUP and launches:
+        of_cluster = [cause._replace(effect=max(launches, key=weight)) for cause in of_cluster]
+    if not (found := [*of_cluster, *found]):
         return None
     effect = worst(found)
     change = _change(after, effect, *traps.warnings(before, after, effect))
     return change._replace(fields=fields_of(found, before, after), nodes=before.nodes)
 
 
-def _remade(before: Snapshot, after: Snapshot) -> GroupChange:
+def _remade(before: Sent, after: Sent) -> GroupChange:
     if "unseen" in (before.type, after.type):
         return _change(after, "unknown", why="its nodes can be read on only one side of the change")
     why = f"Terraform knew it as {before.resource}, and now as {after.resource}"
@@ -138,7 +189,7 @@ def _remade(before: Snapshot, after: Snapshot) -> GroupChange:
     return _change(after, "replace", warning, why=why)._replace(nodes=before.nodes)
 
 
-def _may_hide(other: Reading, one: Snapshot) -> bool:
+def _may_hide(other: Reading, one: Sent) -> bool:
     """Whether the other side has something unknown that may be this very group."""
     bare = _INSTANCE_KEY.sub("", one.address)
     return any(
@@ -149,17 +200,17 @@ def _may_hide(other: Reading, one: Snapshot) -> bool:
             or _is_template_of(one, stand_in)
             or _is_template_of(stand_in, one)
         )
-        for stand_in in other.snapshots
+        for stand_in in other.groups
     )
 
 
-def _is_template_of(template: Snapshot, one: Snapshot) -> bool:
+def _is_template_of(template: Sent, one: Sent) -> bool:
     """A chart's template that is not read goes by the end of its path."""
     path = one.origin.path
     return path == template.origin.path and "templates/" in template.address
 
 
-def _gone(one: Snapshot, come: list[Snapshot], after: Reading) -> GroupChange:
+def _gone(one: Sent, come: list[Sent], after: Reading) -> GroupChange:
     if not after.is_whole:
         return _change(one, "unknown", why="the new code cannot be read in full")
     if any(lies_under(one.resource, address) for address in after.forgotten):
@@ -178,11 +229,11 @@ def _gone(one: Snapshot, come: list[Snapshot], after: Reading) -> GroupChange:
     return _change(one, "delete", warning)
 
 
-def _is_beside(one: Snapshot, other: Snapshot) -> bool:
+def _is_beside(one: Sent, other: Sent) -> bool:
     return one.address == other.address or one.key == other.key
 
 
-def _come(one: Snapshot, before: Reading) -> GroupChange:
+def _come(one: Sent, before: Reading) -> GroupChange:
     if not before.is_whole:
         return _change(one, "unknown", why="the old code cannot be read in full")
     if _may_hide(before, one):

@@ -76,9 +76,9 @@ def differs_surely(before: Content | None, after: Content | None) -> bool:
         return not _may_give(other, own.label)
     if forms & {Form.COMPUTED, Form.OBJECT}:
         return False
+    if forms <= {Form.TEXT, Form.SCALAR} and before.label == after.label:
+        return _any_part_differs(before, after)
     if Form.TEXT in forms:
-        if before.label == after.label:
-            return _any_part_differs(before, after)
         return not _may_stand_for(before, after) and not _may_stand_for(after, before)
     if forms == {Form.SET} and len(before.parts) == len(after.parts):
         old, new = before.members(), after.members()

@@ -13,7 +13,7 @@ from eksnglint.model.content import OTHER_KEYS, Content, Form, Origin
 from eksnglint.model.effect import Effect, FieldChange, weight
 from eksnglint.model.mask import SENSITIVE
 from eksnglint.model.secrets import suggests_user_data
-from eksnglint.model.snapshot import Snapshot
+from eksnglint.model.sent import Sent
 from eksnglint.model.text import HOLE, SHOWN_HOLE
 
 _LONGEST_VALUE = 200
@@ -36,9 +36,7 @@ def _effect(verdict: Verdict) -> Effect:
     return "unknown" if is_open else verdict.effect
 
 
-def fields_of(
-    verdicts: Iterable[Verdict], before: Snapshot, after: Snapshot
-) -> tuple[FieldChange, ...]:
+def fields_of(verdicts: Iterable[Verdict], before: Sent, after: Sent) -> tuple[FieldChange, ...]:
     """The worst first. One edit that lands in several places, as a tag does, is listed once."""
     found: dict[tuple[str, str | None, str | None], FieldChange] = {}
     for verdict in sorted(verdicts, key=lambda v: (-weight(v.effect), not v.difference.is_sure)):
@@ -47,7 +45,7 @@ def fields_of(
     return tuple(found.values())
 
 
-def _field(verdict: Verdict, before: Snapshot, after: Snapshot) -> FieldChange:
+def _field(verdict: Verdict, before: Sent, after: Sent) -> FieldChange:
     one = verdict.difference
     cause, name = cause_of(one.before, one.after), _name(verdict)
     origin, why = cause.origin or after.origin, _why(verdict, cause)

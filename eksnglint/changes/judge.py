@@ -1,4 +1,4 @@
-"""The effect of each difference between two snapshots of one group."""
+"""The effect of each difference between two sides of one group."""
 
 from __future__ import annotations
 
@@ -12,12 +12,11 @@ from eksnglint.data.changes import facts_of
 from eksnglint.model.content import ONE_OF, OTHER_KEYS, Content, Form, literal
 from eksnglint.model.effect import Effect, weight
 from eksnglint.model.secrets import suggests_user_data
-from eksnglint.model.snapshot import Follows, Snapshot
+from eksnglint.model.sent import Follows, Sent
+from eksnglint.resources.table import MANAGED, SCALING_GROUP
 
-MANAGED, SCALING_GROUP = "aws_eks_node_group", "aws_autoscaling_group"
 # Not the group's own settings, so one side may simply not see them.
 _SURROUNDINGS = (
-    "cluster",
     "provider_region",
     "kubernetes_version",
     "replace_triggered_by",
@@ -39,14 +38,14 @@ class Verdict(NamedTuple):
         return self._replace(difference=self.difference._replace(is_sure=False), doubt=doubt)
 
 
-def in_normal_form(snapshot: Snapshot) -> Snapshot:
-    return snapshot._replace(
-        settings=normalised(snapshot.settings, facts_of(snapshot.type)),
-        template=normalised(snapshot.template, facts_of("aws_launch_template")),
+def in_normal_form(sent: Sent) -> Sent:
+    return sent._replace(
+        settings=normalised(sent.settings, facts_of(sent.type)),
+        template=normalised(sent.template, facts_of("aws_launch_template")),
     )
 
 
-def verdicts(before: Snapshot, after: Snapshot) -> Iterator[Verdict]:
+def verdicts(before: Sent, after: Sent) -> Iterator[Verdict]:
     """Both are in normal form."""
     found = list(_verdicts(before, after))
     yield from found
@@ -58,7 +57,7 @@ def verdicts(before: Snapshot, after: Snapshot) -> Iterator[Verdict]:
             yield script._replace(difference=parsed._replace(is_sure=is_sure), part="input")
 
 
-def _verdicts(before: Snapshot, after: Snapshot) -> Iterator[Verdict]:
+def _verdicts(before: Sent, after: Sent) -> Iterator[Verdict]:
     own = [_setting(one, before, after) for one in differences(before.settings, after.settings)]
     yield from filter(None, own)
     is_swapped = not is_same(_template_id(before), _template_id(after))
@@ -82,7 +81,7 @@ def _verdicts(before: Snapshot, after: Snapshot) -> Iterator[Verdict]:
                 yield Verdict(one, "none", written.why_idle, part="input")
 
 
-def _no_longer_ignored(before: Snapshot, after: Snapshot) -> Iterator[Verdict]:
+def _no_longer_ignored(before: Sent, after: Sent) -> Iterator[Verdict]:
     """A value that moves with no edit catches up once `ignore_changes` lets it."""
 
     def thawed(path: tuple[str, ...], part: Literal["group", "template"]) -> Difference | None:
@@ -104,22 +103,22 @@ def _no_longer_ignored(before: Snapshot, after: Snapshot) -> Iterator[Verdict]:
         yield _in_template(one, before, after).doubted(doubt)
 
 
-def _template_id(snapshot: Snapshot) -> Content | None:
-    return snapshot.settings.get("launch_template", "id")
+def _template_id(sent: Sent) -> Content | None:
+    return sent.settings.get("launch_template", "id")
 
 
 def _is_ignored(path: Sequence[str], ignored: Sequence[tuple[str, ...]]) -> bool:
     return any(tuple(path[: len(one)]) == one for one in ignored)
 
 
-def _setting(one: Difference, before: Snapshot, after: Snapshot) -> Verdict | None:
+def _setting(one: Difference, before: Sent, after: Sent) -> Verdict | None:
     facts, name = facts_of(after.type), one.path[0]
     effect = facts.effect_of(one.path)
     verdict = Verdict(one, effect, facts.why.get(name) or facts.why.get(effect, ""))
     if name in _SURROUNDINGS:
         seen = [side.settings.get(*one.path[:2]) for side in (before, after)]
-        if not all(seen) or (one.path[-1] == "encrypted" and seen[0] and seen[0].shown == "false"):
-            return None  # Encryption can be switched on in place.
+        if not all(seen):
+            return None
     elif _is_ignored(one.path, after.ignored):
         return Verdict(one, "none", _IGNORED)
     if name == "existence":
@@ -154,7 +153,7 @@ def _setting(one: Difference, before: Snapshot, after: Snapshot) -> Verdict | No
     return verdict
 
 
-def _newly_given(verdict: Verdict, before: Snapshot) -> Verdict | None:
+def _newly_given(verdict: Verdict, before: Sent) -> Verdict | None:
     """Such a setting had a value all along, which the platform chose."""
     one, name = verdict.difference, verdict.difference.path[0]
     implied = before.implied.get(name) or literal(facts_of(before.type).implied.get(name))
@@ -173,7 +172,7 @@ def _newly_given(verdict: Verdict, before: Snapshot) -> Verdict | None:
     return verdict.doubted(had)
 
 
-def _in_scaling_group(verdict: Verdict, after: Snapshot) -> Verdict:
+def _in_scaling_group(verdict: Verdict, after: Sent) -> Verdict:
     refresh, name = after.settings.get("instance_refresh"), verdict.difference.path[0]
     triggers = refresh.get("triggers") if refresh else None
     if verdict.effect == "replace":
@@ -192,7 +191,7 @@ def _in_scaling_group(verdict: Verdict, after: Snapshot) -> Verdict:
     return verdict
 
 
-def _in_template(one: Difference, before: Snapshot, after: Snapshot) -> Verdict:
+def _in_template(one: Difference, before: Sent, after: Sent) -> Verdict:
     name, follows = one.path[0], after.follows
     uses_default = follows in (Follows.DEFAULT, Follows.DEFAULT_BY_NAME)
     moves_default = after.template.get("update_default_version")
@@ -226,11 +225,11 @@ def _in_template(one: Difference, before: Snapshot, after: Snapshot) -> Verdict:
     return verdict
 
 
-def _template_version(snapshot: Snapshot) -> Content | None:
-    return snapshot.settings.get("launch_template", "version")
+def _template_version(sent: Sent) -> Content | None:
+    return sent.settings.get("launch_template", "version")
 
 
-def _new_version(one: Difference, after: Snapshot) -> Verdict:
+def _new_version(one: Difference, after: Sent) -> Verdict:
     """The effect of a version of the template that the group will use."""
     is_ignored = _is_ignored(("launch_template", "version"), after.ignored)
     is_by_name = after.follows in (Follows.LATEST_BY_NAME, Follows.DEFAULT_BY_NAME)

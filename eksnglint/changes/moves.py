@@ -1,11 +1,11 @@
-"""Gives the old snapshots the addresses that `moved` blocks assign to them."""
+"""Gives the old resources the addresses that `moved` blocks assign to them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from eksnglint.model.content import Content, Form
-from eksnglint.model.snapshot import Snapshot
+from eksnglint.model.sent import Sent
 
 
 def lies_under(address: str, outer: str) -> bool:
@@ -25,11 +25,12 @@ class Moves:
             address = move[1] + address[len(move[0]) :]
         return address
 
-    def snapshot(self, old: Snapshot) -> Snapshot:
+    def applied_to(self, old: Sent) -> Sent:
         if not self._moves:
             return old
         return old._replace(
             resource=self.address(old.resource),
+            cluster=self.address(old.cluster),
             settings=self._content(old.settings),
             template=self._content(old.template),
             unmodelled={name: self._content(one) for name, one in old.unmodelled.items()},

@@ -8,10 +8,11 @@ from eksnglint.changes import traps
 from eksnglint.changes.compare import compare
 from eksnglint.changes.differences import Difference
 from eksnglint.changes.fields import fields_of, worst
-from eksnglint.changes.judge import SCALING_GROUP, Verdict, in_normal_form, verdicts
+from eksnglint.changes.judge import Verdict, in_normal_form, verdicts
 from eksnglint.model.effect import Effect, FieldChange, GroupChange, weight
 from eksnglint.model.planned import Planned, PlannedChange
-from eksnglint.model.snapshot import Follows, Snapshot
+from eksnglint.model.sent import Follows, Sent
+from eksnglint.resources.table import SCALING_GROUP
 
 _VERSION = ("launch_template", "version")
 _SAY_NOTHING = (_VERSION, ("description",))  # Of a group that is made again.
@@ -28,7 +29,7 @@ def changes_of(planned: Planned) -> list[GroupChange]:
     return sorted(found, key=lambda one: (one.key is None, one.address, -weight(one.effect)))
 
 
-def _unseen(one: Snapshot, why: str) -> GroupChange:
+def _unseen(one: Sent, why: str) -> GroupChange:
     place = one.origin.path, one.origin.line
     field = FieldChange("group", None, None, "unknown", why, *place)
     return GroupChange(one.address, one.key, None, *place, "unknown", (field,))
@@ -82,7 +83,7 @@ def _of_a_replacement(found: list[Verdict], planned: PlannedChange) -> Iterator[
             yield one._replace(why="")
 
 
-def _of_an_update(one: Verdict, after: Snapshot) -> Verdict:
+def _of_an_update(one: Verdict, after: Sent) -> Verdict:
     if one.part == "template" and one.effect == "none" and after.follows is Follows.PINNED:
         return one._replace(why=_STAYS)
     if one.effect == "replace":  # Our tables do not know the setting, or the provider is newer.

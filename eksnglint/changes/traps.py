@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 
 from eksnglint.changes.differences import is_same
-from eksnglint.changes.judge import MANAGED, SCALING_GROUP
 from eksnglint.model.effect import Effect
 from eksnglint.model.quantity import parse_number
-from eksnglint.model.snapshot import Snapshot
+from eksnglint.model.sent import Sent
+from eksnglint.resources.table import MANAGED, SCALING_GROUP
 
 _NAME = {MANAGED: "node_group_name", SCALING_GROUP: "name"}
 
 
-def warnings(before: Snapshot, after: Snapshot, effect: Effect) -> Iterator[str]:
+def warnings(before: Sent, after: Sent, effect: Effect) -> Iterator[str]:
     if effect == "replace" and after.type in _NAME:
         yield _order(before, after)
     if effect != "replace" and after.type == MANAGED:
@@ -27,11 +27,11 @@ def warnings(before: Snapshot, after: Snapshot, effect: Effect) -> Iterator[str]
         yield f"It {follows_newest(after)}."
 
 
-def follows_newest(snapshot: Snapshot) -> str:
-    return f"follows the newest image ({snapshot.newest_image}), and so rolls with no edit at all"
+def follows_newest(sent: Sent) -> str:
+    return f"follows the newest image ({sent.newest_image}), and so rolls with no edit at all"
 
 
-def _order(before: Snapshot, after: Snapshot) -> str:
+def _order(before: Sent, after: Sent) -> str:
     if not after.creates_first:
         return (
             "The old group is deleted first, so its pods have nowhere to go until the new one is "
@@ -50,7 +50,7 @@ def _order(before: Snapshot, after: Snapshot) -> str:
     return "The new group is made first, and then the old one is deleted."
 
 
-def _refusals(before: Snapshot, after: Snapshot) -> Iterator[str]:
+def _refusals(before: Sent, after: Sent) -> Iterator[str]:
     old, new = (side.template.get("image_id") for side in (before, after))
     is_seen = bool(before.template.parts and after.template.parts)
     if is_seen and bool(old) != bool(new) and not any(i and i.may_be_null for i in (old, new)):

@@ -7,10 +7,10 @@ from eksnglint.checks.registry import Fault, Faults, group_rule
 from eksnglint.checks.user_data import wrong_format
 from eksnglint.data import kubernetes
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.platform import OS
 from eksnglint.model.quantity import dotted
 from eksnglint.model.setting import Place
+from eksnglint.resources.inventory import Inventory
 
 # What only AL2 has, and what does its job on AL2023.
 _AL2_ONLY = {

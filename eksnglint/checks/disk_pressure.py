@@ -6,8 +6,8 @@ from eksnglint.checks.registry import Fault, Faults, group_rule
 from eksnglint.model.boot import Kubelet
 from eksnglint.model.disk_pressure import data_gib, eviction_start, on_instance_store
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.setting import Setting
+from eksnglint.resources.inventory import Inventory
 
 _HEADROOM_POINTS = 10
 

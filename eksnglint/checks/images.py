@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 
 from eksnglint.checks.registry import Fault, Faults, about, dropped_rule, group_rule, stated
+from eksnglint.cluster.remedies import Remedy
 from eksnglint.data import amis, kubernetes
 from eksnglint.data.instances import InstanceType, instance_type
 from eksnglint.model.change import Proposal
 from eksnglint.model.dropped import Dropped, ReleaseNotPinned
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.platform import OS
 from eksnglint.model.quantity import Minor, dotted, parse_minor_version, parse_release
 from eksnglint.model.setting import Place, Setting
+from eksnglint.resources.inventory import Inventory
 
 
 def _stock_type(group: NodeGroup) -> amis.AmiType | None:
@@ -97,14 +98,14 @@ def gpu_without_accelerated_ami(group: NodeGroup, inventory: Inventory) -> Fault
         return
     types = [instance_type(name) for name in group.allowed_types]
     all_fit = all(one and one.gpu_maker == "nvidia" and one.arch == ami.arch for one in types)
-    if all_fit and not inventory.mentions(Mention.GPU_OPERATOR):
+    if all_fit:
         message = (
             f"{group.allowed_types[0]} has an NVIDIA GPU, but {_named(group)} has no driver for it"
         )
         remedy = _switch_to(group, ami, ami.arch, "nvidia")
-        yield Fault(
-            _types_place(group), message, "The GPU is paid for and never advertised.", remedy
-        )
+        why = "The GPU is paid for and never advertised."
+        driver = Remedy("the GPU operator", software=("gpu-operator",))
+        yield Fault(_types_place(group), message, why, remedy, unless=(driver,))
 
 
 @group_rule("ami-unsupported-version")

@@ -29,8 +29,8 @@ from eksnglint.model.dropped import (
     UnreadKey,
 )
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.setting import State
+from eksnglint.resources.inventory import Inventory
 
 _NO_ENTRY_NAME = "holds the fields of one entry, with no name around them"
 _NAME_THE_ENTRY = "wrap them in a name of your choice, such as main = {{ ... }}"

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 
 from eksnglint.checks.registry import Fault, Faults, group_rule
+from eksnglint.cluster.remedies import Remedy
+from eksnglint.cluster.versions import karpenter_version
 from eksnglint.data.instances import instance_type, smallest_local_disk_gb
 from eksnglint.model.disk_pressure import data_gib
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.platform import OS
 from eksnglint.model.setting import Place
+from eksnglint.resources.inventory import Inventory
 
 _LARGE_GIB = 100
 _DISK_SET_UP = re.compile(
@@ -34,13 +36,23 @@ def _script_on_local_disks(group: NodeGroup) -> Place | None:
     return group.boot.instance_store.scripted if is_sure else None
 
 
+_PROVISIONER = Remedy(
+    "a provisioner of local volumes",
+    software=("local-static-provisioner", "local-volume-provisioner", "local-path-provisioner",
+        "topolvm", "openebs", "lvm-localpv", "nvme-provisioner", "directpv", "longhorn",
+        "rook-ceph"),
+    words=("no-provisioner",),
+)  # fmt: skip
+
+
 def _policy_mounts(group: NodeGroup, inventory: Inventory) -> bool:
     """Elsewhere, instanceStorePolicy only changes what Karpenter counts."""
     if group.instances.store_policy.value != "RAID0" or group.os not in _HOW_TO_USE:
         return False
-    return group.os is not OS.BOTTLEROCKET or not (
-        group.launcher.version == "v1beta1" or inventory.mentions(Mention.KARPENTER_BEFORE_1_1)
-    )
+    if group.os is not OS.BOTTLEROCKET:
+        return True
+    version = karpenter_version(inventory)
+    return group.launcher.version != "v1beta1" and (version is None or version >= (1, 1))
 
 
 def _set_up_is_lost(group: NodeGroup) -> bool:
@@ -90,17 +102,19 @@ def instance_store_unused(group: NodeGroup, inventory: Inventory) -> Faults:
         or all(one and (one.gpu_maker or one.accelerator) for one in map(instance_type, names))
     ):
         return
-    if not inventory.mentions(Mention.LOCAL_VOLUME_PROVISIONER):
-        message = (
-            f"every allowed instance type has local NVMe ({smallest} GB "
-            "or more), and nothing uses it"
-        )
-        is_karpenter = group.kind == "karpenter"
-        remedy = "set instanceStorePolicy: RAID0" if is_karpenter else _HOW_TO_USE[group.os]
-        why = "The disk is paid for and idle, while pods fill the EBS volume."
-        yield Fault(
-            group.instances.types.place, message, why, f"{remedy}, or choose types without one"
-        )
+    message = (
+        f"every allowed instance type has local NVMe ({smallest} GB or more), and nothing uses it"
+    )
+    is_karpenter = group.kind == "karpenter"
+    remedy = "set instanceStorePolicy: RAID0" if is_karpenter else _HOW_TO_USE[group.os]
+    why = "The disk is paid for and idle, while pods fill the EBS volume."
+    yield Fault(
+        group.instances.types.place,
+        message,
+        why,
+        f"{remedy}, or choose types without one",
+        unless=(_PROVISIONER,),
+    )
 
 
 @group_rule("instance-store-configured-twice")

@@ -4,19 +4,25 @@ from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
 from eksnglint.checks.user_data import wrong_format
+from eksnglint.cluster.addons import OTHER_CAPACITY, REPLACEMENT_CNI, has_separate_dns_tolerations
+from eksnglint.cluster.remedies import Remedy
 from eksnglint.model.boot import Taint
 from eksnglint.model.change import AddEntries, AddItem, AddMoves, Move, Proposal
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.platform import Tool
 from eksnglint.model.quantity import Minor
 from eksnglint.model.span import Span
+from eksnglint.resources.inventory import Inventory
 
 _HARD_EFFECTS = ("NO_SCHEDULE", "NO_EXECUTE", "NoSchedule", "NoExecute")
 # An agent lifts these once the node is up.
 _PASSING_TAINTS = ("node.cilium.io/", "agent-not-ready")
 # From the CoreDNS manifests that eksctl ships for each version.
 _LAST_TO_TOLERATE_MASTER = (1, 28)
+
+
+_SEPARATE_CNI = Remedy("a VPC CNI of its own", software=("vpc-cni",))
+_ADDONS_MODULE = Remedy("the VPC CNI", software=("eks-blueprints-addons",))
 
 
 def _must_join_itself(group: NodeGroup) -> bool:
@@ -108,10 +114,9 @@ def cni_not_before_compute(inventory: Inventory) -> Faults:
     for cluster in inventory.clusters:
         cni = cluster.late_cni
         waiting = [g for g in cluster.groups if g.kind == "managed" and _starts_with_nodes(g)]
-        if cni is None or not waiting or inventory.mentions(Mention.OTHER_CNI):
+        if cni is None or not waiting:
             continue
-        if not cni.is_listed and inventory.mentions(Mention.SEPARATE_ADDONS):
-            continue
+        unless = (REPLACEMENT_CNI, _SEPARATE_CNI, *[_ADDONS_MODULE] * (not cni.is_listed))
         state = "is installed only after the nodes" if cni.is_listed else "is not among the add-ons"
         message = f"vpc-cni {state}, so on creation the nodes never become Ready"
         why = (
@@ -120,7 +125,9 @@ def cni_not_before_compute(inventory: Inventory) -> Faults:
         )
         proposal = cni.proposal and _for_every_instance(cni.proposal, moves)
         for group in waiting:
-            fault = Fault(cni.place, message, why, cni.remedy, proposal, subject=group)
+            fault = Fault(
+                cni.place, message, why, cni.remedy, proposal, subject=group, unless=unless
+            )
             yield fault if cni.is_listed else fault._replace(severity="warning")
 
 
@@ -152,14 +159,16 @@ def all_node_groups_tainted(inventory: Inventory) -> Faults:
             )
             for group in cluster.groups
         ]
-        ways_out = (Mention.OTHER_CAPACITY, Mention.DNS_TOLERATIONS)
-        if repelling[0] and all(repelling) and not any(map(inventory.mentions, ways_out)):
+        if (
+            repelling[0]
+            and all(repelling)
+            and not has_separate_dns_tolerations(inventory.resources)
+        ):
             message = "every node group has a taint that CoreDNS does not tolerate"
             why = "CoreDNS stays Pending, so the cluster has no DNS and its add-on times out."
             remedy = (
                 "leave one group untainted, or give coredns tolerations in configuration_values"
             )
             place = repelling[0].effect.place.parent or cluster.place
-            yield from (
-                Fault(place, message, why, remedy, subject=group) for group in cluster.groups
-            )
+            fault = Fault(place, message, why, remedy, unless=(OTHER_CAPACITY,))
+            yield from (fault._replace(subject=group) for group in cluster.groups)

@@ -6,15 +6,16 @@ import re
 from functools import cache
 
 from eksnglint.checks.registry import Fault, Faults, about, dropped_rule, inventory_rule
+from eksnglint.cluster.versions import karpenter_version
 from eksnglint.data.instances import label_column, well_known_labels
 from eksnglint.model.change import Proposal
 from eksnglint.model.dropped import Dropped, Outdated, Overridden
 from eksnglint.model.finding import Severity
-from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.kubernetes import NodeBudget, NodeClassImage, NodePool, Requirement
 from eksnglint.model.platform import OS
 from eksnglint.model.schedule import covers_the_week
 from eksnglint.model.spelling import near_miss
+from eksnglint.resources.inventory import Inventory
 
 _PLATFORM_DOMAIN = r"(^|\.)(kubernetes\.io|k8s\.io|karpenter\.\w+|k8s\.aws|eks\.amazonaws\.com)/"
 # Stock image names, up to the point where the Kubernetes version is settled.
@@ -248,5 +249,6 @@ def karpenter_field_still_required(inventory: Inventory) -> Faults:
                 fault = about(dropped, effect, why, reason.advice.text)._replace(
                     subject=pool.address
                 )
-                is_known = inventory.mentions(Mention.KARPENTER_BEFORE_1_15)
+                version = karpenter_version(inventory)
+                is_known = version is not None and (1, 0) <= version < (1, 15)
                 yield fault if is_known else fault._replace(severity="warning")

@@ -9,11 +9,11 @@ from eksnglint.data import kubelet as facts
 from eksnglint.model.boot import Taint
 from eksnglint.model.change import Change, Proposal, ReplaceText, SetValue
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.platform import OS
 from eksnglint.model.quantity import dotted
 from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE
+from eksnglint.resources.inventory import Inventory
 
 _NEVER_JOINS = "The kubelet exits on it, so the node never joins."
 _API_EFFECTS = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, stated
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
+from eksnglint.resources.inventory import Inventory
 
 REFUSED = "AWS refuses it, so the apply fails."
 
@@ -58,10 +58,12 @@ def name_too_long(group: NodeGroup, inventory: Inventory) -> Faults:
 
 @group_rule("duplicate-cluster-security-group")
 def duplicate_cluster_security_group(group: NodeGroup, inventory: Inventory) -> Faults:
-    if (attaches := group.access.second_cluster_security_group).value:
+    if (attaches := group.template.second_cluster_security_group).value:
         message = "nodes get two security groups that carry the cluster's tag"
         why = "The load balancer controller expects one, and then registers no targets."
         remedy = f"remove {attaches.name}, or set {group.keys.creates_node_security_group} = false"
+        if group.template.kind == "outside":
+            remedy = "attach only one of them, or remove the cluster's tag from your own"
         if group.kind == "karpenter":
             why = f"The class selects by this tag, which the module puts on both. {why}"
             remedy = "move it from tags to node_security_group_tags"

@@ -12,6 +12,7 @@ from eksnglint.checks.registry import (
     inventory_rule,
     stated,
 )
+from eksnglint.cluster.addons import OTHER_CAPACITY
 from eksnglint.model.change import Proposal
 from eksnglint.model.dropped import (
     BesideTemplate,
@@ -22,9 +23,9 @@ from eksnglint.model.dropped import (
     UnattachedRules,
 )
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.platform import OS
 from eksnglint.model.setting import Place
+from eksnglint.resources.inventory import Inventory
 
 _LOSES = "which loses the node security group, encryption, IMDS settings and user data"
 # What a managed AL2023 group gets when it has no launch template.
@@ -92,16 +93,15 @@ def security_group_rules_ignored(inventory: Inventory) -> Faults:
         for dropped in cluster.dropped:
             if not isinstance(reason := dropped.reason, UnattachedRules):
                 continue
-            if len(cluster.groups) < len(inventory.groups) or inventory.mentions(
-                Mention.OTHER_CAPACITY
-            ):
+            if len(cluster.groups) < len(inventory.groups):
                 continue
             why = (
                 f"With {reason.switch} = false no group has the template that attaches the node "
                 "security group. Nodes get the cluster's primary one, with open egress."
             )
             remedy = "let the module build the template, or put the rules on the primary group"
-            fault = about(dropped, "reaches no node", why, remedy)._replace(severity="warning")
+            fault = about(dropped, "reaches no node", why, remedy)
+            fault = fault._replace(severity="warning", unless=(OTHER_CAPACITY,))
             yield from (fault._replace(subject=group) for group in cluster.groups)
 
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
+from eksnglint.cluster.lifecycle import deferrals, tracked_size
+from eksnglint.cluster.remedies import Remedy, find
 from eksnglint.model.change import Proposal, SetValue
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory, Mention
+from eksnglint.resources.inventory import Inventory
 
 
 @inventory_rule("module-depends-on")
 def module_depends_on(inventory: Inventory) -> Faults:
-    for deferral in inventory.picture.deferrals():
+    for deferral in deferrals(inventory):
         inside = "the EKS module inside this one" if deferral.is_inherited else "the module"
         remedy = "remove depends_on, and pass the module a value from what it must wait for"
         yield Fault(
@@ -23,10 +25,8 @@ def module_depends_on(inventory: Inventory) -> Faults:
         )
 
 
-def _runs_only_karpenter(inventory: Inventory) -> bool:
-    """Then a tag for discovery is likely left over."""
-    has_both = inventory.autoscalers or inventory.mentions(Mention.CLUSTER_AUTOSCALER)
-    return inventory.mentions(Mention.KARPENTER) and not has_both
+_KARPENTER = Remedy("Karpenter, beside which the tag may be left over,", software=("karpenter",))
+_CLUSTER_AUTOSCALER = Remedy("Cluster Autoscaler", software=("cluster-autoscaler",))
 
 
 @group_rule("desired-size-fights-autoscaler")
@@ -35,15 +35,17 @@ def desired_size_fights_autoscaler(group: NodeGroup, inventory: Inventory) -> Fa
     least, most, desired = scaling.min_size.value, scaling.max_size.value, scaling.desired_size
     if least is None or most is None or least >= most or not desired.asked:
         return
-    tracked = inventory.picture.tracked_size(group)
+    tracked = tracked_size(group, inventory)
     # EKS tags a managed group for discovery by itself.
     is_found_anyway = group.kind == "managed" and inventory.is_autoscaled
-    if tracked and (is_found_anyway or (tracked.is_tagged and not _runs_only_karpenter(inventory))):
+    if tracked and (is_found_anyway or tracked.is_tagged):
+        has_autoscaler = inventory.autoscalers or find(inventory, _CLUSTER_AUTOSCALER)
         yield Fault(
             desired.place.at_key(),
             f"Cluster Autoscaler resizes this group, and each apply puts {desired.name} back",
             "An apply under load removes the nodes that the autoscaler has added.",
             f"add lifecycle {{ ignore_changes = [{tracked.path}] }} to the resource",
+            unless=() if has_autoscaler else (_KARPENTER,),
         )
 
 

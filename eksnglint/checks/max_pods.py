@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule
+from eksnglint.cluster import addons, pods
+from eksnglint.cluster.addons import PREFIX_DELEGATION, REPLACEMENT_CNI, Cni
+from eksnglint.cluster.remedies import Remedy
 from eksnglint.data import instances
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory, Mention
-from eksnglint.model.picture import Cni
 from eksnglint.model.platform import OS, Tool
+from eksnglint.resources.inventory import Inventory
 
 _STUCK = "further pods are scheduled and then stay in ContainerCreating"
+
+
+def _remedies(cni: Cni) -> tuple[Remedy, ...]:
+    return (REPLACEMENT_CNI,) if cni.says_whether_prefixes else (REPLACEMENT_CNI, PREFIX_DELEGATION)
 
 
 def _short_types(group: NodeGroup, cni: Cni, max_pods: int) -> list[tuple[int, str]]:
@@ -26,13 +32,13 @@ def _short_types(group: NodeGroup, cni: Cni, max_pods: int) -> list[tuple[int, s
 @group_rule("max-pods-exceeds-addresses")
 def max_pods_exceeds_addresses(group: NodeGroup, inventory: Inventory) -> Faults:
     asked = group.boot.kubelet.max_pods
-    if not asked.value or group.os is OS.WINDOWS or inventory.picture.max_pods(group) is None:
+    if not asked.value or group.os is OS.WINDOWS or pods.max_pods(group, inventory) is None:
         return
-    cni = inventory.picture.cni(group)
+    cni = addons.cni(group, inventory)
     if cni is None or cni.uses_prefixes is None:
         return
     short = _short_types(group, cni, asked.value)
-    if not short or inventory.mentions(Mention.REPLACEMENT_CNI):
+    if not short:
         return
     limit, name = short[0]
     allowed = len(group.launched_types)
@@ -50,6 +56,7 @@ def max_pods_exceeds_addresses(group: NodeGroup, inventory: Inventory) -> Faults
         why,
         remedy,
         related=((cni.place, "vpc-cni"),),
+        unless=_remedies(cni),
     )
 
 
@@ -62,11 +69,10 @@ def interface_not_reserved(group: NodeGroup, inventory: Inventory) -> Faults:
         and kubelet.max_pods.unset
         and all(option.name != "podsPerCore" for option in kubelet.options)
     )
-    cni = inventory.picture.cni(group) if is_left_to_karpenter else None
+    cni = addons.cni(group, inventory) if is_left_to_karpenter else None
     if cni is None or not cni.custom_networking.value or cni.uses_prefixes is not False:
         return
-    karpenter = inventory.picture.karpenter_reserving_no_interface()
-    if karpenter and not inventory.mentions(Mention.REPLACEMENT_CNI):
+    if karpenter := addons.karpenter_reserving_no_interface(inventory.resources):
         yield Fault(
             karpenter,
             "vpc-cni uses custom networking, but Karpenter reserves no network interface for it",
@@ -74,4 +80,5 @@ def interface_not_reserved(group: NodeGroup, inventory: Inventory) -> Faults:
             f"max pods. On a full node, {_STUCK}.",
             'set settings.reservedENIs to "1" in the chart\'s values',
             related=((cni.custom_networking.place, "custom networking"),),
+            unless=_remedies(cni),
         )

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
+from eksnglint.cluster.images import written_ami_type
 from eksnglint.data import amis, instances
 from eksnglint.model.change import Proposal, SetValue
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.setting import Place
+from eksnglint.resources.inventory import Inventory
 
 # How AWS has formed every name so far. One of this form may be newer than our table.
 _AMI_TYPE_FORM = r"(?!AL2_)[A-Z][A-Z0-9_]*_(?:x86_64|ARM_64)(?:_[A-Z0-9]+)*"
@@ -46,7 +47,7 @@ def ami_type_meant(name: str | None) -> str | None:
 
 @group_rule("ami-type-unknown")
 def ami_type_unknown(group: NodeGroup, inventory: Inventory) -> Faults:
-    written = inventory.picture.ami_type(group)
+    written = written_ami_type(group, inventory)
     if not (name := written.value) or name == "CUSTOM" or amis.ami_type(name):
         return
     message = f'"{name}" is not an AMI type'

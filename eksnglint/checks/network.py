@@ -3,13 +3,31 @@
 from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
+from eksnglint.cluster.access import public_endpoint
+from eksnglint.cluster.addons import (
+    CILIUM_TAINT,
+    load_balancer_controllers,
+    tainting_cilium,
+)
+from eksnglint.cluster.egress import closed_subnets
+from eksnglint.cluster.remedies import Remedy
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory, Mention
-from eksnglint.model.picture import CILIUM_TAINT
 from eksnglint.model.platform import OS, Tool
+from eksnglint.resources.inventory import Inventory
 
 # Two halves are the usual way to write the whole internet where 0.0.0.0/0 is forbidden.
 _WHOLE_INTERNET = ("/0", "/1")
+
+
+_OTHER_EGRESS = Remedy(
+    "another way out",
+    software=("vpc-endpoint", "transit-gateway", "nat-instance", "fck-nat", "alternat"),
+    types=("aws_route", "aws_route_table", "aws_nat_gateway", "aws_vpc_endpoint",
+        "aws_ec2_transit_gateway_vpc_attachment", "aws_vpc_peering_connection",
+        "aws_networkmanager_vpc_attachment", "aws_route_table_association"),
+    words=("privatelink", "private-link", "_route_table_ids", "http_proxy", "https_proxy"),
+    opaque_types=("aws_eks_node_group", "aws_launch_template", "eks module"),
+)  # fmt: skip
 
 
 def _keeps_pods_from_imds(group: NodeGroup) -> bool:
@@ -38,7 +56,7 @@ def imds_unreachable_from_pods(inventory: Inventory) -> Faults:
         if written
         else ((groups[0].place, "its hop limit is 1 by default"),)
     )
-    for controller in inventory.picture.load_balancer_controllers():
+    for controller in load_balancer_controllers(inventory.resources):
         yield Fault(
             controller.place,
             "the load balancer controller is not told its VPC, and its pods cannot reach IMDS",
@@ -52,7 +70,8 @@ def imds_unreachable_from_pods(inventory: Inventory) -> Faults:
 
 @group_rule("api-endpoint-unreachable")
 def api_endpoint_unreachable(group: NodeGroup, inventory: Inventory) -> Faults:
-    endpoint = inventory.picture.public_endpoint(group)
+    cluster = inventory.cluster_of(group)
+    endpoint = public_endpoint(cluster) if cluster else None
     if endpoint is None or not (ranges := endpoint.ranges.value):
         return
     if not any(one.endswith(_WHOLE_INTERNET) for one in ranges):
@@ -68,8 +87,7 @@ def api_endpoint_unreachable(group: NodeGroup, inventory: Inventory) -> Faults:
 
 @group_rule("nodes-without-egress")
 def nodes_without_egress(group: NodeGroup, inventory: Inventory) -> Faults:
-    subnets = inventory.picture.closed_subnets(group)
-    if subnets is None or inventory.mentions(Mention.OTHER_EGRESS):
+    if (subnets := closed_subnets(group, inventory)) is None:
         return
     nat = f"set {subnets.nat.name} = true in {subnets.vpc}"
     lack, related = "has no NAT gateway", [(subnets.nat.place, "NAT is off")]
@@ -84,6 +102,7 @@ def nodes_without_egress(group: NodeGroup, inventory: Inventory) -> Faults:
         "API, and never join.",
         f"{nat}, or add VPC endpoints for ec2, ecr.api, ecr.dkr, s3 and sts",
         related=tuple(related),
+        unless=(_OTHER_EGRESS,),
     )
 
 
@@ -95,7 +114,7 @@ def karpenter_startup_taint_missing(inventory: Inventory) -> Faults:
         if pool.node_class is not None
         and not any(taint.is_startup and taint.key in (None, CILIUM_TAINT) for taint in pool.taints)
     ]
-    if not lacking or (cilium := inventory.picture.tainting_cilium()) is None:
+    if not lacking or (cilium := tainting_cilium(inventory.resources)) is None:
         return
     for pool in (pool for pool in lacking if not pool.may_hide_taints()):
         fault = Fault(

@@ -3,17 +3,40 @@
 from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
+from eksnglint.cluster import access, addons
+from eksnglint.cluster.remedies import Remedy
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.platform import OS
+from eksnglint.resources.inventory import Inventory
+
+_KEY_GRANT = Remedy(
+    "a grant on the key",
+    words=("create-grant", "put-key-policy", "kms-grant", "key-grant", "kms-polic", "key-polic"),
+)
+_CNI_PERMISSIONS = Remedy(
+    "the CNI's permissions",
+    software=("vpc-cni-policy",),
+    words=("AmazonEKS_CNI_", "aws-node", "AssignPrivateIp", "iam_role_name", "cni/",
+        "cni-irsa", "cni-role", "service_account_role_arn", "pod_identity_association"),
+    opaque_types=("aws_iam_role", "aws_iam_role_policy", "aws_iam_role_policy_attachment",
+        "aws_iam_policy", "aws_iam_policy_attachment", "data.aws_iam_policy_document",
+        "aws_eks_pod_identity_association"),
+)  # fmt: skip
+_ACCESS_ENTRY = Remedy(
+    "an access entry",
+    types=("awscc_eks_access_entry",),
+    words=("access-entr", "eks-access", "node-access"),
+)
 
 
 @group_rule("kms-key-blocks-autoscaling")
 def kms_key_blocks_autoscaling(group: NodeGroup, inventory: Inventory) -> Faults:
     for device in group.template.devices if group.kind in ("managed", "self-managed") else ():
-        if device.encrypted.value is not False and (key := inventory.picture.closed_key(device)):
-            if inventory.mentions(Mention.OTHER_KEY_GRANTS):
-                return
+        if device.encrypted.value is False or not device.kms_key_maker:
+            continue
+        from eksnglint.cluster.keys import closed_key  # Few groups use a key of their own root.
+
+        if key := closed_key(inventory.resources, device.kms_key_maker):
             policy = "policy" if key.has_policy else "default policy"
             yield Fault(
                 device.kms_key.place.at_key(),
@@ -22,21 +45,22 @@ def kms_key_blocks_autoscaling(group: NodeGroup, inventory: Inventory) -> Faults
                 "InvalidKMSKey.InvalidState.",
                 key.remedy,
                 related=((key.place, "the key's policy" if key.has_policy else "the key"),),
+                unless=(_KEY_GRANT,),
             )
 
 
 @group_rule("cni-policy-missing")
 def cni_policy_missing(group: NodeGroup, inventory: Inventory) -> Faults:
-    if not (switch := inventory.picture.withheld_cni_policy(group)).given:
+    if not (switch := access.withheld_cni_policy(group, inventory)).given:
         return
-    cni = inventory.picture.cni(group)
-    ways_out = (Mention.REPLACEMENT_CNI, Mention.CNI_PERMISSIONS)
-    if not (cni and cni.may_have_own_role) and not any(map(inventory.mentions, ways_out)):
+    cni = addons.cni(group, inventory)
+    if not (cni and cni.may_have_own_role):
         yield Fault(
             switch.place,
             "the node role lacks the CNI policy, and nothing here gives vpc-cni a role of its own",
             "The CNI can then assign no addresses, so the nodes never become Ready.",
             f"remove {switch.name}, or give vpc-cni a role with AmazonEKS_CNI_Policy",
+            unless=(addons.REPLACEMENT_CNI, _CNI_PERMISSIONS),
         )
 
 
@@ -45,8 +69,10 @@ def windows_access_entry_missing(group: NodeGroup, inventory: Inventory) -> Faul
     is_windows = group.os is OS.WINDOWS or (group.os is None and group.boot.format == "powershell")
     if not (is_windows and group.kind == "managed" and group.image.custom):
         return
-    picture, image_id = inventory.picture, group.template.image_id
-    if picture.uses_access_entries(group) and not picture.may_have_access_entry("EC2_WINDOWS"):
+    cluster, image_id = inventory.cluster_of(group), group.template.image_id
+    if not (cluster and access.uses_access_entries(cluster)):
+        return
+    if not access.may_have_access_entry(inventory.resources, "EC2_WINDOWS"):
         yield Fault(
             image_id.place if image_id.place.sites else group.place.at_key(),
             "EKS cannot tell that this custom image is Windows, and gives its role a Linux "
@@ -54,13 +80,16 @@ def windows_access_entry_missing(group: NodeGroup, inventory: Inventory) -> Faul
             "kube-proxy then lacks the eks:kube-proxy-windows group, so pods on these nodes "
             "reach no service and no DNS.",
             'give the group a role of your own, with an access entry of type "EC2_WINDOWS"',
+            unless=(_ACCESS_ENTRY,),
         )
 
 
 @inventory_rule("auto-mode-access-entry-missing")
 def auto_mode_access_entry_missing(inventory: Inventory) -> Faults:
-    roles = inventory.picture.auto_mode_roles()
-    for role in roles if roles and not inventory.picture.may_have_access_entry("EC2") else ():
+    roles = list(access.auto_mode_roles(inventory.resources))
+    if roles and access.may_have_access_entry(inventory.resources, "EC2"):
+        return
+    for role in roles:
         yield Fault(
             role.place,
             "with no built-in pool, the node role for Auto Mode gets no access entry",
@@ -68,4 +97,5 @@ def auto_mode_access_entry_missing(inventory: Inventory) -> Faults:
             "uses this role launches no node.",
             role.remedy,
             subject=role.address,
+            unless=(_ACCESS_ENTRY,),
         )

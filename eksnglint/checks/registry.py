@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from eksnglint.cluster.remedies import Remedy
 from eksnglint.model.change import Proposal
 from eksnglint.model.dropped import Dropped
 from eksnglint.model.finding import Severity
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.setting import Place, Setting
+from eksnglint.resources.inventory import Inventory
 
 
 class Fault(NamedTuple):
@@ -23,6 +24,8 @@ class Fault(NamedTuple):
     related: tuple[tuple[Place, str], ...] = ()
     # The group that it hits, or the address of whatever else it is about.
     subject: NodeGroup | str = ""
+    # It holds only without these. Where one may lie in unread text, it becomes an unchecked notice.
+    unless: tuple[Remedy, ...] = ()
 
 
 Faults = Iterator[Fault]

@@ -5,14 +5,26 @@ from __future__ import annotations
 import math
 
 from eksnglint.checks.registry import Fault, Faults, inventory_rule
-from eksnglint.model.inventory import Inventory, Mention
+from eksnglint.cluster.remedies import Remedy, find
 from eksnglint.model.kubernetes import DisruptionBudget, Workload, same_namespace
 from eksnglint.model.quantity import dotted, parse_percent
 from eksnglint.model.setting import Setting, unresolved
+from eksnglint.resources.inventory import Inventory
 
 _SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 _SYSTEM_PODS_TIME_OUT = (1, 33)
 _TOLERANCE_SINCE = (1, 35)
+_OTHER_BUDGET = Remedy(
+    "a PodDisruptionBudget",
+    types=("kubernetes_pod_disruption_budget", "kubernetes_pod_disruption_budget_v1"),
+)
+_OTHER_REPLICA_CONTROL = Remedy(
+    "an autoscaler for its pods",
+    types=(
+        "ScaledObject",
+        *(f"kubernetes_horizontal_pod_autoscaler{api}" for api in ("", "_v1", "_v2", "_v2beta2")),
+    ),
+)
 
 
 def _has_budget(workload: Workload, inventory: Inventory) -> bool | None:
@@ -21,7 +33,8 @@ def _has_budget(workload: Workload, inventory: Inventory) -> bool | None:
     }
     if True in verdicts:
         return True
-    return None if None in verdicts or inventory.mentions(Mention.OTHER_BUDGETS) else False
+    other = find(inventory, _OTHER_BUDGET)
+    return None if None in verdicts or (other and other.is_sure) else False
 
 
 def _undecided(inventory: Inventory) -> list[Workload]:
@@ -65,7 +78,13 @@ def system_pod_blocks_scale_down(inventory: Inventory) -> Faults:
                 )
             related = ((blocked[0].place, "the autoscaler"),)
             yield Fault(
-                workload.place, message, why, remedy, related=related, subject=workload.address
+                workload.place,
+                message,
+                why,
+                remedy,
+                related=related,
+                subject=workload.address,
+                unless=(_OTHER_BUDGET,),
             )
 
 
@@ -131,10 +150,7 @@ def _demands_all(budget: DisruptionBudget, inventory: Inventory) -> Workload | N
     needed = math.ceil(pods * (parse_percent(least) or 0) / 100)
     if (int(least[:10]) if least.isdecimal() else needed) < pods:
         return None
-    may_grow = inventory.mentions(Mention.OTHER_REPLICA_CONTROL) or any(
-        w.may_be_patched() for w in selected
-    )
-    return None if may_grow else running[0]
+    return None if any(workload.may_be_patched() for workload in selected) else running[0]
 
 
 @inventory_rule("pdb-blocks-drain")
@@ -153,8 +169,15 @@ def pdb_blocks_drain(inventory: Inventory) -> Faults:
             why = "Its nodes cannot be drained, so scale-down and node group updates stall."
             remedy = "use maxUnavailable: 1, or run more replicas"
             related = ((count.place, "the workload's size"),)
+            is_count = setting is budget.min_available and setting.value != "100%"
             yield Fault(
-                setting.place, message, why, remedy, related=related, subject=budget.address
+                setting.place,
+                message,
+                why,
+                remedy,
+                related=related,
+                subject=budget.address,
+                unless=(_OTHER_REPLICA_CONTROL,) * is_count,
             )
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule
+from eksnglint.cluster.remedies import Remedy
 from eksnglint.data.instances import instance_type
 from eksnglint.model.boot import Label, Taint
 from eksnglint.model.group import NODE_TEMPLATE_TAG, NodeGroup
-from eksnglint.model.inventory import Inventory, Mention
 from eksnglint.model.text import HOLE
+from eksnglint.resources.inventory import Inventory
 
 # Families of one shape differ a little in memory; neighbouring shapes differ by a factor of two.
 _SAME_MEMORY = 1.4
@@ -39,7 +40,7 @@ def scale_from_zero_tags(group: NodeGroup, inventory: Inventory) -> Faults:
         for tag in tags.unseen
         if tag not in own and not tag.startswith(f"{NODE_TEMPLATE_TAG}resources/")
     ]
-    if not (missing or stranded) or inventory.mentions(Mention.AUTOSCALING_GROUP_TAGS):
+    if not (missing or stranded) or inventory.resources.of_type("aws_autoscaling_group_tag"):
         return
     why = "At zero nodes, the autoscaler knows a group's labels and taints only from those tags."
     for tag in stranded:
@@ -84,15 +85,14 @@ def mixed_instance_sizes(group: NodeGroup, inventory: Inventory) -> Faults:
 
 @group_rule("spot-without-interruption-handling")
 def spot_without_interruption_handling(group: NodeGroup, inventory: Inventory) -> Faults:
-    if (
-        group.kind == "self-managed"
-        and group.instances.spot.asked
-        and not inventory.mentions(Mention.TERMINATION_HANDLER)
-    ):
+    if group.kind == "self-managed" and group.instances.spot.asked:
         message = "this self-managed group runs Spot, and no termination handler is in sight"
         why = "Pods on a reclaimed node wait five minutes before they are rescheduled."
         remedy = (
             "use a managed group, install aws-node-termination-handler, "
             "or shorten tolerationSeconds"
         )
-        yield Fault(group.instances.spot.place, message, why, remedy)
+        handler = Remedy(
+            "a termination handler", software=("termination-handler", "spot-interrupt")
+        )
+        yield Fault(group.instances.spot.place, message, why, remedy, unless=(handler,))

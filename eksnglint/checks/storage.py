@@ -12,10 +12,10 @@ from eksnglint.model.disk_pressure import data_gib, on_instance_store
 from eksnglint.model.dropped import Dropped, Misplaced, RefusedValue, SizeUnderTemplate, UnreadKey
 from eksnglint.model.finding import Severity
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.platform import ANY_AMAZON_LINUX, OS
 from eksnglint.model.setting import Place, Setting, Whose
 from eksnglint.model.storage import BlockDevice
+from eksnglint.resources.inventory import Inventory
 
 _OS_VOLUME_LIMIT_GIB = 10
 _CANNOT_BOOT = ("st1", "sc1")

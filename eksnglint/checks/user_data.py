@@ -5,6 +5,7 @@ from __future__ import annotations
 from eksnglint.checks.launch_template import never_asked_for
 from eksnglint.checks.names import ami_type_meant
 from eksnglint.checks.registry import Fault, Faults, about, dropped_rule, group_rule
+from eksnglint.cluster.images import written_ami_type
 from eksnglint.model.boot import UserDataError
 from eksnglint.model.change import Proposal, RenameKey, SetValue
 from eksnglint.model.dropped import (
@@ -17,8 +18,8 @@ from eksnglint.model.dropped import (
 )
 from eksnglint.model.finding import Severity
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.platform import ANY_AMAZON_LINUX, OS, Tool
+from eksnglint.resources.inventory import Inventory
 
 _FORMATS = {
     "toml": "Bottlerocket TOML",
@@ -94,7 +95,7 @@ def node_config_part_ignored(group: NodeGroup, inventory: Inventory) -> Faults:
 def user_data_wrong_format(group: NodeGroup, inventory: Inventory) -> Faults:
     boot, user_data = group.boot, group.template.user_data
     advice = user_data.format_advice
-    if ami_type_meant(inventory.picture.ami_type(group).value):
+    if ami_type_meant(written_ami_type(group, inventory).value):
         return  # The module chose the format by a misspelt name, which ami-type-unknown reports.
     if wrong := wrong_format(group):
         places = [place for place, _ in user_data.inputs]

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from eksnglint.checks.registry import Fault, Faults, inventory_rule
+from eksnglint.cluster.versions import control_planes
 from eksnglint.data import kubernetes
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.quantity import Minor, dotted, parse_release
 from eksnglint.model.setting import Place
 from eksnglint.model.span import Notice
 from eksnglint.model.versions import Component
+from eksnglint.resources.inventory import Inventory
 
 
 def versions_beyond_the_data(inventory: Inventory) -> Iterator[Notice]:
-    for plane in inventory.control_planes():
+    for plane in control_planes(inventory):
         if plane.version and plane.version > kubernetes.newest():
             message = (
                 f"Kubernetes {dotted(plane.version)} is newer than eksnglint's data, which ends at "
@@ -44,7 +45,7 @@ def _kubelet_place(group: NodeGroup) -> Place:
 
 @inventory_rule("version-skew")
 def version_skew(inventory: Inventory) -> Faults:
-    for plane in inventory.control_planes():
+    for plane in control_planes(inventory):
         if plane.version is None:
             continue
         for group in plane.groups:
@@ -86,7 +87,7 @@ def _mismatch(component: Component, control_plane: Minor) -> Faults:
 
 @inventory_rule("component-version-mismatch")
 def component_version_mismatch(inventory: Inventory) -> Faults:
-    for plane in inventory.control_planes():
+    for plane in control_planes(inventory):
         for component in plane.components:
             for fault in _mismatch(component, plane.version) if plane.version else ():
                 yield fault._replace(subject=plane.address)

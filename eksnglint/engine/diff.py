@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from operator import attrgetter
 
-from eksnglint.changes.compare import compare, drifting, new_names, version_jumps
+from eksnglint.changes.compare import cluster_changes, compare, drifting, new_names, version_jumps
 from eksnglint.config.settings import Options
 from eksnglint.engine import installed, unread_edits
 from eksnglint.engine.guard import deep_recursion, guarded
@@ -13,7 +13,7 @@ from eksnglint.engine.masking import masked
 from eksnglint.engine.pairing import Pair, by_environment
 from eksnglint.engine.run import Progress
 from eksnglint.engine.touched import Change
-from eksnglint.model.effect import DiffResult, GroupChange, weight
+from eksnglint.model.effect import ClusterChange, DiffResult, GroupChange, weight
 from eksnglint.model.finding import Finding, GroupName
 from eksnglint.model.outcome import Outcome
 from eksnglint.model.span import Notice, UsageError, display_path
@@ -99,6 +99,7 @@ def between(
 
 def _compared(pairs: list[Pair], changed: list[str]) -> DiffResult:
     changes: list[GroupChange] = []
+    clusters: list[ClusterChange] = []
     warnings: dict[Notice, None] = {}
     unchecked: list[Notice] = []
     errors: list[Notice] = []
@@ -107,6 +108,8 @@ def _compared(pairs: list[Pair], changed: list[str]) -> DiffResult:
             found: list[GroupChange] = []
             with deep_recursion(), guarded(pair.folder, errors, "comparing this"):
                 found += compare(before, after)
+                root = display_path(pair.folder)
+                clusters += (event._replace(root=root) for event in cluster_changes(before, after))
             found += [
                 unread_edits.unknown_change(file, _UNREADABLE)
                 for file in sorted({*before.unread, *after.unread}.intersection(changed))
@@ -121,7 +124,7 @@ def _compared(pairs: list[Pair], changed: list[str]) -> DiffResult:
         ]
     changes.sort(key=lambda change: change.root)
     return DiffResult(
-        tuple(changes), unchecked=tuple(unchecked), errors=tuple(errors), warnings=tuple(warnings)
+        tuple(changes), (), tuple(unchecked), tuple(errors), tuple(warnings), tuple(clusters)
     )
 
 

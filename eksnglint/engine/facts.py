@@ -5,14 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from eksnglint.cluster.pods import max_pods
 from eksnglint.data import kubernetes
 from eksnglint.data.ebs import volume_type
 from eksnglint.data.instances import smallest_local_disk_gb
+from eksnglint.data.platform import (
+    BOTTLEROCKET_GP3_FROM,
+    EKS_CAPACITY_TYPE,
+    EKS_INSTANCE_TYPE,
+    GP3_BASELINE,
+    IMAGE_VOLUME_TYPES,
+)
 from eksnglint.model import disk_pressure
 from eksnglint.model.boot import Label, Taint
 from eksnglint.model.fact import Fact
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.kubernetes import NodePool
 from eksnglint.model.platform import OS, Tool
 from eksnglint.model.quantity import GIB
@@ -20,14 +27,12 @@ from eksnglint.model.secrets import redact
 from eksnglint.model.setting import UNSET, Place, Setting, Whose
 from eksnglint.model.storage import BlockDevice, Volume
 from eksnglint.model.text import HOLE
+from eksnglint.resources.inventory import Inventory
 
 T = TypeVar("T")
 
 _KEPT_FREE_PERCENT = 10  # The default nodefs.available.
 _RESERVED_GIB = 1  # The default kube-reserved ephemeral storage.
-_EKS_INSTANCE_TYPE = "t3.medium"
-_GP3_BASELINE = {"iops": 3000, "throughput": 125}
-_BOTTLEROCKET_GP3_FROM = (1, 33)
 _EFFECTS = {
     "NO_SCHEDULE": "NoSchedule",
     "NO_EXECUTE": "NoExecute",
@@ -182,14 +187,14 @@ class _Facts:
             return single._replace(value=single.value and [single])
         is_left_to_eks = group.kind == "managed" and group.launcher.tool is not Tool.EKSCTL
         if is_left_to_eks and group.instances.capacity_type.value != "CAPACITY_BLOCK":
-            default = self._default(_EKS_INSTANCE_TYPE, Whose.EKS, listed.place)
+            default = self._default(EKS_INSTANCE_TYPE, Whose.EKS, listed.place)
             return default._replace(value=[default])
         return _unknown("no types are listed", listed.place)
 
     def _capacity_type(self) -> Fact:
         written = self._group.instances.capacity_type
         if self._group.kind == "managed":
-            return self._or_default(written, "ON_DEMAND", Whose.EKS)
+            return self._or_default(written, EKS_CAPACITY_TYPE, Whose.EKS)
         if written.value is None:
             return _unknown("only a managed group has one capacity type")
         return self._of(written)
@@ -203,7 +208,7 @@ class _Facts:
     def _max_pods(self) -> dict[str, Fact]:
         source = self._of(self._group.boot.kubelet.max_pods)
         least = most = source.value
-        if least is None and (limit := self._inventory.picture.max_pods(self._group)):
+        if least is None and (limit := max_pods(self._group, self._inventory)):
             least, most, source = limit.least, limit.most, self._default(None, limit.whose)
         if least is None:
             return dict.fromkeys(("max_pods", "max_pods_range"), source._replace(unknown=True))
@@ -325,7 +330,7 @@ class _Facts:
 
     def _performance(self, name: str, setting: Setting[int], kind: Fact) -> Fact:
         if kind.value == "gp3":
-            return self._or_default(setting, _GP3_BASELINE[name], Whose.EC2)
+            return self._or_default(setting, GP3_BASELINE[name], Whose.EC2)
         limits = volume_type(kind.value or "")
         if limits and getattr(limits, name) is None:
             return Fact(None)
@@ -390,8 +395,8 @@ def _image_volume_type(group: NodeGroup) -> str | None:
     if group.image.custom is not False and not group.image.is_stock:
         return None
     if group.os is OS.BOTTLEROCKET and group.kubernetes_version:
-        return "gp3" if group.kubernetes_version >= _BOTTLEROCKET_GP3_FROM else "gp2"
-    return {OS.AL2: "gp2", OS.AL2023: "gp3"}.get(group.os) if group.os else None
+        return "gp3" if group.kubernetes_version >= BOTTLEROCKET_GP3_FROM else "gp2"
+    return IMAGE_VOLUME_TYPES.get(group.os)
 
 
 def _kept_free(group: NodeGroup, disk_gib: float | None) -> float:

@@ -28,7 +28,12 @@ def guarded(path: str, errors: list[Notice], doing: str = "reading this") -> Ite
     try:
         yield
     except InputError as error:
-        errors.append(error.notice)
+        # A limit that has been passed stops each later step as well.
+        if all(
+            known.message != error.notice.message or known.path != error.notice.path
+            for known in errors
+        ):
+            errors.append(error.notice)
     except LimitExceeded as error:
         errors.append(Notice(display_path(path), 1, str(error)))
     except RecursionError:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -17,19 +17,19 @@ from eksnglint.engine.environments import (
 )
 from eksnglint.engine.guard import guarded
 from eksnglint.engine.installed import Installed, is_called, layout_of
+from eksnglint.groups import readers
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model.finding import SeenIn
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.mask import Mask
 from eksnglint.model.outcome import Reach
-from eksnglint.model.span import Notice, display_path
-from eksnglint.sources.cluster.picture import ClusterPicture
+from eksnglint.model.span import Notice, Span, display_path
+from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.shared.manifest import Manifest
-from eksnglint.sources.shared.mentions import MentionSearch
 from eksnglint.sources.shared.unresolved import unresolved_notices
 from eksnglint.sources.terraform.root import RootReader
 from eksnglint.sources.terraform.switched_off import left_to_examples, switched_off
 from eksnglint.terraform.configuration import Configuration
+from eksnglint.terraform.graph import Graph
 from eksnglint.terraform.module import Module
 from eksnglint.terraform.scope import Evaluation
 from eksnglint.terraform.tfvars import RootValues, auto_loaded
@@ -42,6 +42,7 @@ from eksnglint.workspace.index import Index
 from eksnglint.workspace.job import Job
 from eksnglint.workspace.reads import Recording
 from eksnglint.workspace.surroundings import Surroundings
+from eksnglint.workspace.unread_text import UnreadFiles
 
 if TYPE_CHECKING:
     from eksnglint.render.installation import Installation
@@ -64,7 +65,8 @@ class JobReader:
         )
         self._index = Index(self.files, options.modules(config), job.folder)
         self._load = cache(lambda folder: Configuration(folder, self.files, self._trees))
-        self._mentions = MentionSearch(self._texts, self._any_nearby)
+        self.graph = Graph(self.files.sources, self._trees)
+        self.modules: list[Module] = []  # Those that lead to nodes, in any environment.
 
     def inventories(self, tries_other_files: bool) -> Iterator[tuple[str, Inventory]]:
         """Each with its environment's name, which is empty when there is only one.
@@ -82,7 +84,9 @@ class JobReader:
         named = [installation for installation in self._installed or () if installation.name]
         job = self._job
         for name, inventory in self._as_written(tries_other_files):
-            is_empty = not (inventory.declarations or inventory.unchecked or inventory.errors)
+            is_empty = inventory.resources.is_empty and not (
+                inventory.unchecked or inventory.errors
+            )
             if job.is_root or job.is_terragrunt or not (named and is_empty):
                 yield name, inventory
         wanted = self._options.environment
@@ -195,20 +199,24 @@ class JobReader:
             root=display_path(self._job.folder),
             encrypts_by_default=self._config.ebs_encryption_by_default,
             tree_declares_nodes=self._job.tree_declares_nodes,
-            mentions=self._mentions.finds,
         )
         manifests: list[Manifest] = []
-        inventory.picture = ClusterPicture(inventory, self._index, manifests)
+        inventory.resources.search_unread_files = self._search_unread_files
         return inventory, manifests
 
     def _inventory(self, setup: Setup, notices: list[Notice]) -> tuple[Inventory, WorkspaceNames]:
         inventory, manifests = self._blank_inventory()
+        inventory.workspace = setup.workspace
         inventory.unchecked += notices
         evaluation = self._evaluation(setup.workspace)
         evaluation.report_to(inventory.unchecked, inventory.errors)
-        reader = RootReader(inventory, self._index, self._mentions, manifests)
+        reader = evaluation.models = RootReader(inventory, self._index, self.graph, manifests)
         with guarded(self._job.folder, inventory.errors):
             self._read_terraform(evaluation, setup.variables, reader)
+        with guarded(self._job.folder, inventory.errors):
+            readers.read(inventory.resources.node_makers, inventory)
+            reader.describe_clusters()
+        self.modules += reader.modules
         self.reach.used.update(
             evaluation.modules_read - {self._job.folder},
             (one.file for one in manifests),
@@ -319,24 +327,9 @@ class JobReader:
     def _roles(self, path: str) -> frozenset[str]:
         return markers.yaml_roles(self.files.store.peek(path) or "")
 
-    def _any_nearby(self, test: Callable[[str], bool]) -> bool:
-        around = self._job.surroundings
+    def _search_unread_files(self, words: tuple[str, ...]) -> Span | None:
         with self._recording.paused():
-            return around is not None and around.any_nearby(self._job.folder, self._index, test)
-
-    def _texts(self) -> Iterator[str]:
-        folders = (
-            self._index.closure(self._job.folder)
-            if self._job.is_root or self._job.is_terragrunt
-            else []
-        )
-        yield from (self._index.folder(folder).text for folder in folders)
-        yield self._job.tree_add_ons
-        yield from (source.text for source in self.files.sources())
-        yield from (
-            self._options.store.peek(path) or ""
-            for path in (*self._job.yaml_files, *self._job.other_yaml)
-        )
+            return UnreadFiles(self._job, self._index).search(words)
 
 
 def _to_supply(evaluation: Evaluation) -> list[str]:

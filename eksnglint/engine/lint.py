@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from eksnglint.checks import CHECKS
 from eksnglint.checks.registry import Fault
 from eksnglint.checks.versions import versions_beyond_the_data
+from eksnglint.cluster import remedies
 from eksnglint.config import suppressions
 from eksnglint.config.settings import Config, Options
 from eksnglint.data import catalogue
@@ -16,11 +17,10 @@ from eksnglint.engine.guard import guarded
 from eksnglint.engine.job_reader import JobReader
 from eksnglint.fix.safety import Safety
 from eksnglint.model.finding import Finding
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.outcome import Addresses, Outcome
 from eksnglint.model.span import Notice, Span
 from eksnglint.model.view import GroupView
-from eksnglint.sources.terraform.moves import written_moves
+from eksnglint.resources.inventory import Inventory
 from eksnglint.workspace.job import Job
 
 
@@ -55,7 +55,13 @@ def lint(
     for environment, inventory in reader.inventories(tries_other_files=True):
         for group in inventory.groups:
             declarations.update([group.call.span, *(site.entry for site in group.place.sites)])
-        broken = _faults(rules, inventory, job)
+        broken = []
+        for rule, fault in _faults(rules, inventory, job):
+            with guarded(job.folder, inventory.errors, f"checking {rule}"):
+                if (remedy := remedies.find(inventory, *fault.unless)) is None:
+                    broken.append((rule, fault))
+                elif not remedy.is_sure:
+                    doubts.append((rule, _undecided(rule, fault, remedy)))
         with guarded(job.folder, inventory.errors):
             inventory.unchecked += [] if compares else versions_beyond_the_data(inventory)
         if policies:
@@ -75,12 +81,12 @@ def lint(
         outcome.unchecked.extend(inventory.unchecked)
         partly_judged |= inventory.partly_judged
         if compares:
-            from eksnglint.engine.readings import reading_of
+            from eksnglint.engine.comparable import reading_of
 
             outcome.readings.append(reading_of(inventory, environment, job.folder, reader))
         outcome.errors.extend(inventory.errors)
 
-    safety = Safety(reader.files.sources(), declarations, reader.usage)
+    safety = Safety(reader.graph, declarations, reader.usage)
 
     def finding(rule: str, fault: Fault, environment: str = "") -> Iterator[Finding]:
         path = fault.place.span.source.path if fault.place.written.sites else job.folder
@@ -146,7 +152,9 @@ def _addresses(inventory: Inventory) -> Addresses:
         for cluster in inventory.clusters
         for name, address in cluster.addon_addresses().items()
     }
-    return Addresses(resources, frozenset(written_moves(inventory) if resources else ()))
+    return Addresses(
+        resources, frozenset(inventory.resources.address_changes().moved if resources else ())
+    )
 
 
 def _in_own_code(rule: str, fault: Fault) -> Iterator[Fault]:
@@ -157,6 +165,15 @@ def _in_own_code(rule: str, fault: Fault) -> Iterator[Fault]:
     elif fault.place.is_declaration or (fault.severity or catalogue.rule(rule).severity) != "note":
         related = ((fault.place, "in the module's code"), *fault.related)
         yield fault._replace(place=place, related=related, proposal=None)
+
+
+def _undecided(rule: str, fault: Fault, remedy: remedies.Sighting) -> Fault:
+    where = f"{remedy.span.path}:{remedy.span.line}"
+    message = (
+        f"{rule} cannot be decided: {fault.message}, unless {remedy.what} comes from {where}, "
+        "which is not read"
+    )
+    return fault._replace(place=fault.place.in_own_code(), message=message)
 
 
 def _faults(rules: list[str], inventory: Inventory, job: Job) -> list[tuple[str, Fault]]:

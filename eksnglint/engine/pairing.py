@@ -10,7 +10,7 @@ from eksnglint.config.settings import Options
 from eksnglint.engine.environments import DEFAULT
 from eksnglint.engine.run import Run
 from eksnglint.model.outcome import Outcome
-from eksnglint.model.snapshot import Reading
+from eksnglint.model.sent import Reading
 
 Side = dict[str, Outcome]  # By folder.
 
@@ -46,7 +46,7 @@ def _groups(readings: Iterable[Reading]) -> set[Hashable]:
     return {
         (one.resource, (cluster := one.settings.get("cluster_name")) and cluster.digest)
         for reading in readings
-        for one in reading.snapshots
+        for one in reading.groups
     }
 
 
@@ -101,7 +101,7 @@ def _renamed_from(reading: Reading, gone: dict[str, Reading]) -> str:
     """The one with the same groups; of several, the one with the same values too."""
 
     def values(one: Reading) -> set[tuple[str, str]]:
-        return {(group.settings.digest, group.template.digest) for group in one.snapshots}
+        return {(group.settings.digest, group.template.digest) for group in one.groups}
 
     alike = [
         name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from eksnglint.changes import plan_sides
 from eksnglint.changes.planned import changes_of
 from eksnglint.config.settings import Options
 from eksnglint.engine import plans
@@ -11,7 +12,6 @@ from eksnglint.engine.masking import masked
 from eksnglint.engine.run import Run
 from eksnglint.model.effect import DiffResult
 from eksnglint.model.span import InputError, Notice, UsageError
-from eksnglint.sources.plan import snapshot
 from eksnglint.sources.plan.secrets import with_marks_restored
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.jobs import plan_job
@@ -33,7 +33,7 @@ def of_plan(path: str, options: Options) -> DiffResult:
                 "is a state, which changes nothing: give `terraform show -json` the plan's file"
             )
             raise InputError(job.plan, message)
-        planned = snapshot.read(plan, with_marks_restored(plan))
+        planned = plan_sides.read(plan, with_marks_restored(plan))
         changes = changes_of(planned)
     if errors:
         return DiffResult(errors=tuple(errors))

@@ -5,17 +5,19 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from eksnglint.engine.guard import guarded
-from eksnglint.model.inventory import Inventory
+from eksnglint.model.span import Source, Span
+from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.plan import inventory as plan_inventory
 from eksnglint.sources.plan.resources import TYPES, PlanResources
 from eksnglint.sources.plan.secrets import with_marks_restored
-from eksnglint.sources.shared.mentions import MentionSearch
 from eksnglint.terraform.plan import NotAPlan, Plan
 from eksnglint.workspace import plan_files
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.job import Job
+from eksnglint.workspace.unread_text import first_of
 
 
 @contextmanager
@@ -36,6 +38,12 @@ def load(path: str, files: Files) -> Plan:
     return files.memo.once(key, lambda: Plan(plan_files.read(files.store, path), TYPES))
 
 
+def _in_configuration(plan: Plan, words: tuple[str, ...]) -> Span | None:
+    """Only the resources that make nodes are read from a plan, so the others are searched."""
+    outline = Source(plan.source.path, "\n".join(plan.outline))
+    return first_of(words, Span(outline, 0, len(outline.text))) and Span(plan.source, 0, 0)
+
+
 def inventory_of(job: Job, files: Files, encrypts_by_default: bool) -> Inventory:
     inventory = Inventory(encrypts_by_default=encrypts_by_default)
     with without_collection(), guarded(job.plan, inventory.errors):
@@ -44,7 +52,7 @@ def inventory_of(job: Job, files: Files, encrypts_by_default: bool) -> Inventory
         except NotAPlan as error:  # A hook passes any JSON file by name.
             inventory.unchecked.append(error.notice)
             return inventory
-        inventory.mentions = MentionSearch(lambda: plan.outline).finds
+        inventory.resources.search_unread_files = partial(_in_configuration, plan)
         errors, unchecked = plan_inventory.shortcomings(plan)
         inventory.errors += errors
         inventory.unchecked += unchecked

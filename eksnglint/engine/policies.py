@@ -12,10 +12,10 @@ from eksnglint.engine.guard import guarded
 from eksnglint.model.fact import Fact
 from eksnglint.model.finding import GroupName, Policy
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.platform import OS
 from eksnglint.model.setting import Place
 from eksnglint.model.span import InputError, Notice
+from eksnglint.resources.inventory import Inventory
 from eksnglint.values.value import LimitExceeded
 
 _MOST_VALUES = 4

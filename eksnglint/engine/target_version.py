@@ -7,14 +7,15 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from eksnglint.cluster.versions import control_planes
 from eksnglint.config.settings import Config, Options
 from eksnglint.engine.job_reader import JobReader
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.quantity import Minor, dotted, parse_minor_version
 from eksnglint.model.setting import unresolved
 from eksnglint.model.span import Notice, Source, Span
 from eksnglint.model.versions import ControlPlane
+from eksnglint.resources.inventory import Inventory
 from eksnglint.workspace.job import Job
 from eksnglint.workspace.store import Overlay
 
@@ -43,7 +44,7 @@ class TargetReader(JobReader):
     def __init__(self, job: Job, config: Config, options: Options, tries_other_files: bool) -> None:
         self._wanted = options.kubernetes
         inventories = JobReader(job, config, options).inventories(tries_other_files)
-        self._today = {name: inventory.control_planes() for name, inventory in inventories}
+        self._today = {name: control_planes(inventory) for name, inventory in inventories}
         edits = {
             plane.typed_at: dotted(target)
             for planes in self._today.values()
@@ -63,7 +64,7 @@ class TargetReader(JobReader):
         for environment, inventory in super().inventories(tries_other_files):
             earlier = list(self._today.get(environment, ()))
             judged, has_unchecked = [], bool(inventory.unchecked)
-            for plane in inventory.control_planes():
+            for plane in control_planes(inventory):
                 today = next((old for old in earlier if old.address == plane.address), plane)
                 earlier = [old for old in earlier if old is not today]
                 judged.append(_moved(plane, self._target(today), inventory))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from eksnglint.model.effect import FieldChange, GroupChange
-from eksnglint.model.snapshot import Reading
+from eksnglint.model.sent import Reading
 from eksnglint.model.span import Notice, display_path
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.names import VARIABLE_SUFFIXES, YAML_SUFFIXES

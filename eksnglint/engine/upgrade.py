@@ -84,7 +84,8 @@ def _readings(run: Run, trees: TreeCache, errors: list[Notice]) -> list[_Reading
         with guarded(job.folder, errors):
             reader = JobReader(job._replace(yaml_files=()), config, options)
             index = Index(reader.files, options.modules(config), job.folder)
-            root = Root(job, dict(reader.inventories(tries_other_files=True)), index, trees)
+            inventories = dict(reader.inventories(tries_other_files=True))
+            root = Root(job, inventories, reader.modules, index, trees)
             yield _Reading(root, options, reader, is_asked_for)
 
     given = run.options

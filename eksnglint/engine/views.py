@@ -8,7 +8,6 @@ from typing import Any
 from eksnglint.engine.facts import facts_of
 from eksnglint.model.fact import Fact
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.view import (
     DeviceView,
     GroupView,
@@ -18,6 +17,7 @@ from eksnglint.model.view import (
     Threshold,
     VolumeView,
 )
+from eksnglint.resources.inventory import Inventory
 
 _THRESHOLDS = ("image_gc_high", "image_gc_low", "eviction")
 # These name the group, or repeat what other fields say.

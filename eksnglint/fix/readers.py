@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
-from eksnglint.model.span import display_path
-from eksnglint.sources.shared.mentions import reads_of_key
+from eksnglint.hcl.trees import TreeCache
+from eksnglint.model.span import Source, display_path
+from eksnglint.terraform.graph import Graph
 from eksnglint.workspace import names
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.index import Index
@@ -23,39 +24,49 @@ _ANY_FILE_ABOVE = re.compile(r'\.\.(?:/?"|/\$\{|/\*)')
 
 
 class OtherReaders:
-    """It goes by text alone, so it errs towards finding one."""
+    """It evaluates nothing, so it errs towards finding one."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._tree = cache(self._list)
         self._texts = cache(lambda path, boundary: list(self._openers(path, boundary)))
+        self._graph = cache(self._graph_of)
         self.of = cache(self._reader_of)
+
+    def _graph_of(self, where: str) -> Graph:
+        """Of a module's folder, or of one Terragrunt file."""
+        store = self._store
+        paths = [where]
+        if store.is_folder(where):
+            paths = [os.path.join(where, name) for name in Files(where, store).names_in(where)]
+        code = [path for path in paths if path.endswith((*names.CONFIGURATION_SUFFIXES, ".hcl"))]
+        sources = [Source(path, store.peek(path) or "") for path in code]
+        return Graph(lambda: sources, TreeCache(False))
 
     def _reader_of(self, path: str, key: str, boundary: str) -> str | None:
         if names.is_configuration(os.path.basename(path)):
             return next(map(display_path, self._passed_to(path, key, boundary)), None)
-        pattern = re.compile(reads_of_key(key, or_perhaps=True))
         found = (
             where
             for where, text in self._texts(path, boundary)
-            if pattern.search(text) or self._fills_in(where, text, key, boundary)
+            if any(self._graph(where).reads_of(key)) or self._fills_in(where, text, key, boundary)
         )
         return next(map(display_path, chain(found, self._passing_on(path, boundary))), None)
 
     def _passed_to(self, path: str, key: str, boundary: str) -> Iterator[str]:
         """Its own module has been searched. A value leaves by a call, a template or an output."""
         listing, index = self._tree(boundary)
-        home, pattern = os.path.dirname(path), reads_of_key(key)
+        home = os.path.dirname(path)
         for folder in index.closure(home):
-            text = index.folder(folder).text
-            if self._fills_in(folder, text, key, boundary) or (
-                folder != home and re.search(pattern, text)
+            if self._fills_in(folder, index.folder(folder).text, key, boundary) or (
+                folder != home and self._graph(folder).reads_key(key)
             ):
                 yield path if folder == home else folder
-        outputs = "|".join(re.findall(r'(?m)^output\s+"?([\w-]+)', index.folder(home).text))
+        outputs = self._graph(home).names_of("output")
         for file in listing.files((*names.CONFIGURATION_SUFFIXES, ".hcl")) if outputs else ():
-            text = self._store.peek(file) or ""
-            if re.search(rf"\.outputs\.(?:{outputs})\b", text) and re.search(pattern, text):
+            graph = self._graph(file)
+            is_dependent = graph.reads_key("outputs") and any(map(graph.reads_key, outputs))
+            if is_dependent and graph.reads_key(key):
                 yield file
 
     def _fills_in(self, folder: str, text: str, key: str, boundary: str) -> bool:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from eksnglint.fix.sharing import Sharing
 from eksnglint.model import change as changes
 from eksnglint.model.change import UNKNOWN_GIB, Change, Proposal
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.setting import Place, Site
-from eksnglint.model.span import Source, Span
+from eksnglint.model.span import Span
+from eksnglint.terraform.graph import Graph
 from eksnglint.values.usage import Usage
 from eksnglint.workspace.names import CONFIGURATION_SUFFIXES, is_configuration
 
@@ -24,11 +25,9 @@ _CHOSEN_NUMBER = (
 
 
 class Safety:
-    def __init__(
-        self, sources: Sequence[Source], declarations: Iterable[Span], usage: Usage
-    ) -> None:
+    def __init__(self, graph: Graph, declarations: Iterable[Span], usage: Usage) -> None:
         self.usage = usage
-        self.sharing = Sharing(sources, declarations, usage)
+        self.sharing = Sharing(graph, declarations, usage)
 
     def objection(self, proposal: Proposal, group: NodeGroup | None) -> str:
         """Why `--fix` must not make it. Empty if nothing speaks against it."""

@@ -4,39 +4,28 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
 
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.setting import Place
-from eksnglint.model.span import Source, Span
-from eksnglint.sources.shared.mentions import reads_of_key
+from eksnglint.model.span import Span
+from eksnglint.terraform.graph import Graph, Use
 from eksnglint.values.usage import Usage
 
-_LONGEST_EXPRESSION = 1000  # Characters.
-# A block that launches instances from a template, up to the next block.
-_LAUNCHER = (
-    r'(?m)^resource\s+"?aws_(?:instance|spot_instance_request|spot_fleet_request|ec2_fleet'
-    r"|batch_compute_environment|autoscaling_group)\b.*+(?:\n(?![a-z]+ +[\"{]).*+)*+"
-)
+# Resources that launch instances from a template.
+_LAUNCHERS = ("aws_instance", "aws_spot_instance_request", "aws_spot_fleet_request",
+    "aws_ec2_fleet", "aws_batch_compute_environment", "aws_autoscaling_group")  # fmt: skip
 
 
 class Sharing:
-    def __init__(
-        self, sources: Sequence[Source], declarations: Iterable[Span], usage: Usage
-    ) -> None:
+    def __init__(self, graph: Graph, declarations: Iterable[Span], usage: Usage) -> None:
         """`declarations` are the calls and groups whose reading of a value we model."""
-        self._sources = [
-            source for source in sources if source.path.endswith((".tf", ".tofu", ".hcl", ".json"))
-        ]
-        self._usage = usage
-        self._declarations = set(declarations)
-        self._matches: dict[tuple[str, str], list[Span]] = {}
+        self._graph, self._usage, self._declarations = graph, usage, set(declarations)
 
     def of_entry(self, entry: Span, key: str) -> str:
         """Any expression may take a key of this name out of a map."""
-        reads = self._find(reads_of_key(key, or_perhaps=True))
-        read = next((one for one in reads if not entry.holds(one)), None)
+        reads = (read.span for read in self._graph.reads_of(key))
+        read = next((span for span in reads if not entry.holds(span)), None)
         return f"{read.path}:{read.line} may read {key} too" if read else ""
 
     def of_keys(self, place: Place, keys: Iterable[str], group: NodeGroup | None) -> str:
@@ -44,11 +33,13 @@ class Sharing:
         outer = group.place.lineage() if group else []
         steps = [step for step in place.lineage() if not any(step is one for one in outer)]
         way = [site.entry for step in steps for site in step.sites]
-        written = place.sites[0].value if place.sites else None
-        for reference, use in self._uses(written) if written else ():
-            read = next((key for key in keys if re.search(reads_of_key(key), _paragraph(use))), "")
-            if read and not any(one.holds(use) for one in way):
-                return f"{use.path}:{use.line} reads {read} from {reference} too"
+        for reference, use in self._uses(place.sites[0].value) if place.sites else ():
+            if any(entry.holds(use.span) for entry in way):
+                continue
+            folder = os.path.dirname(use.span.source.path)
+            for read in (read for key in keys for read in self._graph.reads_of(key, folder)):
+                if read.is_sure and read.holder == use.holder:
+                    return f"{use.span.path}:{use.span.line} reads {read.key} from {reference} too"
         return ""
 
     def by_alias(self, place: Place) -> str:
@@ -66,42 +57,27 @@ class Sharing:
         """A value in a local or variable must feed nothing but node groups."""
         way = [site.entry for step in place.lineage() for site in step.sites]
         for reference, use in self._uses(written):
-            if not any(span.holds(use) for span in (*way, *self._declarations)):
-                return f"{use.path}:{use.line} uses {reference} too"
+            if not any(span.holds(use.span) for span in (*way, *self._declarations)):
+                return f"{use.span.path}:{use.span.line} uses {reference} too"
         return ""
 
     def of_template(self, place: Place) -> str:
         """Instances that are no nodes are not linted, and may be replaced with their template."""
         for step in place.lineage():
             if step.sites and (template := re.search(r"\baws_launch_template\.[\w-]+", step.name)):
-                for block in self._find(
-                    _LAUNCHER, os.path.dirname(step.sites[-1].entry.source.path)
-                ):
-                    is_of_nodes = any(one.holds(block) for one in self._declarations)
-                    if not is_of_nodes and re.search(rf"{template[0]}(?![\w-])", block.text):
-                        return f"{block.path}:{block.line} launches from {template[0]} too"
+                folder = os.path.dirname(step.sites[-1].entry.source.path)
+                for use in self._graph.uses_of(template[0], folder):
+                    is_of_nodes = any(span.holds(use.span) for span in self._declarations)
+                    if (
+                        use.holder[0] == "resource"
+                        and use.holder[1] in _LAUNCHERS
+                        and not is_of_nodes
+                    ):
+                        return f"{use.span.path}:{use.span.line} launches from {template[0]} too"
         return ""
 
-    def _uses(self, written: Span) -> Iterator[tuple[str, Span]]:
+    def _uses(self, written: Span) -> Iterator[tuple[str, Use]]:
         """Of each local or variable whose value this is part of."""
         for reference, declaration, _ in self._usage.definitions(written):
-            for use in self._find(
-                rf"\b{re.escape(reference)}(?![\w-])", os.path.dirname(declaration.source.path)
-            ):
+            for use in self._graph.uses_of(reference, os.path.dirname(declaration.source.path)):
                 yield reference, use
-
-    def _find(self, pattern: str, folder: str = "") -> list[Span]:
-        if (pattern, folder) not in self._matches:
-            self._matches[pattern, folder] = [
-                Span(source, *match.span())
-                for source in self._sources
-                if not folder or os.path.dirname(source.path) == folder
-                for match in re.finditer(pattern, source.text)
-            ]
-        return self._matches[pattern, folder]
-
-
-def _paragraph(use: Span) -> str:
-    """From its line to a blank one or the end of its block, which holds its expression."""
-    text = use.source.text[use.source.line_start(use.start) : use.end + _LONGEST_EXPRESSION]
-    return "\n".join(takewhile(lambda line: line.strip() and line[0] != "}", text.split("\n")))

@@ -13,7 +13,7 @@ OTHER_KEYS = "*"
 # The label of an unknown value whose parts are all that it can be.
 ONE_OF = "one of"
 # The label of what a module chooses by an unknown switch. The candidates are among its parts.
-CHOICE = "choice"
+CHOICE = "either"
 
 
 class Form(Enum):

@@ -42,6 +42,20 @@ class GroupChange(NamedTuple):
     root: str = ""  # The folder of its Terraform root, Terragrunt unit or manifests.
 
 
+ClusterEvent = Literal["replace", "auto-mode-off"]
+
+
+class ClusterChange(NamedTuple):
+    """Something that takes all of a cluster's nodes, or all of its Auto Mode nodes, away."""
+
+    address: str
+    environment: str | None
+    event: ClusterEvent
+    is_sure: bool
+    fields: tuple[FieldChange, ...]  # The settings that cause it.
+    root: str = ""
+
+
 class DiffResult(NamedTuple):
     changes: tuple[GroupChange, ...] = ()
     findings: tuple[Finding, ...] = ()  # Those that the change introduces.
@@ -49,3 +63,4 @@ class DiffResult(NamedTuple):
     errors: tuple[Notice, ...] = ()
     # About control planes, and groups that were not edited but that the same apply may roll.
     warnings: tuple[Notice, ...] = ()
+    clusters: tuple[ClusterChange, ...] = ()

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from eksnglint.model.boot import Boot, Label, Taint
 from eksnglint.model.dropped import Dropped, SizeUnderTemplate
 from eksnglint.model.kubernetes import NodePool
-from eksnglint.model.platform import OS, Kind, Launcher, Tool
+from eksnglint.model.platform import OS, Kind, Launcher
 from eksnglint.model.quantity import Minor, parse_minor_version
 from eksnglint.model.setting import UNSET, Place, Setting
 from eksnglint.model.span import Span
@@ -57,6 +57,7 @@ class Template(NamedTuple):
     # What a managed group's template may not hold, each with its name in full.
     prohibited: tuple[tuple[str, Setting[Any]], ...] = ()
     editor: VolumeEditor | None = None
+    second_cluster_security_group: Setting[bool] = UNSET
     monitoring: Setting[bool] = UNSET  # Detailed CloudWatch monitoring.
 
     @property
@@ -76,6 +77,7 @@ class Image(NamedTuple):
     # What the name of a stock image says, or Karpenter's alias: 1.33, and v20250519 or v1.39.0.
     built_for: Setting[str] = UNSET
     release: Setting[str] = UNSET
+    follows_newest: str = ""  # What makes each plan look up the newest one, if anything does.
     # For a source that sends a version by itself, how to stop it beside a custom image.
     conflict_advice: str = ""
     # For a source that holds back whatever type is written, how to have it sent.
@@ -127,6 +129,7 @@ class Instances(NamedTuple):
     spot: Setting[Any] = UNSET  # What makes a self-managed group run Spot.
     store_policy: Setting[str] = UNSET
     efa_only_interfaces: int = 0  # On the first network card, where they displace addresses.
+    default_types: tuple[str, ...] = ()  # What EKS picks, where nothing names a type.
 
 
 class Access(NamedTuple):
@@ -134,7 +137,6 @@ class Access(NamedTuple):
     ssh_sources: Setting[Any] = UNSET
     # The block of the request that holds both, for a source that sends it as it is written.
     block: Place | None = None
-    second_cluster_security_group: Setting[bool] = UNSET
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -199,6 +201,4 @@ class NodeGroup:
     @property
     def launched_types(self) -> tuple[str, ...]:
         """The allowed types, or the one that EKS picks for a managed group that names none."""
-        is_left_out = self.instances.types.unset and self.template.instance_type.unset
-        eks_picks = is_left_out and self.kind == "managed" and self.launcher.tool is not Tool.EKSCTL
-        return self.allowed_types or (("t3.medium",) if eks_picks else ())
+        return self.allowed_types or self.instances.default_types

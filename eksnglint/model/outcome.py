@@ -12,7 +12,7 @@ from eksnglint.model.span import Notice
 from eksnglint.model.view import GroupView
 
 if TYPE_CHECKING:
-    from eksnglint.model.snapshot import Reading
+    from eksnglint.model.sent import Reading
 
 CommentKey = tuple[str, int, str]
 

@@ -2,15 +2,15 @@
 
 from typing import Literal, NamedTuple
 
-from eksnglint.model.snapshot import Reading, Snapshot
+from eksnglint.model.sent import Reading, Sent
 from eksnglint.model.span import Notice
 
 
 class PlannedChange(NamedTuple):
     """A group that is there both before and after the apply."""
 
-    before: Snapshot
-    after: Snapshot
+    before: Sent
+    after: Sent
     action: Literal["update", "replace"]
     replace_paths: tuple[tuple[str, ...], ...] = ()
     why: str = ""  # For a replacement.
@@ -22,5 +22,5 @@ class Planned(NamedTuple):
     before: Reading
     after: Reading
     # What changes, but of which the plan does not show how; each with the reason.
-    unseen: tuple[tuple[Snapshot, str], ...]
+    unseen: tuple[tuple[Sent, str], ...]
     warnings: tuple[Notice, ...]

@@ -145,8 +145,10 @@ class Setting(NamedTuple, Generic[T]):
         return not self.unknown and not self.asked
 
     def otherwise(self, default: T | None, whose: Whose | None = None) -> Setting[T]:
-        if self.state is not State.DEFAULT:
-            return self
+        if self.state is not State.DEFAULT or (
+            self.whose is Whose.MODULE and whose is not Whose.MODULE
+        ):
+            return self  # A default that the module sends leaves nothing for another to choose.
         return Setting(default, State.DEFAULT, self.place, whose=None if default is None else whose)
 
 

@@ -208,7 +208,7 @@ class Output:
             members = tuple(self._placed(item, path, fallback) for item in data.items)
             data = data._replace(items=members, body=self._body(data.body, fallback))
         elif value.basis and value.basis.operation == "same":
-            behind: Value = value.basis.inputs[0]
+            behind = value.basis.operand
             return behind._replace(sites=(*behind.sites, *sites))
         else:
             sites = (*self._sites_of_a_part(value, actions), *sites)

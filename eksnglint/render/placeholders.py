@@ -55,9 +55,13 @@ def filled(document: Value, lookup: Lookup, retypes: bool = False) -> Value:
 
 def _looked_up(value: Value | None, lookup: Lookup) -> Value | None:
     while value and value.basis and value.basis.operation == "same":
-        (value,) = value.basis.inputs
-    is_placeholder = value and value.basis and value.basis.operation == "written"
-    return lookup(value.basis.inputs[0].data) if value and value.basis and is_placeholder else None
+        value = value.basis.operand
+    written = (
+        value.basis.operand.data
+        if value and value.basis and value.basis.operation == "written"
+        else None
+    )
+    return lookup(written) if isinstance(written, Text) else None
 
 
 def _filled_text(text: Text, lookup: Lookup) -> Text:

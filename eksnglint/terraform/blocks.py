@@ -8,13 +8,16 @@ from functools import cached_property
 from eksnglint.hcl import json_syntax
 from eksnglint.hcl import syntax as ast
 from eksnglint.model import limits
-from eksnglint.model.setting import Body, Presence
+from eksnglint.model.setting import Body, Place, Presence
 from eksnglint.model.span import InputError
+from eksnglint.resources.resource import Lifecycle, Mode, Resource, Trigger
 from eksnglint.terraform.evaluator import evaluate_attribute, evaluate_or_unknown
+from eksnglint.terraform.lifecycle import lifecycle_of, listed, steps_of
 from eksnglint.terraform.operators import iterate
 from eksnglint.terraform.scope import Scope
 from eksnglint.values.convert import to_int, to_str
 from eksnglint.values.value import (
+    Input,
     InvalidValue,
     LazyItems,
     Map,
@@ -27,28 +30,44 @@ from eksnglint.values.value import (
 )
 
 _META_ARGUMENTS = frozenset({"count", "for_each", "depends_on", "provider", "providers", "dynamic"})
+_MODES: dict[str, Mode] = {"data": "data", "module": "module"}
 
 
-class Declared:
+class Declared(Resource):
     """One instance of a resource, data source or module call."""
 
     def __init__(
         self, block: ast.Block, address: str, scope: Scope, key: str | int | None, sure: bool
     ) -> None:
         self.block, self.scope, self.key, self.sure = block, scope, key, sure
-        self.address = address
-
-    @property
-    def type(self) -> str:
-        return self.block.labels[0]
+        self.address, self.caller = address, scope.caller
+        self.type = "module" if block.type == "module" else block.labels[0]
+        self.mode = _MODES.get(block.type, "resource")
+        self.depends_on = scope.depends_on
+        waits = block.body.attributes.get("depends_on")
+        if waits and not (isinstance(waits.value, ast.ListOf) and not waits.value.items):
+            self.depends_on = (
+                Place("depends_on", (waits.site,), self.node.place),
+                *scope.depends_on,
+            )
 
     @cached_property
     def arguments(self) -> Value:
         return body_value(self.block, self.scope, self.address)
 
-    def argument(self, name: str) -> Value | None:
-        data = self.arguments.data
-        return data.items.get(name) if isinstance(data, Map) else None
+    @cached_property
+    def lifecycle(self) -> Lifecycle:
+        return lifecycle_of(self.block, self.scope)
+
+    def triggers(self) -> Iterator[Trigger]:
+        for reference in listed("replace_triggered_by", self.block):
+            value = evaluate_or_unknown(reference, self.scope)
+            if isinstance(value.owner, Resource):
+                names = [step for step in steps_of(reference, self.scope) if isinstance(step, str)]
+                yield Trigger(value.owner, ".".join(names[2:]), value)
+
+    def doubts(self) -> list[Input]:
+        return self.scope.evaluation.doubts_about(self.address)
 
 
 def instances(block: ast.Block, address: str, scope: Scope) -> list[Declared]:

@@ -41,7 +41,7 @@ class Configuration:
             try:
                 source = files.read(file) if isinstance(file, str) else file
                 for block in files.memo.once(
-                    ("blocks", source, name), partial(_blocks_of, source, name, trees)
+                    ("blocks", source, name), partial(blocks_of, source, name, trees)
                 ):
                     self._add(block, is_override=bool(_OVERRIDE.search(name)))
             except InputError as error:
@@ -97,7 +97,7 @@ class Configuration:
         return None
 
 
-def _blocks_of(source: Source, name: str, trees: TreeCache) -> list[LazyBlock]:
+def blocks_of(source: Source, name: str, trees: TreeCache) -> list[LazyBlock]:
     if name.endswith(".json"):
         document = json_syntax.read_json(source, trees)
         return list(map(LazyBlock.ready, json_syntax.as_blocks(document, _LABEL_COUNTS)))

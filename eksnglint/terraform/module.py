@@ -12,13 +12,13 @@ from eksnglint.model import limits
 from eksnglint.model.setting import Place, Presence
 from eksnglint.model.span import InputError, Notice
 from eksnglint.model.text import HOLE
-from eksnglint.terraform import blocks, types, variables
+from eksnglint.terraform import blocks, lifecycle, operators, types, variables
 from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.evaluator import evaluate_attribute
 from eksnglint.terraform.preview import preview_scope
 from eksnglint.terraform.resources import resource_value
-from eksnglint.terraform.scope import Evaluation, Scope
+from eksnglint.terraform.scope import Evaluation, Installation, Scope
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.usage import Definition
 from eksnglint.values.value import NULL, LazyItems, Map, Value, is_unknown, mapping, string, unknown
@@ -43,7 +43,7 @@ class Module:
         self.call_names = call_names  # Of the calls that lead here from the root.
         self.prefix = f"{caller.name}." if caller else ""
         preview = partial(preview_scope, evaluation, configuration.local, self._preview_variable)
-        self.scope = Scope(evaluation, self._resolve, preview=cache(preview))
+        self.scope = Scope(evaluation, self._resolve, preview=cache(preview), caller=caller)
         self._inputs, self._load = inputs, load
         self._namespaces: dict[str, Value] = {}
         self._instances: dict[tuple[str, ...], list[Declared]] = {}
@@ -59,8 +59,10 @@ class Module:
         evaluation.unchecked += configuration.unchecked
         variables.mark_secrets(configuration, inputs, evaluation.usage)
 
-    def node(self, declared: Declared) -> Cursor:
-        return Cursor(declared.arguments, declared.address, self.caller)
+    def address_in(self, block: ast.Block, name: str) -> str | None:
+        """The address that a `moved`, `removed` or `import` block names, from the root."""
+        address = lifecycle.address_in(block, name, self.scope)
+        return address and self.prefix + address
 
     def resources(self, type: str, mentioning: str = "") -> Iterator[Declared]:
         """`mentioning` is a pattern: a block whose text lacks it is not parsed."""
@@ -75,6 +77,7 @@ class Module:
         """
         own = self.evaluation
         evaluation = Evaluation(own.folder, own.files, own.trees, resolver=own.resolver)
+        evaluation.models = own.models
 
         def value(name: str) -> Value | None:
             has_default = "default" in self.configuration.text("variable", name)
@@ -117,9 +120,13 @@ class Module:
         listed = self.evaluation.resolver.installed(self.evaluation.working_folders)
         return listed.get(".".join((*self.call_names, call_name)))
 
+    def installation_of(self, call: Declared) -> Installation:
+        installed = self.installed(call.block.labels[0])
+        return Installation(installed.version if installed else None, partial(self.locate, call))
+
     def locate(self, call: Declared) -> str | Missing:
         """The folder of a call's code."""
-        arguments, files = self.node(call), self.evaluation.files
+        arguments, files = call.node, self.evaluation.files
         source = arguments.get("source")
         if (written := source.string().value) is None:
             return Missing(f"its source is unknown, as {why_unknown(source)}", "give that a value")
@@ -131,10 +138,10 @@ class Module:
         return local_module(written, self.folder_of(written), files)
 
     def _source_of(self, call: Declared) -> str:
-        return self.node(call).get("source").text().chars
+        return call.node.get("source").text().chars
 
     def _instantiate(self, call: Declared) -> Module | None:
-        place = self.node(call).place
+        place = call.node.place
         if isinstance(folder := self.locate(call), Missing):
             return None  # Whether that is worth saying is left to the caller.
         if len(place.lineage()) > limits.MODULE_DEPTH:
@@ -142,7 +149,9 @@ class Module:
             raise InputError(place.in_own_code().span, message)
         inputs = variables.Inputs(call.block.body.attributes, call.argument)
         names = (*self.call_names, call.block.labels[0])
-        return Module(self._load(folder), self.evaluation, inputs, self._load, place, names)
+        child = Module(self._load(folder), self.evaluation, inputs, self._load, place, names)
+        child.scope = child.scope._replace(depends_on=call.depends_on)
+        return child
 
     def instances(self, *key: str) -> list[Declared]:
         if key not in self._instances and (block := self.configuration.block(*key)):
@@ -150,7 +159,8 @@ class Module:
             self.evaluation.unchecked += self.configuration.hidden_by(*key)
 
             def expand() -> Value:
-                is_enabled = _is_enabled(block, self.scope)
+                # OpenTofu has `lifecycle { enabled = false }`.
+                is_enabled = not lifecycle.is_set_to(False, "enabled", block, self.scope)
                 self._instances[key] = (
                     blocks.instances(block, address, self.scope) if is_enabled else []
                 )
@@ -222,7 +232,8 @@ class Module:
     def _reference(self, *key: str) -> Value | None:
         if key[0] == "module":
             written = _SOURCE.findall(self.configuration.text(*key))
-            if written and all(map(self._hides_outputs, written)):
+            is_modelled = any(map(self.evaluation.models.recognises, written))
+            if written and not is_modelled and all(map(self._hides_outputs, written)):
                 return _remote_outputs(key[1]).made_by("module", partial(self.instances, *key))
         found = self.instances(*key)
         if (block := self.configuration.block(*key)) is None or key not in self._instances:
@@ -242,8 +253,18 @@ class Module:
         return "terraform-aws-modules/" in source or not is_at_hand
 
     def _outputs(self, call: Declared) -> Value:
+        remote = _remote_outputs(call.block.labels[0]).made_by("module", lambda: [call])
+        models = self.evaluation.models
+        if models.recognises(self._source_of(call)):
+
+            def output(name: str) -> Value:
+                return models.output(call, name, self.installation_of(call)) or operators.index(
+                    remote, string(name)
+                )
+
+            return Value(Map(LazyItems(tuple, output), ((None, remote),)), basis=remote.basis)
         if (child := self.child(call)) is None:
-            return _remote_outputs(call.block.labels[0]).made_by("module", lambda: [call])
+            return remote
         items = LazyItems(partial(child.configuration.names, "output"), child._output)
         unread = [(None, unknown(f"{call.address} has a file that cannot be read"))]
         return Value(Map(items, tuple(unread) if child.configuration.errors else ()))
@@ -271,13 +292,6 @@ def why_unknown(node: Cursor) -> str:
         if node.wholly_unknown or not hole
         else f"{hole.text.strip('${}')} has no known value"
     )
-
-
-def _is_enabled(block: ast.Block, scope: Scope) -> bool:
-    """OpenTofu has `lifecycle { enabled = false }`."""
-    lifecycles = (one.body.attributes for one in block.body.blocks if one.type == "lifecycle")
-    switches = (found["enabled"] for found in lifecycles if "enabled" in found)
-    return all(evaluate_attribute(switch, scope).data is not False for switch in switches)
 
 
 def _remote_outputs(name: str) -> Value:

@@ -30,7 +30,7 @@ class Side(NamedTuple):
     way: tuple[str, ...]  # The keys that lead from the resource's entry to the values.
 
 
-class Resource(NamedTuple):
+class PlanEntry(NamedTuple):
     address: str
     module: str
     mode: str
@@ -54,8 +54,8 @@ class Plan:
         self.source, self._types = source, types
         self._parts: dict[str, Any] = {}
         self._keys: set[str | int] = set()
-        self._in_state: dict[str, Resource] = {}
-        self._changes: list[Resource] = []
+        self._in_state: dict[str, PlanEntry] = {}
+        self._changes: list[PlanEntry] = []
         self._expressions: dict[str, dict[str, Any]] = {}
         self._sensitive_variables: list[str] = []
         self.outline: set[str] = set()  # A line of Terraform for each resource, of any type.
@@ -74,7 +74,7 @@ class Plan:
         return self._parts.get("complete") is False
 
     @property
-    def resources(self) -> list[Resource]:
+    def resources(self) -> list[PlanEntry]:
         """A targeted plan lists no change for the rest, which only its prior state has."""
         changed = {one.address for one in self._changes if not one.is_deposed}
         changed.update(one.previous_address for one in self._changes)
@@ -85,7 +85,7 @@ class Plan:
         given = self._parts.get("variables") or {}
         return [given[name].get("value") for name in self._sensitive_variables if name in given]
 
-    def expressions(self, resource: Resource) -> dict[str, Any] | None:
+    def expressions(self, resource: PlanEntry) -> dict[str, Any] | None:
         """Its arguments as configured, if the file says. `dynamic` blocks are never among them."""
         return self._expressions.get(_INSTANCE_KEY.sub("", resource.address))
 
@@ -169,7 +169,7 @@ class Plan:
         )
         paths = change.get("replace_paths") or ()
         self._changes.append(
-            Resource(
+            PlanEntry(
                 entry["address"],
                 entry.get("module_address", ""),
                 entry["mode"],
@@ -228,7 +228,7 @@ class Plan:
             address, mode, type = entry["address"], entry["mode"], entry["type"]
             own = f"data.{type}." if mode == "data" else f"{type}."
             module = f".{address}".rpartition(f".{own}")[0][1:]
-            self._in_state[address] = Resource(
+            self._in_state[address] = PlanEntry(
                 address, module, mode, type, entry.get("index"), offset, side, side
             )
 

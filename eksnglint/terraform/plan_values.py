@@ -7,11 +7,10 @@ from collections.abc import Container
 from functools import cached_property
 from typing import Any
 
-from eksnglint.hcl import syntax as ast
 from eksnglint.model.setting import Body, Presence, Site
 from eksnglint.model.span import Source, Span
-from eksnglint.terraform.blocks import Declared
-from eksnglint.terraform.plan import Resource, Side, mark_at
+from eksnglint.resources.resource import Resource
+from eksnglint.terraform.plan import PlanEntry, Side, mark_at
 from eksnglint.values.convert import from_plain
 from eksnglint.values.json_walk import Step, Walk
 from eksnglint.values.value import LazyItems, Map, Value, sequence, unknown
@@ -50,22 +49,21 @@ def site_at(plan: Source, offset: int, key: Step | None, shown: str) -> Site:
     )
 
 
-class PlannedResource(Declared):
-    """One side of a resource. It has no code, and so no scope."""
+class PlannedResource(Resource):
+    """One side of a resource."""
 
     def __init__(
         self,
         plan: Source,
-        resource: Resource,
+        resource: PlanEntry,
         side: Side,
         free_form: Container[str],
         unset_at_zero: Container[str],
     ) -> None:
         """Providers write a blank for what was left out, except within what is `free_form`."""
-        kind = "data" if resource.mode == "data" else "resource"
-        site = site_at(plan, resource.offset, None, "{")
-        self.block = ast.Block(kind, (resource.type,), site, ast.BlockBody({}, []))
-        self.address, self.key, self.sure = resource.address, resource.key, True
+        self.type, self.mode = resource.type, "data" if resource.mode == "data" else "resource"
+        self.site = site_at(plan, resource.offset, None, "{")
+        self.address, self.key = resource.address, resource.key
         self.resource, self.side = resource, side
         # The resources that these values come from, by path.
         self.owners: dict[tuple[Step, ...], PlannedResource] = {}
@@ -73,9 +71,9 @@ class PlannedResource(Declared):
 
     @cached_property
     def arguments(self) -> Value:
-        side, site = self.side, self.block.site
+        side, site = self.side, self.site
         items = self._entries(side.values, side.unknown, side.sensitive, ())
-        return Value(Map(items, body=Body(site.value, "computed", self.block.type)), (site,))
+        return Value(Map(items, body=Body(site.value, "computed", self.mode)), (site,))
 
     @cached_property
     def _offsets(self) -> dict[tuple[Step, ...], int]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from eksnglint.model.setting import Presence
 from eksnglint.model.text import Text
 from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.functions.encoding import encode_base64
@@ -15,16 +14,12 @@ from eksnglint.values.value import (
     InvalidValue,
     LazyItems,
     Map,
-    Unknown,
     Value,
     explained,
     mapping,
     string,
     unknown,
 )
-
-# Attributes that a provider always fills in. Any other may come back empty.
-_ALWAYS_SET = frozenset({"id", "arn", "name", "value", "insecure_value", "image_id", "key_name"})
 
 # Arguments that the provider marks sensitive.
 _SENSITIVE = {
@@ -38,14 +33,10 @@ def resource_value(declared: Declared) -> Value:
         if name == "rendered" and declared.type in _RENDERERS:
             rendered = _RENDERERS[declared.type](declared)
             return explained(rendered, "attribute", declared, name)
-        value = None if name in ("id", "arn") else declared.argument(name)
-        if value is None or value.data is None:
-            presence = Presence.CERTAIN if name in _ALWAYS_SET else Presence.MAYBE
-            value = Value(Unknown(f"{declared.address}.{name} is known only after apply", presence))
-            value = value.made_by("attribute", declared, name)
-        elif (declared.type, name) in _SENSITIVE and value.sites:
+        value = declared.attribute(name)
+        if (declared.type, name) in _SENSITIVE and value.sites:
             declared.scope.evaluation.usage.sensitivity.declare(value.sites[0].value)
-        return value._replace(owner=declared)
+        return value
 
     rest = ((None, unknown(f"{declared.address} is known only after apply")),)
     return Value(Map(LazyItems(tuple, attribute), rest), owner=declared)

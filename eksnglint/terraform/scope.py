@@ -3,20 +3,41 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model import limits
-from eksnglint.model.span import Notice, Span
+from eksnglint.model.setting import Place
+from eksnglint.model.span import InputError, Notice, Span
+from eksnglint.resources.resource import Resource
 from eksnglint.terraform.workspaces import WorkspaceNames
 from eksnglint.values.usage import Usage
-from eksnglint.values.value import Value, unknown
+from eksnglint.values.value import Input, LimitExceeded, Value, unknown
 from eksnglint.workspace.files import Files
-from eksnglint.workspace.resolver import ModuleSettings, Resolver
+from eksnglint.workspace.resolver import Missing, ModuleSettings, Resolver
 from eksnglint.workspace.store import is_within
+
+
+class Installation(NamedTuple):
+    """What `init` or a mapped folder shows of a call's code."""
+
+    version: str | None
+    locate: Callable[[], str | Missing]
+
+
+class Models:
+    """The modules whose behaviour is modelled, so that their code need not be read."""
+
+    def recognises(self, source: str) -> bool:
+        return False
+
+    def output(self, call: Resource, name: str, installation: Installation) -> Value | None:
+        """None for one that the model does not give."""
+        return None
 
 
 class Evaluation:
@@ -44,7 +65,8 @@ class Evaluation:
         self.unchecked: list[Notice] = []
         self.errors: list[Notice] = []
         # The address of each instance that may not exist, with what decides that.
-        self.doubts: list[tuple[str, list[Any]]] = []
+        self.doubts: list[tuple[str, list[Input]]] = []
+        self.models = Models()
         self._in_progress: list[str] = []
 
     @cached_property
@@ -57,6 +79,23 @@ class Evaluation:
     def report_to(self, unchecked: list[Notice], errors: list[Notice]) -> None:
         """Add notices to the caller's lists, so that none is lost if evaluation stops midway."""
         self.unchecked, self.errors = unchecked, errors
+
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        """For code that makes no nodes. What cannot be evaluated there is only left out."""
+        count = len(self.errors)
+        with suppress(InputError, LimitExceeded):
+            yield
+        del self.errors[count:]
+
+    def doubts_about(self, address: str) -> list[Input]:
+        """What decides whether it exists, or any module call around it."""
+        return [
+            cause
+            for doubted, causes in self.doubts
+            if f"{address}.".startswith(f"{doubted}.")
+            for cause in causes
+        ]
 
     def within(self, folder: str) -> Evaluation:
         """The same run, for the module that a Terragrunt unit makes its root."""
@@ -111,6 +150,8 @@ class Scope(NamedTuple):
     strict: bool = False
     # Where a branch that is not taken is evaluated, for its type alone.
     preview: Callable[[], Scope] | None = None
+    caller: Place | None = None  # The call of the module that this is a scope of.
+    depends_on: tuple[Place, ...] = ()  # Of that call, and of those around it.
 
     def bind(self, names: Mapping[str, Value]) -> Scope:
         return self._replace(names={**self.names, **names})

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from eksnglint.model.setting import Presence
 from eksnglint.model.text import Text
-from eksnglint.values.value import Map, Seq, Value, is_unknown, unknown
+from eksnglint.values.value import Map, Owner, Seq, Value, is_unknown, unknown
 
 
-class WorkspaceNames:
+class WorkspaceNames(Owner):
     """The owner of the unknown that stands for the workspace, so it follows that everywhere."""
 
     def __init__(self) -> None:

@@ -32,7 +32,7 @@ class Call:
         return next((one for one in reversed(self.entries) if one.name == name), None)
 
     def values(self, name: str) -> list[Cursor]:
-        return [sighting.arguments.get(name) for sighting in self.sightings]
+        return [sighting.node.get(name) for sighting in self.sightings]
 
     @property
     def table(self) -> str:
@@ -57,12 +57,12 @@ class Calls:
         return self._known.get(block.identity)
 
     def _block(self, sighting: ModuleCall) -> Call:
-        source = sighting.arguments.get("source")
+        source = sighting.node.get("source")
         where = source.place.at_key().span
         _require_editable(where)
         block = next(one for one in self._body(where.source).blocks if one.site.entry.holds(where))
         entries = [Entry(name, one.value, one.site) for name, one in block.body.attributes.items()]
-        return Call(block.site.entry, entries, block, sighting.arguments.place.body, source)
+        return Call(block.site.entry, entries, block, sighting.node.place.body, source)
 
     def _inputs(self, files: list[Span], unit: Cursor) -> Iterator[Call]:
         for file in files:

@@ -38,7 +38,7 @@ _PODS_POLICY = "AmazonEKSVPCResourceController"
 
 
 def of_sighting(call: ModuleCall) -> Iterator[Notice]:
-    arguments, release = call.arguments, call.release
+    arguments, release = call.node, call.release
     version = arguments.get("version")
     if len(release.allowed) > 1:
         message = f"the proof starts from {release.label}, the newest release that was allowed"
@@ -91,7 +91,7 @@ def of_sighting(call: ModuleCall) -> Iterator[Notice]:
 
 def of_switched_off(call: ModuleCall) -> Iterator[Notice]:
     message = "this call is switched off in every environment that is seen, so it moves unproved"
-    yield at(call.arguments, f"{message}; wherever it is on, check it with `eksnglint diff --var`")
+    yield at(call.node, f"{message}; wherever it is on, check it with `eksnglint diff --var`")
 
 
 def _of_metrics_rule(arguments: Cursor) -> Notice:
@@ -111,7 +111,7 @@ def of_dependencies(
         place.at_key().span.identity
         for call in calls
         if not call.submodule and any(one.table != "addon" for one in every_member(call))
-        for place in call.arguments.place.lineage()
+        for place in call.node.place.lineage()
         if place.is_declaration
     }
     for block in _waiting_calls(configurations):
@@ -184,7 +184,7 @@ def of_constraints(configurations: Sequence[Configuration], call: ModuleCall) ->
     steps = (
         "see what version 6 does to your other resources, run `init -upgrade`, and read the plan"
     )
-    yield at(call.arguments, f"{message}: {steps}")
+    yield at(call.node, f"{message}: {steps}")
 
 
 def _constraints(module: Configuration) -> Iterator[tuple[str, ast.Expr]]:

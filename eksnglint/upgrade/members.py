@@ -99,9 +99,8 @@ class Member(NamedTuple):
         return (
             self.key == CNI
             and not self.get("before_compute").boolean().value
-            and not self.call.arguments.get("eks_managed_node_groups").unset
-            and self.call.arguments.get("bootstrap_self_managed_addons").boolean().value
-            is not False
+            and not self.call.node.get("eks_managed_node_groups").unset
+            and self.call.node.get("bootstrap_self_managed_addons").boolean().value is not False
         )
 
 
@@ -113,7 +112,7 @@ def common_defaults(table: str) -> dict[str, Any]:
 
 def _creates_addons_bare(call: ModuleCall) -> bool:
     """Then v20 resolved no conflicts either."""
-    preinstalled = call.arguments.get("bootstrap_self_managed_addons").boolean().value
+    preinstalled = call.node.get("bootstrap_self_managed_addons").boolean().value
     return preinstalled is False and not call.release.precedes((20, 30, 0))
 
 
@@ -121,8 +120,8 @@ def members_of(collection: Collection, sightings: Sequence[ModuleCall]) -> list[
     return [
         Member(call, collection.table, key, own, defaults)
         for call in sightings
-        for defaults in [call.arguments.get(collection.defaults) if collection.defaults else None]
-        for key, own in _children(call.arguments.get(collection.argument))
+        for defaults in [call.node.get(collection.defaults) if collection.defaults else None]
+        for key, own in _children(call.node.get(collection.argument))
     ]
 
 
@@ -132,7 +131,7 @@ def _children(node: Cursor) -> list[tuple[str | None, Cursor]]:
 
 def every_member(call: ModuleCall) -> Iterator[Member]:
     if call.submodule:
-        yield Member(call, f"{call.submodule}-submodule", None, call.arguments)
+        yield Member(call, f"{call.submodule}-submodule", None, call.node)
     for collection in () if call.submodule else COLLECTIONS:
         yield from members_of(collection, [call])
 

@@ -27,9 +27,9 @@ def of_sighting(call: ModuleCall, written: Sequence[Call]) -> Iterator[Notice]:
         yield from _of_member(member)
     if call.submodule:
         return
-    if _is_in_use(efa := call.arguments.get("enable_efa_support")):
+    if _is_in_use(efa := call.node.get("enable_efa_support")):
         yield at(efa, "v21 takes the EFA rules off the shared node security group")
-    for provider in call.arguments.get("cluster_identity_providers").children():
+    for provider in call.node.get("cluster_identity_providers").children():
         if provider.get("issuer_url").absent:
             yield at(provider, "v21 needs an issuer_url here; write the one that the cluster has")
     yield from _of_auto_mode(call)
@@ -40,7 +40,7 @@ def _is_in_use(node: Cursor) -> bool:
 
 
 def _out_of_reach(call: ModuleCall, written: Sequence[Call]) -> Iterator[Notice]:
-    table, arguments = facts.inputs(written[0].table), call.arguments
+    table, arguments = facts.inputs(written[0].table), call.node
     if arguments.partial and not written[0].block:
         yield at(arguments, f"not all of its inputs are known, as {arguments.reason}")
     for name in arguments.names():
@@ -92,7 +92,7 @@ def _of_member(member: Member) -> Iterator[Notice]:
 
 
 def _of_auto_mode(call: ModuleCall) -> Iterator[Notice]:
-    compute = call.arguments.get("cluster_compute_config")
+    compute = call.node.get("cluster_compute_config")
     pools, role = compute.get("node_pools"), compute.get("node_role_arn")
     if compute.get("enabled").boolean().value is not True:
         if not pools.unset:
@@ -100,7 +100,7 @@ def _of_auto_mode(call: ModuleCall) -> Iterator[Notice]:
     elif pools.unset:
         if pools.data is not None and not compute.place.sites[-1].value.holds(pools.place.span):
             yield at(pools, "for empty node_pools v21 sends a node role; remove the key")
-    elif not role.unset and call.arguments.get("create_node_iam_role").boolean().value is not False:
+    elif not role.unset and call.node.get("create_node_iam_role").boolean().value is not False:
         yield at(role, "v21 prefers its own role to this one; set create_node_iam_role = false")
 
 

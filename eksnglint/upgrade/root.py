@@ -10,9 +10,11 @@ from functools import cached_property
 
 from eksnglint.hcl import syntax as ast
 from eksnglint.hcl.trees import TreeCache
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.span import InputError, Notice, Source, Span
+from eksnglint.resources.inventory import Inventory
+from eksnglint.resources.resource import Unseen
 from eksnglint.sources.eks_module import release
+from eksnglint.sources.eks_module.group import calls_in
 from eksnglint.sources.eks_module.inputs import ModuleCall
 from eksnglint.terraform.blocks import body_value
 from eksnglint.terraform.configuration import Configuration
@@ -38,13 +40,21 @@ _OTHER_UNIT = (
 
 class Root:
     def __init__(
-        self, job: Job, inventories: Mapping[str, Inventory], index: Index, trees: TreeCache
+        self,
+        job: Job,
+        inventories: Mapping[str, Inventory],
+        modules: list[Module],
+        index: Index,
+        trees: TreeCache,
     ) -> None:
         self.job, self.inventories, self._index, self._trees = job, inventories, index, trees
-        declared = [one for held in inventories.values() for one in held.declarations]
-        self._sightings = [one for one in declared if isinstance(one, ModuleCall)]
-        self._unread = [one for one in declared if isinstance(one, Cursor)]
-        self._off = list(self._switched_off([one for one in declared if isinstance(one, Module)]))
+        tables = [inventory.resources for inventory in inventories.values()]
+        self._sightings = [call for table in tables for call in calls_in(table)]
+        unread = (found for table in tables for found in table.of_type(Unseen.type))
+        self._unread = [
+            found.node for found in unread if isinstance(found, Unseen) and found.is_call
+        ]
+        self._off = list(self._switched_off(modules))
         self._sightings += self._off
         self._old = [one for one in self._sightings if one.release.version[0] == _FROM]
         self.calls: list[Call] = []
@@ -85,8 +95,8 @@ class Root:
             try:
                 self._add(sighting, calls)
             except InputError as error:
-                caller = sighting.arguments.place.in_own_code().at_key().span
-                is_own = caller == sighting.arguments.place.at_key().span
+                caller = sighting.node.place.in_own_code().at_key().span
+                is_own = caller == sighting.node.place.at_key().span
                 self.reasons.append(error.notice if is_own else Notice.at(caller, str(error)))
         if self._old:
             self.reasons += self._unreadable()
@@ -149,7 +159,7 @@ class Root:
 
     def _switched_off(self, walked: list[Module]) -> Iterator[ModuleCall]:
         """Calls that no environment makes. They move too, since v20 refuses AWS provider 6."""
-        seen = {one.arguments.place.at_key().span.identity for one in self._sightings}
+        seen = {one.node.place.at_key().span.identity for one in self._sightings}
         seen |= {one.place.at_key().span.identity for one in self._unread}
         for module in walked:
             for block, source, found in _old_calls_in(module.configuration):
@@ -164,7 +174,7 @@ class Root:
     def look_for_unseen_calls(self, calls: Calls) -> None:
         """Those that it never reaches, or that declare no nodes. All roots are examined by now."""
         unread = {one.place.at_key().span.identity for one in self._unread}
-        unread |= {one.arguments.place.at_key().span.identity for one in self._sightings}
+        unread |= {one.node.place.at_key().span.identity for one in self._sightings}
         for block, source, found in (call for one in self._modules for call in _old_calls_in(one)):
             address, where = addresses.parse(source), block.site.entry
             if release.recognise(source, {}) is None:
@@ -214,20 +224,20 @@ def _may_lead_to(unit: str, start: str, written: str) -> bool:
 
 
 def _is_unit(call: ModuleCall) -> bool:
-    body = call.arguments.place.body
+    body = call.node.place.body
     return not (body and body.block_type == "module")
 
 
 def _source_of(call: ModuleCall) -> Cursor:
     if not _is_unit(call):
-        return call.arguments.get("source")
+        return call.node.get("source")
     evaluation = call.scope.evaluation
     return Config(os.path.join(evaluation.unit, TERRAGRUNT), evaluation).source()
 
 
 def _of_release(call: ModuleCall) -> Iterator[Notice]:
-    major, version = call.release.version[0], call.arguments.get("version")
-    is_old_spelling = not call.submodule and not call.arguments.get("cluster_name").absent
+    major, version = call.release.version[0], call.node.get("version")
+    is_old_spelling = not call.submodule and not call.node.get("cluster_name").absent
     if major < _FROM:
         message = f"the call is on {call.release.label}, and only v20 is upgraded"
         steps = "the releases before it move resources in the state, so follow the module's guides"

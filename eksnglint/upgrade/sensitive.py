@@ -10,6 +10,7 @@ from typing import Any
 
 from eksnglint.model.span import Notice
 from eksnglint.model.text import Text
+from eksnglint.resources.resource import Resource
 from eksnglint.sources.eks_module.inputs import ModuleCall
 from eksnglint.upgrade.members import every_member
 from eksnglint.upgrade.obstacles import at
@@ -46,7 +47,7 @@ def _is_marked(one: Any, variables: Container[str], visited: dict[int, Any]) -> 
                 return True
             case "unset":
                 return one.inputs[0] in variables
-            case "attribute":
+            case "attribute" if isinstance(one.inputs[0], Resource):
                 return (one.inputs[0].type, one.inputs[1]) in _MARKED
     return any(_is_marked(part, variables, visited) for part in _parts(one))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from eksnglint.model.setting import Place, Presence, Setting, State
+from eksnglint.model.setting import Place, Presence, Setting, State, Whose
 from eksnglint.model.text import Text
 from eksnglint.values import convert
 from eksnglint.values.value import (
@@ -25,10 +25,15 @@ T = TypeVar("T")
 
 
 class Cursor:
-    __slots__ = ("place", "value")
+    __slots__ = ("place", "value", "whose")
 
     def __init__(self, value: Value | None, name: str, parent: Place | None) -> None:
         self.value = value
+        self.whose: Whose | None = None  # Set on a default that a source supplies.
+        if value and value.supplied:
+            self.place, self.whose = value.supplied
+            self.value = None if value.data is None and not value.sites else value
+            return
         data = value.data if value else None
         self.place = Place(
             name,
@@ -119,7 +124,8 @@ class Cursor:
                 None, State.UNKNOWN, self.place, presence_of(self.value), reason=self.reason
             )
         try:
-            return Setting(read(self.value), State.GIVEN, self.place)
+            state = State.DEFAULT if self.whose else State.GIVEN
+            return Setting(read(self.value), state, self.place, whose=self.whose)
         except InvalidValue:
             return Setting(None, State.UNKNOWN, self.place, Presence.MAYBE)
 
@@ -160,7 +166,7 @@ class Cursor:
         if self.value is None or self.value.data is None:
             return Text("")
         value = self._part("") if isinstance(self.data, Seq | Map) else self.value
-        return convert.to_text(value, self.place.span)
+        return convert.to_text(value, self.place.span if self.place.written.sites else None)
 
     def string_map(self) -> dict[str, Setting[str]]:
         return {key: self.get(key).string() for key in self.names()}

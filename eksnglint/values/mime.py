@@ -5,6 +5,7 @@ from itertools import chain, repeat
 
 from eksnglint.model.text import HOLE, Text
 from eksnglint.values.cursor import Cursor
+from eksnglint.values.value import hole
 
 Part = tuple[str | None, Text]  # A content type, None when unknown, and its content.
 _HEADERS = {
@@ -22,7 +23,8 @@ def declared_parts(declared: Cursor) -> list[Part]:
         )
         for part in declared.children()
     ]
-    return [*parts, (None, Text(HOLE))] if declared.partial else parts
+    unseen = [hole(declared.value, None)] if declared.value and declared.partial else []
+    return [*parts, *((None, text) for text in unseen)]
 
 
 def further_headers(declared: Cursor) -> list[str]:

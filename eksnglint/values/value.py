@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from eksnglint.model import limits
-from eksnglint.model.setting import Body, Presence, Site
+from eksnglint.model.setting import Body, Place, Presence, Site, Whose
 from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE, Text
 
@@ -61,14 +61,29 @@ class Map(NamedTuple):
 Data = None | bool | int | float | Text | Seq | Map | Unknown
 
 
+class Owner:
+    """What a value is a part of, such as a resource. The value keeps it wherever it is passed."""
+
+
+class Code(Protocol):
+    """An expression that could not be evaluated, or the scope that it stands in."""
+
+    def _asdict(self) -> dict[str, object]: ...
+
+
 class Basis:
     """What a value that is not wholly known was computed from. Only `diff` ever looks."""
 
     __slots__ = ("inputs", "operation")
 
-    def __init__(self, operation: str, inputs: tuple[Any, ...]) -> None:
-        # Values and plain words, but see `sources.shared.contents` for what else may be here.
+    def __init__(self, operation: str, inputs: tuple[Input, ...]) -> None:
         self.operation, self.inputs = operation, inputs
+
+    @property
+    def operand(self) -> Value:
+        """Of an operation on one value."""
+        assert isinstance(self.inputs[0], Value)
+        return self.inputs[0]
 
 
 class Type(NamedTuple):
@@ -79,29 +94,40 @@ class Type(NamedTuple):
     keys: tuple[str, ...] = ()  # An object's, sorted, in the order of its members.
 
 
+class Supplied(NamedTuple):
+    """The user's key that a source took an argument from, or would have."""
+
+    place: Place
+    whose: Whose | None = None  # Set on a default.
+
+
 class Value(NamedTuple):
     data: Data
     sites: tuple[Site, ...] = ()
     # What `base64encode`, `yamlencode` or `jsonencode` was given, so it can be read back whole.
     encodes: Value | None = None
     # The resource or data source that this is, or is an attribute of.
-    owner: Any = None
+    owner: Owner | None = None
     basis: Basis | None = None
     # What it was converted to. A null, an unknown or an empty collection shows no type by itself.
     type: Type | None = None
+    supplied: Supplied | None = None
 
     def via(self, site: Site) -> Value:
         return Value(
             self.data, (*self.sites, site), self.encodes, self.owner, self.basis, self.type
         )
 
-    def made_by(self, operation: str, *inputs: Any) -> Value:
+    def made_by(self, operation: str, *inputs: Input) -> Value:
         return self._replace(basis=Basis(operation, inputs))
 
-    def depending_on(self, *causes: Any) -> Value:
+    def depending_on(self, *causes: Input) -> Value:
         """A member whose key, or whether it is there at all, depends on something unknown."""
         return self.made_by("guard", self.basis, *causes)
 
+
+# One input of a basis. A function stands for an input that takes work and may never be needed.
+Input = Value | Basis | Owner | Code | str | int | Callable[..., object] | None
 
 NULL = Value(None)
 
@@ -240,7 +266,7 @@ def hole(behind: Value, span: Span | None) -> Text:
     return Text.computed(HOLE, span)._replace(holes=(behind,))
 
 
-def explained(result: Value, operation: str, *inputs: Any) -> Value:
+def explained(result: Value, operation: str, *inputs: Input) -> Value:
     """Give a basis to whatever unknown an operation has made, and keep that of any it passed on."""
     data = result.data
     if isinstance(data, Text):

@@ -18,10 +18,11 @@ class Job(NamedTuple):
     variable_files: tuple[str, ...] = ()  # Those that Terraform does not load by itself.
     yaml_files: tuple[str, ...] = ()
     pool_files: tuple[str, ...] = ()  # Those of them that hold nothing but node pools.
-    other_yaml: tuple[str, ...] = ()  # Only searched for mentions.
+    other_yaml: tuple[str, ...] = ()  # Only searched for what may remedy a finding.
     surroundings: Surroundings | None = None
     tree_declares_nodes: bool = False
-    tree_add_ons: str = ""  # Of `markers.add_ons_in`, for the whole tree.
+    # Those of `markers.add_ons_in`, for the whole tree, each with a file that names it.
+    tree_add_ons: tuple[tuple[str, str], ...] = ()
     plan: str = ""  # A plan or state, which is all of its job.
     reads_prior_state: bool = False  # Of the plan, in place of what it leads to.
     # If its folder is a chart or an overlay: the files and folders that rendering it may read.

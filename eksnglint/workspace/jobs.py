@@ -129,13 +129,18 @@ def _jobs(
     add_rendered: AddRendered,
     unsearched: Sequence[str] = (),
 ) -> list[Job]:
-    add_ons = {name for one in roots.modules for name in markers.add_ons_in(index.folder(one).text)}
+    add_ons = {
+        name: file
+        for folder in map(index.folder, sorted(roots.modules))
+        for file in (sorted(folder.files) if markers.add_ons_in(folder.text) else ())
+        for name in markers.add_ons_in(index.store.peek(file) or "")
+    }
     roles = {}
     for path in (*listing.files(markers.SEARCHED_SUFFIXES), *unsearched):
         text = index.store.peek(path) or ""
         if (found := markers.roles_of(path, text)) or path.endswith(names.YAML_SUFFIXES):
             roles[path] = found
-            add_ons.update(markers.add_ons_in(text))
+            add_ons |= dict.fromkeys(markers.add_ons_in(text), path)
     anchors = roots.terraform | clusters.anchors(roles, listing.top)
     owned = clusters.by_owner(roles, anchors, listing)
     unanchored = [path for folder in sorted(owned.keys() - anchors) for path in owned[folder]]
@@ -151,7 +156,7 @@ def _jobs(
         may_be_used=bool(evaluated),
         surroundings=surroundings,
         tree_declares_nodes=declares_nodes,
-        tree_add_ons=" ".join(sorted(add_ons)),
+        tree_add_ons=tuple(sorted(add_ons.items())),
         ignored=listing.ignored,
     )
     jobs = [

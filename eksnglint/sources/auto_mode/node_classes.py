@@ -6,11 +6,12 @@ import dataclasses
 from collections.abc import Sequence
 
 from eksnglint.data.auto_mode import defaults
+from eksnglint.groups import auto_mode
 from eksnglint.model.group import Instances, NodeGroup
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.kubernetes import NodePool
 from eksnglint.model.setting import Setting, State, unresolved
-from eksnglint.sources.auto_mode import limits, nodes
+from eksnglint.resources.inventory import Inventory
+from eksnglint.sources.auto_mode import limits
 from eksnglint.sources.karpenter import pools
 from eksnglint.sources.karpenter.selection import allowed_types
 from eksnglint.sources.shared.manifest import Manifest, classes_meant, requirements
@@ -75,5 +76,5 @@ def _group(manifest: Manifest, storage: Cursor | None, users: list[NodePool]) ->
     if users and all(pool.instance_types is not None for pool in users):
         names = sorted({name for pool in users for name in pool.instance_types or ()})
         types = Setting(tuple(names), State.GIVEN, place)
-    group = nodes.group(manifest.address, None, place, storage, Instances(types))
+    group = auto_mode.group(manifest.address, None, place, storage, Instances(types))
     return dataclasses.replace(group, pools=tuple(users))

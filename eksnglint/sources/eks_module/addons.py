@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from eksnglint.groups.volume_editors import set_key
 from eksnglint.model.change import AddEntries, Change, Move, Proposal
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Inventory, LateCni
+from eksnglint.resources.inventory import Inventory, LateCni
 from eksnglint.sources.eks_module.inputs import ModuleCall
-from eksnglint.sources.shared.volume_editors import set_key
 from eksnglint.sources.terraform.moves import placement
 from eksnglint.values.cursor import Cursor
 
@@ -17,13 +17,13 @@ _WHY_MOVED = "Installed before the nodes, the add-on has another address. This k
 
 
 def _runs_auto_mode(call: ModuleCall) -> bool:
-    enabled = call.argument("compute_config").get("enabled").boolean()
+    enabled = call.input("compute_config").get("enabled").boolean()
     return enabled.unknown or bool(enabled.value)
 
 
 def _starts_bare(call: ModuleCall) -> bool:
     """EKS installs none of its default add-ons."""
-    preinstalled = call.arguments.get("bootstrap_self_managed_addons").boolean().value
+    preinstalled = call.node.get("bootstrap_self_managed_addons").boolean().value
     return not call.traits.installs_default_addons or preinstalled is False
 
 
@@ -46,7 +46,7 @@ def move_before_compute(prefix: str, key: str) -> Move:
 def addresses(call: ModuleCall) -> dict[str, str | None]:
     """Each add-on's address, by a name that stays the same. None if it cannot be told."""
     found: dict[str, str | None] = {}
-    for addon in call.argument("addons").children():
+    for addon in call.input("addons").children():
         early = addon.get("before_compute").boolean()
         address = _address(f"{call.address}.", addon.name, bool(early.value))
         found[f"{addon.name} of {call.address}"] = None if early.unknown else address
@@ -58,7 +58,7 @@ def _listed_late(call: ModuleCall, cni: Cursor, inventory: Inventory) -> LateCni
     place = early.place if early.given else cni.place.at_key()
     edit = (early.place if early.place.sites else cni.place).span
     move = move_before_compute(f"{call.address}.", cni.name)
-    moved = placement(move, _WHY_MOVED, call.arguments.place, edit, inventory)
+    moved = placement(move, _WHY_MOVED, call.node.place, edit, inventory)
     changes: list[Change] = [set_key(cni.place, early.place, True)]
     description = remedy = "set before_compute = true on vpc-cni"
     if moved.change:
@@ -76,12 +76,11 @@ def _listed_late(call: ModuleCall, cni: Cursor, inventory: Inventory) -> LateCni
 def late_cni(call: ModuleCall, inventory: Inventory) -> LateCni | None:
     # Add-ons under their old name are one fault, which is reported as a refused argument.
     is_unmigrated = not call.traits.prefixes_arguments and not (
-        call.arguments.get("cluster_addons").absent
-        and call.arguments.get("cluster_compute_config").absent
+        call.node.get("cluster_addons").absent and call.node.get("cluster_compute_config").absent
     )
     if not _starts_bare(call) or _runs_auto_mode(call) or is_unmigrated:
         return None
-    addons = call.argument("addons")
+    addons = call.input("addons")
     if (cni := addon_named(addons, "vpc-cni")) is None:
         return None
     early = cni.get("before_compute").boolean()
@@ -91,7 +90,7 @@ def late_cni(call: ModuleCall, inventory: Inventory) -> LateCni | None:
         return _listed_late(call, cni, inventory)
     entry = {"before_compute": True}
     remedy = f"add vpc-cni = {{ before_compute = true }} to {addons.name}"
-    change = AddEntries(call.arguments.place, {addons.name: {"vpc-cni": entry}})
+    change = AddEntries(call.node.place, {addons.name: {"vpc-cni": entry}})
     change = change if addons.absent else AddEntries(addons.place, {"vpc-cni": entry})
     held_back = "a running cluster may have a network plugin from elsewhere"
     proposal = Proposal(remedy, (change,), replaces_nodes=False, held_back=held_back)
@@ -100,8 +99,8 @@ def late_cni(call: ModuleCall, inventory: Inventory) -> LateCni | None:
 
 def dns_depends_on(call: ModuleCall, groups: Sequence[NodeGroup]) -> bool:
     """CoreDNS has only these groups to run on, and was told to tolerate none of their taints."""
-    coredns = addon_named(call.argument("addons"), "coredns")
-    has_fargate = not call.arguments.get("fargate_profiles").unset
+    coredns = addon_named(call.input("addons"), "coredns")
+    has_fargate = not call.node.get("fargate_profiles").unset
     if coredns is None or (coredns.absent and _starts_bare(call)):
         return False
     settings = coredns.get("configuration_values")

@@ -1,21 +1,28 @@
-"""One call of the module: its groups, and what it says about their cluster."""
+"""One call of the module: the resources that it makes, and what it says about their cluster."""
 
 from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 from eksnglint.data import modules
 from eksnglint.model.dropped import Dropped, NotRendered, RefusedValue
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Cluster, Inventory
 from eksnglint.model.platform import Kind
 from eksnglint.model.quantity import parse_minor_version
 from eksnglint.model.span import Notice
+from eksnglint.resources.inventory import Cluster, Inventory
+from eksnglint.resources.made import Arguments, block, supplied
+from eksnglint.resources.resource import Resource, Unseen
 from eksnglint.sources.eks_module import addons, security_groups, unread_keys
+from eksnglint.sources.eks_module.cluster import CallResources
+from eksnglint.sources.eks_module.group import ModuleGroup
 from eksnglint.sources.eks_module.inputs import DEFAULTS, GroupInputs, ModuleCall
 from eksnglint.values.convert import kind_of
-from eksnglint.values.value import Map, Seq
+from eksnglint.values.cursor import Cursor
+from eksnglint.values.value import Map, Seq, Value, sequence
 
 # Each argument that holds groups, with its kind and the argument that holds their defaults.
 COLLECTIONS: dict[str, tuple[Kind, str]] = {
@@ -27,116 +34,178 @@ COLLECTIONS: dict[str, tuple[Kind, str]] = {
 }
 
 
-def read(
-    call: ModuleCall,
-    inventory: Inventory,
-    is_read_by_caller: Callable[[str], bool],
-    terraform_refuses: bool,
-    is_read_by_added_code: Callable[[str], bool] | None = None,
-) -> None:
-    """Added code lies beside the module's own files, where it sees all of the variables."""
-    if call.argument("create").boolean().value is False:
-        return
-    if call.traits.has_worker_groups:
-        from eksnglint.sources.eks_module.v17 import read as read_group
-    else:
-        from eksnglint.sources.eks_module.groups import read as read_group
-    dropped = [
-        argument._replace(
-            serves_others=bool(
-                is_read_by_added_code and is_read_by_added_code(argument.setting.name)
+class KeyReaders(NamedTuple):
+    """Who else may read a key that the module does not."""
+
+    caller: Callable[[str], bool]
+    # Terragrunt can add code beside the module's own files, where it sees all of the variables.
+    added_code: Callable[[str], bool] | None = None
+
+
+class CallModel:
+    def __init__(self, call: ModuleCall) -> None:
+        self.call = call
+        self.shared = None if call.submodule else CallResources(call)
+        self._refused: list[Dropped] = []
+        self._unknown: dict[str, list[Cursor]] = {}  # Groups, by the argument that holds them.
+
+    @property
+    def is_switched_off(self) -> bool:
+        return self.call.input("create").boolean().value is False
+
+    def output(self, name: str) -> Value | None:
+        return self.shared.output(name) if self.shared and not self.is_switched_off else None
+
+    @cached_property
+    def groups(self) -> list[ModuleGroup]:
+        switches = ("create", "create_autoscaling_group")
+        return [
+            _group_of(inputs, self.shared)
+            for inputs in self._group_inputs()
+            if all(inputs.boolean(switch).value is not False for switch in switches)
+        ]
+
+    def add_to(self, inventory: Inventory, readers: KeyReaders) -> None:
+        table, is_block = inventory.resources, readers.added_code is None
+        table.add(self.call)
+        table.add_producer(self._of_type)
+        for group in self.groups:
+            unread = unread_keys.group_keys(
+                group.inputs, readers.caller, is_block, readers.added_code
             )
+            group.unread_keys = list(unread)
+            table.node_makers.append(group.resource)
+        if self.shared and not self.call.input("compute_config").unset:
+            table.node_makers.append(self.shared.cluster)
+        for name, nodes in self._unknown.items():
+            for node in nodes:
+                message = f"{self.call.address}: groups in {name} are unknown, as {node.reason}"
+                inventory.unchecked.append(Notice.at(node.place.at_key().span, message))
+        if self._unknown:
+            table.add(self._unknown_groups())
+
+    def _of_type(self, type: str) -> Iterator[Resource]:
+        yield from self.shared.of_type(type) if self.shared else ()
+        for group in self.groups:
+            yield from group.further_resources(type)
+
+    def _unknown_groups(self) -> Resource:
+        """They depend on what gives them, and on what the call passes on to any group."""
+        assert self.shared
+        node, shared = self.call.node, self.shared
+        passed_on = ("source", "version", "tags", "subnet_ids", "subnets", "region")
+        arguments: Arguments = {
+            **{name: supplied(node.get(name)) for name in node.names() if _is_for_groups(name)},
+            **{name: supplied(node.get(name)) for name in passed_on},
+            **{name: sequence(map(supplied, nodes)) for name, nodes in self._unknown.items()},
+            "cluster_name": lambda: shared.cluster.attribute("name"),
+            "version of Kubernetes": lambda: shared.sent("kubernetes_version"),
+            "node security group": shared.node_security_group_id,
+        }
+        unread = Unseen(Cursor(block(node.place, arguments), "", None), is_call=False)
+        unread.declaration.cluster = shared.cluster
+        return unread
+
+    def _group_inputs(self) -> Iterator[GroupInputs]:
+        call = self.call
+        if call.submodule:
+            yield GroupInputs(call, call.submodule, None, call.node, None)
+            return
+        accepted = modules.inputs(call.release.version, "arguments")
+        for name, (kind, defaults_name) in COLLECTIONS.items():
+            collection = call.node.get(name)
+            if name not in accepted or collection.value is None:
+                continue
+            if call.traits.declares_group_types and isinstance(collection.data, Seq):
+                found = kind_of(collection.value)
+                refused = RefusedValue("groups-in-list", "a map", found, call.release.label)
+                self._refused.append(Dropped(collection.anything(), refused))
+                continue
+            defaults = call.node.get(defaults_name) if defaults_name in accepted else None
+            members = collection.possible_children()
+            for node in [collection, *(group for _, group in members)]:
+                if node.wholly_unknown:
+                    self._unknown.setdefault(name, []).append(node)
+            for key, group in members:
+                if isinstance(group.data, Map) or (group.wholly_unknown and key is not None):
+                    is_listed = kind == "self-managed" and call.traits.has_worker_groups
+                    named = group.get("name").string().value if is_listed else None
+                    yield GroupInputs(call, kind, named or key, group, defaults)
+
+    def describe_cluster(self, inventory: Inventory, readers: KeyReaders) -> None:
+        """Once the call's groups have been read."""
+        call, added_code = self.call, readers.added_code
+        dropped = [
+            argument._replace(serves_others=bool(added_code and added_code(argument.setting.name)))
+            for argument in unread_keys.arguments(call, added_code is None)
+        ]
+        members = tuple(self._mark_used_defaults(inventory))
+        version = parse_minor_version(call.input("kubernetes_version").string().value)
+        cluster = Cluster(
+            call.address, call.node.place, members, version, (*dropped, *self._refused)
         )
-        for argument in unread_keys.arguments(call, terraform_refuses)
-    ]
-    found: list[tuple[GroupInputs, NodeGroup]] = []
-    unknown_groups: list[Notice] = []
-    for inputs in _group_inputs(call, dropped, unknown_groups):
-        switches = (inputs.boolean(name) for name in ("create", "create_autoscaling_group"))
-        if all(switch.value is not False for switch in switches):
-            unread = list(
-                unread_keys.group_keys(
-                    inputs, is_read_by_caller, terraform_refuses, is_read_by_added_code
-                )
+        if not call.submodule and not call.traits.has_worker_groups and members:
+            is_whole = not self._unknown and not any(group.key_unknown for group in members)
+            cluster = cluster._replace(
+                late_cni=addons.late_cni(call, inventory),
+                dns_depends_on_groups=is_whole and addons.dns_depends_on(call, members),
             )
-            found.append((inputs, read_group(inputs, unread)))
-    members = tuple(_with_used_defaults_marked(found))
-    inventory.groups += members
-    inventory.declarations += [call, *(inputs for inputs, _ in found)]
-    inventory.unchecked += unknown_groups
-    if not (compute := call.argument("compute_config")).unset and not call.submodule:
-        from eksnglint.sources.auto_mode import built_in
+            has_no_template = is_whole and all(group.template.kind == "none" for group in members)
+            if has_no_template and not readers.caller("node_security_group_id"):
+                unattached = security_groups.unattached_rules(call, members)
+                cluster = cluster._replace(dropped=(*cluster.dropped, *unattached))
+        if not call.submodule:
+            cluster = cluster._replace(
+                tags_on_two_security_groups=lambda: security_groups.tags_on_both(call),
+                addon_addresses=lambda: addons.addresses(call),
+            )
+        inventory.clusters.append(cluster._replace(has_unknown_groups=bool(self._unknown)))
 
-        built_in.read(call.arguments, compute, inventory)
-    version = parse_minor_version(call.argument("kubernetes_version").string().value)
-    cluster = Cluster(call.address, call.arguments.place, members, version, tuple(dropped))
-    if not call.submodule and not call.traits.has_worker_groups and members:
-        is_whole = not unknown_groups and not any(group.key_unknown for group in members)
-        cluster = cluster._replace(
-            late_cni=addons.late_cni(call, inventory),
-            dns_depends_on_groups=is_whole and addons.dns_depends_on(call, members),
-        )
-        has_no_template = is_whole and all(group.template.kind == "none" for group in members)
-        if has_no_template and not is_read_by_caller("node_security_group_id"):
-            unattached = security_groups.unattached_rules(call, members)
-            cluster = cluster._replace(dropped=(*cluster.dropped, *unattached))
-    if not call.submodule:
-        cluster = cluster._replace(
-            tags_on_two_security_groups=lambda: security_groups.tags_on_both(call),
-            addon_addresses=lambda: addons.addresses(call),
-        )
-    inventory.clusters.append(cluster._replace(has_unknown_groups=bool(unknown_groups)))
-
-
-def _group_inputs(
-    call: ModuleCall, dropped: list[Dropped], unknown_groups: list[Notice]
-) -> Iterator[GroupInputs]:
-    if call.submodule:
-        yield GroupInputs(call, call.submodule, None, call.arguments, None)
-        return
-    accepted = modules.inputs(call.release.version, "arguments")
-    for name, (kind, defaults_name) in COLLECTIONS.items():
-        collection = call.arguments.get(name)
-        if name not in accepted or collection.value is None:
-            continue
-        if call.traits.declares_group_types and isinstance(collection.data, Seq):
-            found = kind_of(collection.value)
-            refused = RefusedValue("groups-in-list", "a map", found, call.release.label)
-            dropped.append(Dropped(collection.anything(), refused))
-            continue
-        defaults = call.arguments.get(defaults_name) if defaults_name in accepted else None
-        members = collection.possible_children()
-        for node in [collection, *(group for _, group in members)]:
-            if node.wholly_unknown:
-                where = node.place.at_key().span
-                unknown_groups.append(
-                    Notice.at(
-                        where, f"{call.address}: groups in {name} are unknown, as {node.reason}"
-                    )
-                )
-        for key, group in members:
-            if isinstance(group.data, Map) or (group.wholly_unknown and key is not None):
-                is_listed = kind == "self-managed" and call.traits.has_worker_groups
-                named = group.get("name").string().value if is_listed else None
-                yield GroupInputs(call, kind, named or key, group, defaults)
+    def _mark_used_defaults(self, inventory: Inventory) -> Iterator[NodeGroup]:
+        """A default script that some group does run is no mistake on those that cannot."""
+        read = inventory.groups_by_resource()
+        found = [
+            (member.inputs, group)
+            for member in self.groups
+            for group in read.get(member.resource, ())
+        ]
+        used = {
+            (inputs.kind, step.name)
+            for inputs, group in found
+            for place, _ in group.template.user_data.inputs
+            for step in place.lineage()
+            if inputs.defaults and step.parent is inputs.defaults.place
+        }
+        for inputs, group in found:
+            dropped = tuple(
+                ignored._replace(serves_others=True)
+                if isinstance(ignored.reason, NotRendered)
+                and inputs.is_inherited(inputs.node(ignored.setting.name))
+                and (inputs.kind, ignored.setting.name) in used
+                else ignored
+                for ignored in group.dropped
+            )
+            yield (
+                inventory.replace(group, dataclasses.replace(group, dropped=dropped))
+                if used
+                else group
+            )
 
 
-def _with_used_defaults_marked(found: list[tuple[GroupInputs, NodeGroup]]) -> Iterator[NodeGroup]:
-    """A default script that some group does run is no mistake on those that cannot."""
-    used = {
-        (inputs.kind, step.name)
-        for inputs, group in found
-        for place, _ in group.template.user_data.inputs
-        for step in place.lineage()
-        if inputs.defaults and step.parent is inputs.defaults.place
-    }
-    for inputs, group in found:
-        dropped = tuple(
-            one._replace(serves_others=True)
-            if isinstance(one.reason, NotRendered)
-            and inputs.is_inherited(inputs.node(one.setting.name))
-            and (inputs.kind, one.setting.name) in used
-            else one
-            for one in group.dropped
-        )
-        yield dataclasses.replace(group, dropped=dropped) if used else group
+def _is_for_groups(argument: str) -> bool:
+    return argument.endswith("_defaults") or argument.startswith("worker_")
+
+
+def _group_of(inputs: GroupInputs, shared: CallResources | None) -> ModuleGroup:
+    """Each model is imported only for a release that needs it."""
+    if not inputs.traits.has_worker_groups:
+        from eksnglint.sources.eks_module.node_group import NodeGroupResources
+
+        return NodeGroupResources(inputs, shared)
+    if inputs.kind == "managed":
+        from eksnglint.sources.eks_module.v17 import ManagedGroup
+
+        return ManagedGroup(inputs, shared)
+    from eksnglint.sources.eks_module.v17_workers import Workers
+
+    return Workers(inputs, shared)

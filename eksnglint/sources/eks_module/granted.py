@@ -5,14 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from eksnglint.data import modules
+from eksnglint.data.platform import GP3_BASELINE, IMAGE_VOLUME_TYPES
 from eksnglint.model.dropped import Dropped, UnreadKey
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.platform import OS
 from eksnglint.sources.eks_module.inputs import GroupInputs
-
-# volume_type in awslabs/amazon-eks-ami, templates/*/variables-default.json.
-_IMAGE_VOLUME_TYPES: dict[OS | None, str] = {OS.AL2: "gp2", OS.AL2023: "gp3"}
-_GP3_BASELINE = {"iops": 3000, "throughput": 125}
 
 
 def marked(dropped: Dropped, inputs: GroupInputs, group: NodeGroup) -> Dropped:
@@ -65,11 +61,11 @@ def _of_data_volume(name: str, group: NodeGroup) -> Any:
         return volume.encrypted.value
     mapping, suffix = volume.mapping, name.rpartition("_")[2]
     is_stock = group.image.custom is False and group.template.kind == "generated"
-    volume_type = _IMAGE_VOLUME_TYPES.get(group.os) if is_stock else None
+    volume_type = IMAGE_VOLUME_TYPES.get(group.os) if is_stock else None
     if mapping and not mapping.type.unset:
         volume_type = mapping.type.value
-    if suffix not in _GP3_BASELINE:
+    if suffix not in GP3_BASELINE:
         return volume_type if suffix == "type" else None
     if mapping and not (own := mapping.iops if suffix == "iops" else mapping.throughput).unset:
         return own.value
-    return _GP3_BASELINE[suffix] if volume_type == "gp3" else None
+    return GP3_BASELINE[suffix] if volume_type == "gp3" else None

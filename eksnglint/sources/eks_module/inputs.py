@@ -2,24 +2,41 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from eksnglint.model.platform import Kind
 from eksnglint.model.setting import Setting, Whose
 from eksnglint.model.spelling import near_miss
+from eksnglint.resources.made import or_default, supplied, truth
+from eksnglint.resources.resource import Resource
 from eksnglint.sources.eks_module.release import Release
+from eksnglint.sources.eks_module.shapes import shaped
 from eksnglint.terraform.scope import Scope
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import unknown
+from eksnglint.values.value import NULL, Input, Value, unknown
 
+# Arguments that began with `cluster_` before v21.
+_ONCE_PREFIXED = frozenset({"enabled_log_types", "additional_security_group_ids", "ip_family",
+    "endpoint_private_access", "endpoint_public_access", "endpoint_public_access_cidrs",
+    "service_ipv4_cidr", "encryption_config", "remote_network_config", "security_group_id",
+    "security_group_name", "security_group_use_name_prefix", "security_group_description",
+    "security_group_tags"})  # fmt: skip
 DEFAULTS = {
     "managed": "eks_managed_node_group_defaults",
     "self-managed": "self_managed_node_group_defaults",
 }
 
 
-class ModuleCall:
+class ModuleCall(Resource):
+    """A call of the module or of one of its submodules for groups."""
+
+    type = "eks module"
+    mode = "module"
+
     def __init__(
         self,
         address: str,
@@ -28,24 +45,33 @@ class ModuleCall:
         submodule: Kind | None,
         scope: Scope,
     ) -> None:
-        self.address, self.arguments, self.scope = address, arguments, scope
+        self.address, self.node, self.scope = address, arguments, scope
+        self.arguments = arguments.value or NULL
+        self.depends_on = scope.depends_on
         self.release, self.traits, self.submodule = release, release.traits, submodule
 
     def spelt(self, name: str) -> str:
         """What this release calls the argument whose newest name is given."""
+        if self.traits.prefixes_arguments and name in _ONCE_PREFIXED:
+            return f"cluster_{name}"
         return self.traits.argument_names.get(name, name)
 
-    def argument(self, name: str) -> Cursor:
+    def doubts(self) -> list[Input]:
+        creates = supplied(self.input("create"))
+        around = self.scope.evaluation.doubts_about(self.address)
+        return [*around, *[creates] * (truth(creates) is None)]
+
+    def input(self, name: str) -> Cursor:
         """By its newest name."""
-        return self.arguments.get(self.spelt(name))
+        return self.node.get(self.spelt(name))
 
     @cached_property
     def refused_defaults(self) -> dict[str, Cursor]:
         """Defaults that are misspelt, or that this release has dropped, by their proper name."""
-        names = () if self.submodule else self.arguments.names()
+        names = () if self.submodule else self.node.names()
         meant = {name: near_miss(name, DEFAULTS.values()) for name in names}
         return {
-            right: self.arguments.get(name)
+            right: self.node.get(name)
             for name, right in meant.items()
             if right and (name != right or not self.traits.takes_group_defaults)
         }
@@ -60,6 +86,10 @@ class GroupInputs:
         self.table_name = f"{kind}-submodule" if call.submodule else kind
         self.table = call.release.inputs(self.table_name)
         self._nodes: dict[str, Cursor] = {}
+        # What the model has done with the inputs so far.
+        self.sent_keys: set[str] = set()
+        self.deciding_keys: set[str] = set()
+        self.unread_nested_keys: dict[str, Cursor] = {}  # By dotted path.
         # Until a refused argument is merged into the groups, its keys are undecided.
         self.refused_defaults = call.refused_defaults.get(DEFAULTS[kind])
 
@@ -75,6 +105,41 @@ class GroupInputs:
                 node = Cursor(unknown(f"{stale.name} is not read"), name, self.group.place)
             self._nodes[name] = node
         return self._nodes[name]
+
+    def sent(self, name: str, otherwise: object = None) -> Value:
+        """An input's value or default, for an argument of the group or of its launch template."""
+        self.sent_keys.add(name)
+        return self._value(name, otherwise)
+
+    def switch(self, name: str) -> Value:
+        """The same for one that decides a condition, or that goes to a resource beside those."""
+        self.deciding_keys.add(name)
+        return self._value(name, None)
+
+    def _value(self, name: str, otherwise: object) -> Value:
+        node, known = self.node(name), self.table.get(name)
+        if known is None:
+            return supplied(node)
+        if node.data is None:
+            built_in = otherwise if known.default in (None, "") else known.default
+            return or_default(node, built_in if self._takes_default(name) else None)
+
+        def note(key: Cursor) -> None:
+            steps = takewhile(lambda step: step is not node.place, key.place.lineage())
+            path = [name, *reversed([step.name for step in steps])]
+            self.unread_nested_keys[".".join(path)] = key
+
+        return shaped(node, known.shape, self.traits.takes_ebs_list, note)
+
+    @contextmanager
+    def noting_apart(self) -> Iterator[set[str]]:
+        """Gives the keys that are sent meanwhile, for a resource that is not really made."""
+        before = self.sent_keys, self.deciding_keys
+        self.sent_keys, self.deciding_keys = set(), set()
+        try:
+            yield self.sent_keys
+        finally:
+            self.sent_keys, self.deciding_keys = before
 
     def is_inherited(self, node: Cursor) -> bool:
         return self.defaults is not None and node.place.parent is self.defaults.place

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from eksnglint.groups.eks_api import NAME_LIMIT, NAME_PREFIX_LIMIT
 from eksnglint.model.group import GeneratedName
 from eksnglint.model.setting import Setting
 from eksnglint.sources.eks_module.inputs import GroupInputs
-from eksnglint.sources.shared.eks_api import NAME_LIMIT, NAME_PREFIX_LIMIT
 
 _ROLE_LIMIT, _ROLE_PREFIX_LIMIT = 64, 38
 
@@ -23,7 +23,7 @@ def generated_names(inputs: GroupInputs) -> tuple[GeneratedName, ...]:
 
 def _v17_group_name(inputs: GroupInputs, name: Setting[str]) -> Iterator[GeneratedName]:
     prefix = inputs.node("name_prefix").string()
-    cluster = inputs.call.argument("name").string().value
+    cluster = inputs.call.input("name").string().value
     what = "node group name prefix"
     if name.given and name.value:
         yield GeneratedName(name, "node group name", name.value, NAME_LIMIT, "shorten it")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from eksnglint.groups.security_groups import CLUSTER_TAG
 from eksnglint.model.dropped import Dropped, UnattachedRules
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.setting import Setting
@@ -12,15 +13,13 @@ from eksnglint.values.cursor import Cursor
 
 
 def _is_on(call: ModuleCall, switch: str) -> bool:
-    return bool(call.argument(switch).boolean().otherwise(True).value)
+    return bool(call.input(switch).boolean().otherwise(True).value)
 
 
-def has_second_tagged_group(call: ModuleCall) -> bool:
+def _has_second_tagged_group(call: ModuleCall) -> bool:
     """Whether the node security group carries the cluster's tag, as the primary one does."""
-    tags = call.argument("node_security_group_tags")
-    is_retagged = tags.partial or any(
-        key.startswith("kubernetes.io/cluster/") for key in tags.names()
-    )
+    tags = call.input("node_security_group_tags")
+    is_retagged = tags.partial or any(key.startswith(CLUSTER_TAG) for key in tags.names())
     return _is_on(call, "create_node_security_group") and not is_retagged
 
 
@@ -29,11 +28,11 @@ def tags_on_both(call: ModuleCall) -> dict[str, Setting[str]]:
     copies = _is_on(call, "create_cluster_primary_security_group_tags") and _is_on(
         call, "create_primary_security_group_tags"
     )
-    if not (copies and call.traits.tags_primary_security_group and has_second_tagged_group(call)):
+    if not (copies and call.traits.tags_primary_security_group and _has_second_tagged_group(call)):
         return {}
-    narrower = (call.argument("node_security_group_tags"), call.argument("cluster_tags"))
+    narrower = (call.input("node_security_group_tags"), call.input("cluster_tags"))
     overridden = {"Name", *(key for node in narrower for key in node.names())}
-    tags = call.argument("tags").string_map()
+    tags = call.input("tags").string_map()
     return {key: value for key, value in tags.items() if key not in overridden}
 
 
@@ -41,8 +40,8 @@ def unattached_rules(call: ModuleCall, groups: Sequence[NodeGroup]) -> Iterator[
     """`groups` are all that could carry the node security group."""
     if any(group.template.kind != "none" for group in groups):
         return
-    rules = call.argument("node_security_group_additional_rules")
-    is_discoverable = not call.argument("node_security_group_tags").unset
+    rules = call.input("node_security_group_additional_rules")
+    is_discoverable = not call.input("node_security_group_tags").unset
     if is_discoverable or not _is_on(call, "create_node_security_group"):
         return
     if any(map(_differs_from_primary, rules.children())):

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
+from eksnglint.groups.volume_editors import set_key
 from eksnglint.model.dropped import Dropped, ReleaseNotPinned, RoleSwitch
+from eksnglint.model.group import Image
 from eksnglint.model.setting import UNSET, Setting, State, Whose
 from eksnglint.sources.eks_module.inputs import GroupInputs
-from eksnglint.sources.eks_module.security_groups import has_second_tagged_group
-from eksnglint.sources.shared.volume_editors import set_key
 
 
 def unpinned_release(inputs: GroupInputs) -> Iterator[Dropped]:
@@ -39,24 +38,20 @@ def unused_role_inputs(inputs: GroupInputs) -> Iterator[Dropped]:
         yield Dropped(policies, reason, serves_others=inputs.overrides(creates.name, policies.name))
 
 
-def second_security_group(inputs: GroupInputs) -> Setting[bool]:
-    attaches = inputs.boolean("attach_cluster_primary_security_group")
-    return attaches if attaches.value and has_second_tagged_group(inputs.call) else UNSET
-
-
-def floating_image(inputs: GroupInputs, builds_template: bool) -> Setting[Any]:
-    """What has the module look up the newest image on every plan."""
-    if not inputs.node("ami_id").unset:
-        return UNSET
+def with_floating_image(inputs: GroupInputs, image: Image, builds_template: bool) -> Image:
+    """The image, with what has the module look up the newest one on every plan."""
     if inputs.kind == "managed":
-        setting = inputs.boolean("use_latest_ami_release_version")
-        # Beside a pinned release, ami-release-version-ignored says so.
-        floats = bool(setting.value) and inputs.node("ami_release_version").unset
+        setting, why = (
+            inputs.boolean("use_latest_ami_release_version"),
+            "use_latest_ami_release_version is true",
+        )
     else:
-        setting = Setting(True, State.DEFAULT, inputs.node("ami_id").place, whose=Whose.MODULE)
-        floats = builds_template
-    if not floats:
-        return UNSET
-    if setting.given:
-        return setting
-    return setting._replace(place=inputs.group.place.at_key()._replace(name=setting.name))
+        place, why = inputs.node("ami_id").place, "it has no ami_id"
+        setting = Setting(builds_template, State.DEFAULT, place, whose=Whose.MODULE)
+    if not setting.value or not inputs.node("ami_id").unset:
+        return image
+    if not setting.given:
+        setting = setting._replace(place=inputs.group.place.at_key()._replace(name=setting.name))
+    # Beside a pinned release, ami-release-version-ignored says so.
+    is_reported = inputs.kind != "managed" or inputs.node("ami_release_version").unset
+    return image._replace(floating=setting if is_reported else UNSET, follows_newest=why)

@@ -15,6 +15,7 @@ _PREFIXED = {
     "kubernetes_version": "cluster_version",
     "addons": "cluster_addons",
     "compute_config": "cluster_compute_config",
+    "create_security_group": "create_cluster_security_group",
 }
 
 
@@ -24,7 +25,12 @@ class Traits(NamedTuple):
     # The call.
     has_worker_groups: bool = True  # Its groups are read by v17.py.
     # What this release calls an argument, by the argument's newest name.
-    argument_names: Mapping[str, str] = {**_PREFIXED, "create": "create_eks"}
+    argument_names: Mapping[str, str] = {
+        **_PREFIXED,
+        "create": "create_eks",
+        "subnet_ids": "subnets",
+        "create_security_group": "cluster_create_security_group",
+    }
     prefixes_arguments: bool = True  # With `cluster_`.
     takes_group_defaults: bool = True
     # Terraform checks each group against a type, and a null takes the built-in value.

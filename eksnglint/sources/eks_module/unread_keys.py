@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from eksnglint.data import modules
+from eksnglint.groups.images import os_of_type
 from eksnglint.model.change import Change, RenameKey, ReplaceEntry
 from eksnglint.model.dropped import (
     Dropped,
@@ -27,7 +28,6 @@ from eksnglint.sources.eks_module.refusals import lacks_entry_name
 from eksnglint.sources.eks_module.release import Release
 from eksnglint.sources.eks_module.renames import Successor
 from eksnglint.sources.eks_module.traits import traits_of
-from eksnglint.sources.shared.images import os_of_type
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Map, Seq
 
@@ -103,7 +103,7 @@ def _changes_nothing(node: Cursor, inputs: GroupInputs) -> bool:
 
 
 def _is_shared(node: Cursor, call: ModuleCall) -> bool:
-    return not call.arguments.place.span.holds(node.place.at_key().span)
+    return not call.node.place.span.holds(node.place.at_key().span)
 
 
 def _unread_group_key(node: Cursor, body: Cursor, inputs: GroupInputs) -> Dropped | None:
@@ -245,15 +245,15 @@ def arguments(call: ModuleCall, terraform_refuses: bool) -> Iterator[Dropped]:
     table_name = f"{call.submodule}-submodule" if call.submodule else "arguments"
     table = release.inputs(table_name)
     successors = renames.GROUP_KEYS if call.submodule else renames.ARGUMENTS
-    for name in call.arguments.names():
+    for name in call.node.names():
         if name in table or name in _CALL_ARGUMENTS:
             continue
         prefixed = (
             f"cluster_{name}" if call.traits.prefixes_arguments else name.removeprefix("cluster_")
         )
         known = {name: Successor(prefixed, True), **successors}
-        reading, node = modules.releases_reading(name, table_name), call.arguments.get(name)
-        instead = _replacement(node, call.arguments, _shapes(table), known, bool(reading))
+        reading, node = modules.releases_reading(name, table_name), call.node.get(name)
+        instead = _replacement(node, call.node, _shapes(table), known, bool(reading))
         is_sure = reading or release.keys_are_known or (instead and instead.change)
         # Units share many inputs that are not meant for the module. Another release's name for
         # an argument that is left unset is meant for it.

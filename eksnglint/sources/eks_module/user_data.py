@@ -3,26 +3,43 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from eksnglint.groups.images import os_of_type
 from eksnglint.model.dropped import Dropped, NotRendered
 from eksnglint.model.group import UserData
 from eksnglint.model.platform import OS
 from eksnglint.model.setting import Place
 from eksnglint.model.text import HOLE, Text
+from eksnglint.resources.made import computed, first
+from eksnglint.sources.eks_module.cluster import CallResources
 from eksnglint.sources.eks_module.inputs import GroupInputs
-from eksnglint.sources.shared.images import os_of_type
 from eksnglint.terraform.functions import FUNCTIONS
 from eksnglint.terraform.scope import Invocation
 from eksnglint.values.convert import to_text
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.mime import Part, declared_parts, multipart
-from eksnglint.values.value import InvalidValue, Value, mapping, string, unknown
+from eksnglint.values.mime import Part, declared_parts, further_headers, multipart
+from eksnglint.values.value import NULL, Input, InvalidValue, Value, hole, mapping, string, unknown
 
 PRE, POST, ARGS = "pre_bootstrap_user_data", "post_bootstrap_user_data", "bootstrap_extra_args"
 PRE_NODEADM, POST_NODEADM = "cloudinit_pre_nodeadm", "cloudinit_post_nodeadm"
 _ALL = (PRE, POST, ARGS, PRE_NODEADM, POST_NODEADM)
 
+INPUTS = (*_ALL, "user_data_template_path")
+_CLUSTER_DETAILS = (
+    "cluster_name",
+    "cluster_endpoint",
+    "cluster_auth_base64",
+    "cluster_service_cidr",
+)
+# The release that changed the module's own text in user data that joins the cluster.
+_REWORDED_IN: dict[OS | None, tuple[int, int, int]] = {
+    OS.AL2: (20, 8, 3),
+    OS.AL2023: (20, 5, 3),
+    OS.BOTTLEROCKET: (20, 12, 0),
+    OS.WINDOWS: (20, 0, 0),
+}
 # The inputs that each format prints, with bootstrap off and on.
 _PRINTED = {
     OS.AL2: ((PRE,), (PRE, POST, ARGS)),
@@ -41,8 +58,18 @@ _INSTEAD = {
 
 
 class Rendered(NamedTuple):
-    user_data: UserData = UserData()
-    dropped: tuple[Dropped, ...] = ()
+    text: Text
+    # What else decides the bytes, as our text abridges the module's.
+    others: tuple[Input, ...] = ()
+    origins: tuple[tuple[Place, Text], ...] = ()
+    format: OS | None = None
+    bootstraps: bool = False
+    has_template: bool = False
+
+    @property
+    def value(self) -> Value:
+        operation = "rendered" if self.format or self.has_template else "perhaps rendered"
+        return string(self.text).made_by(operation, *self.others) if self.text.chars else NULL
 
 
 def platform_os(inputs: GroupInputs) -> OS | None:
@@ -63,100 +90,143 @@ def _format(inputs: GroupInputs) -> OS | None:
     return platform_os(inputs)
 
 
-def render(inputs: GroupInputs, os: OS | None) -> Rendered:
-    """`os` is what the node runs, which the module's choice of format may not match."""
+def render(inputs: GroupInputs, shared: CallResources | None) -> Rendered:
+    switches = [
+        inputs.switch(key) for key in ("enable_bootstrap_user_data", "platform", "ami_type")
+    ]
     format = _format(inputs)
     bootstraps = inputs.kind == "self-managed" or inputs.boolean("enable_bootstrap_user_data").value
-    path = inputs.node("user_data_template_path")
+    path = Cursor(inputs.sent("user_data_template_path"), "", None)
     has_template = path.string().asked
     is_decided = format in _PRINTED or (
         has_template and inputs.string("ami_type").value == "CUSTOM"
     )
     if bootstraps is None or not is_decided or (path.unknown and not has_template):
         is_blank = bootstraps is False and path.unset and all(inputs.node(n).unset for n in _ALL)
-        return Rendered(UserData(Text("" if is_blank else HOLE)))
+        scripts = [inputs.sent(name) for name in INPUTS]
+        return Rendered(Text("" if is_blank else HOLE), (*switches, *scripts))
     printed = _PRINTED[format][bootstraps] if format in _PRINTED else ()
     if format is OS.WINDOWS and not bootstraps and not inputs.traits.prints_windows_script_alone:
         printed = ()
+    inputs.sent_keys.update(_ALL if has_template else printed)
+    cluster = _cluster(inputs, shared) if bootstraps or has_template else {}
     texts = {name: inputs.node(name).text() for name in (PRE, POST, ARGS)}
     origins: list[tuple[Place, Text]] = [
         (inputs.node(n).place, t) for n, t in texts.items() if t.chars
     ]
     if has_template:
-        text = _from_template(inputs, path, texts, bootstraps)
+        text = _from_template(inputs, path, texts | cluster, bootstraps)
         origins.append((path.place, text))
     else:
         text = _built_in(
             inputs,
             format,
             {n: t if n in printed else Text("") for n, t in texts.items()},
-            bootstraps,
+            cluster,
         )
         origins = [origin for origin in origins if origin[0].name in printed]
     if format is OS.AL2023:
         text = _with_nodeadm_parts(inputs, text, bootstraps, origins)
     switch = inputs.node("enable_bootstrap_user_data")
     origins += [(switch.place, Text(""))] if bootstraps and not switch.absent else []
-    user_data = UserData(
+    others: list[Input] = []
+    if cluster:
+        others += [inputs.sent(name) for name in ("cluster_ip_family", "cluster_service_cidr")]
+        others += [inputs.sent("cluster_service_ipv4_cidr")]
+    if cluster and (format is OS.BOTTLEROCKET or has_template):
+        others.append(inputs.sent("additional_cluster_dns_ips"))
+    if cluster and not has_template:
+        others.append(inputs.call.release.version >= _REWORDED_IN.get(format, (0, 0, 0)))
+    return Rendered(text, tuple(others), tuple(origins), format, bootstraps, has_template)
+
+
+def with_advice(inputs: GroupInputs, rendered: Rendered, os: OS | None) -> UserData:
+    """`os` is what the node runs, which the module's choice of format may not match."""
+    text, has_template = rendered.text, rendered.has_template
+    if rendered.format is None and not has_template:
+        return UserData(text)
+    bootstraps = rendered.bootstraps and not has_template
+    return UserData(
         text,
-        tuple(origins),
-        format_advice=_format_advice(inputs, format, os, bootstraps and not has_template),
+        rendered.origins,
+        format_advice=_format_advice(inputs, rendered.format, os, bootstraps),
         # A custom template is the author's own way to join.
         launcher_joins=has_template and "NodeConfig" not in text.chars,
         join_advice=_join_advice(inputs),
     )
-    lost = [] if has_template else [name for name in _ALL if name not in printed]
-    return Rendered(
-        user_data, tuple(filter(None, (_lost(inputs, n, format, os) for n in lost if format)))
-    )
 
 
-def _cluster(inputs: GroupInputs) -> dict[str, Text]:
-    names = ("cluster_name", "cluster_endpoint", "cluster_auth_base64", "cluster_service_cidr")
-    if not inputs.call.submodule:
-        return dict.fromkeys(names, Text(HOLE))
-    details = {name: Text(inputs.node(name).text().chars) for name in names}
-    if not details["cluster_service_cidr"].chars:
-        details["cluster_service_cidr"] = Text(
-            inputs.node("cluster_service_ipv4_cidr").text().chars
-        )
-    return details
+def left_out(inputs: GroupInputs, rendered: Rendered, os: OS | None) -> Iterator[Dropped]:
+    """Why each script would be ignored, if it is."""
+    for name in _ALL if rendered.format in _PRINTED else ():
+        if rendered.format and name not in inputs.sent_keys:
+            yield from filter(None, [_lost(inputs, name, rendered.format, os)])
+
+
+def _cluster(inputs: GroupInputs, shared: CallResources | None) -> dict[str, Text]:
+    """The details by which a node joins. A finding about the user data never points at them."""
+    if shared:
+        attributes = ("endpoint", "certificate_authority", "service_cidr")
+        values = [shared.cluster.attribute("name"), *map(shared.filled_in, attributes)]
+    else:
+        values = [inputs.sent(name) for name in _CLUSTER_DETAILS]
+        values[-1] = first(values[-1], inputs.sent("cluster_service_ipv4_cidr"))
+    texts = (Cursor(value, "", inputs.group.place).text() for value in values)
+    return {
+        name: text._replace(pieces=()) for name, text in zip(_CLUSTER_DETAILS, texts, strict=True)
+    }
 
 
 def _built_in(
-    inputs: GroupInputs, format: OS | None, texts: dict[str, Text], bootstraps: bool
+    inputs: GroupInputs, format: OS | None, texts: dict[str, Text], cluster: dict[str, Text]
 ) -> Text:
-    if not bootstraps:
+    if not cluster:
         if format is OS.AL2 and texts[PRE].chars:
             return multipart([("text/x-shellscript", texts[PRE])], "//")
         return Text.join([texts[PRE], texts[ARGS]])
-    name, endpoint, authority, cidr = (text.chars for text in _cluster(inputs).values())
+    name, endpoint, authority, cidr = cluster.values()
+    lines: list[Text | str]
     if format is OS.BOTTLEROCKET:
-        header = f'[settings.kubernetes]\ncluster-name = "{name}"\napi-server = "{endpoint}"\n'
-        header += f'cluster-certificate = "{authority}"\n'
-        has_dns = inputs.traits.writes_cluster_dns
-        return Text.join([header, f'cluster-dns-ip = ["{HOLE}"]\n' * has_dns, texts[ARGS]])
-    if format is OS.AL2023:
-        return Text(
-            "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  "
-            f"cluster:\n    name: {name}\n"
-            f"    apiServerEndpoint: {endpoint}\n    certificateAuthority: "
-            f"{authority}\n    cidr: {cidr}\n"
-        )
-    if format is OS.WINDOWS:
-        call = f"\n& Start-EKSBootstrap.ps1 -EKSClusterName {name} "
-        return Text.join(
-            ["<powershell>\n", texts[PRE], call, texts[ARGS], "\n", texts[POST], "</powershell>\n"]
-        )
-    call = f"\n/etc/eks/bootstrap.sh {name} "
-    rest = f" --b64-cluster-ca '{authority}' --apiserver-endpoint '{endpoint}'\n"
-    return Text.join(["#!/bin/bash\nset -e\n", texts[PRE], call, texts[ARGS], rest, texts[POST]])
+        lines = ['[settings.kubernetes]\ncluster-name = "', name, '"\napi-server = "', endpoint]
+        lines += ['"\ncluster-certificate = "', authority, '"\n']
+        if inputs.traits.writes_cluster_dns:
+            lines += [
+                'cluster-dns-ip = ["',
+                hole(computed("the DNS address", string(cidr)), None),
+                '"]\n',
+            ]
+        lines += [texts[ARGS]]
+    elif format is OS.AL2023:
+        lines = ["apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  cluster:\n"]
+        lines += ["    name: ", name, "\n    apiServerEndpoint: ", endpoint]
+        lines += ["\n    certificateAuthority: ", authority, "\n    cidr: ", cidr, "\n"]
+    elif format is OS.WINDOWS:
+        lines = ["<powershell>\n", texts[PRE], "\n& Start-EKSBootstrap.ps1 -EKSClusterName ", name]
+        lines += [" ", texts[ARGS], "\n", texts[POST], "</powershell>\n"]
+    else:
+        lines = [
+            "#!/bin/bash\nset -e\n",
+            texts[PRE],
+            "\n/etc/eks/bootstrap.sh ",
+            name,
+            " ",
+            texts[ARGS],
+        ]
+        lines += [
+            " --b64-cluster-ca '",
+            authority,
+            "' --apiserver-endpoint '",
+            endpoint,
+            "'\n",
+            texts[POST],
+        ]
+    return Text.join(lines)
 
 
 def _from_template(
     inputs: GroupInputs, path: Cursor, texts: dict[str, Text], bootstraps: bool
 ) -> Text:
-    given = {name: string(text) for name, text in (texts | _cluster(inputs)).items()}
+    given = {name: string(text) for name, text in texts.items()}
     given["enable_bootstrap_user_data"] = Value(bootstraps)
     variables = mapping(given, [(None, unknown("the module works it out"))])
     call = Invocation([string(path.text()), variables], path.place.span, inputs.call.scope)
@@ -169,16 +239,20 @@ def _from_template(
 def _with_nodeadm_parts(
     inputs: GroupInputs, own: Text, bootstraps: bool, origins: list[tuple[Place, Text]]
 ) -> Text:
+    headers: list[str] = []
+
     def parts_of(name: str) -> list[Part]:
         node = inputs.node(name)
         contents = [part.get("content") for part in node.children()]
         origins.extend((content.place, content.text()) for content in contents)
+        headers.extend(further_headers(node) + [""] * node.partial)
         return declared_parts(node)
 
     parts = parts_of(PRE_NODEADM)
     if bootstraps:
+        headers.append("")
         parts += [("application/node.eks.aws", own), *parts_of(POST_NODEADM)]
-    return multipart(parts, "MIMEBOUNDARY") if parts else own
+    return multipart(parts, "MIMEBOUNDARY", headers) if parts else own
 
 
 def _selector(inputs: GroupInputs, os: OS) -> str:

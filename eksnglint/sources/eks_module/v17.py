@@ -1,295 +1,346 @@
-"""v17's `node_groups` and `worker_groups`, which describe one root volume with plain keys."""
+"""The resources of v17's `node_groups` and `worker_groups`, whose keys are plain values."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import dataclasses
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 
-from eksnglint.model.boot import Label, Taint
+from eksnglint.groups.volume_editors import AdviceOnly, KeyEditor
+from eksnglint.groups.volumes import OS_DEVICE
 from eksnglint.model.dropped import Dropped, SizeUnderTemplate, TemplateOff
-from eksnglint.model.group import (
-    Access,
-    Image,
-    Instances,
-    NodeGroup,
-    Request,
-    Scaling,
-    Template,
-    UserData,
+from eksnglint.model.group import Image, NodeGroup, Template, TemplateKind, UserData
+from eksnglint.model.setting import UNSET, Place, Presence
+from eksnglint.model.text import Text
+from eksnglint.resources.made import (
+    Arguments,
+    Made,
+    block,
+    choice,
+    computed,
+    default,
+    end_to_end,
+    first,
+    joined,
+    merged,
+    or_default,
+    supplied,
+    truth,
+    with_places,
 )
-from eksnglint.model.platform import OS, Launcher, Tool
-from eksnglint.model.quantity import parse_minor_version
-from eksnglint.model.setting import UNSET, Setting, Whose, as_list, fixed, unresolved
-from eksnglint.model.storage import BlockDevice
-from eksnglint.model.text import HOLE, Text
-from eksnglint.sources.cluster.makers import key_maker
-from eksnglint.sources.eks_module.inputs import GroupInputs
+from eksnglint.resources.resource import Resource
+from eksnglint.resources.table import MANAGED
+from eksnglint.sources.eks_module.attachment import version_or_default
+from eksnglint.sources.eks_module.group import ModuleGroup, work_out
 from eksnglint.sources.eks_module.names import generated_names
-from eksnglint.sources.eks_module.template import version_or_default
-from eksnglint.sources.shared import eks_api, images, launch_template
-from eksnglint.sources.shared.launch_template import Attached
-from eksnglint.sources.shared.volume_editors import AdviceOnly, KeyEditor
-from eksnglint.sources.shared.volumes import OS_DEVICE, data_device, effective_volumes
-from eksnglint.userdata.reader import read as read_user_data
+from eksnglint.terraform.functions.encoding import encode_base64
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.mime import multipart
+from eksnglint.values.value import NULL, Unknown, Value, is_empty, sequence, string
 
+# The module's `workers_group_defaults`, where they are not empty.
+_DEFAULTS = {
+    "asg_desired_capacity": 1, "asg_max_size": 3, "asg_min_size": 1, "instance_type": "m4.large",
+    "root_volume_size": 100, "root_volume_type": "gp2", "root_encrypted": False,
+    "enable_monitoring": True, "public_ip": False, "eni_delete": True, "ebs_optimized": True,
+    "metadata_http_endpoint": "enabled", "metadata_http_tokens": "optional",
+    "suspended_processes": ["AZRebalance"], "cpu_credits": "standard", "enclave_support": False,
+    "instance_refresh_strategy": "Rolling",
+}  # fmt: skip
 # The key of `workers_group_defaults` that a managed group's key falls back to.
 _WORKER_KEY = {
-    "desired_capacity": "asg_desired_capacity",
-    "min_capacity": "asg_min_size",
-    "max_capacity": "asg_max_size",
-    "disk_size": "root_volume_size",
-    "disk_type": "root_volume_type",
-    "disk_encrypted": "root_encrypted",
-    "disk_iops": "root_iops",
-    "disk_kms_key_id": "root_kms_key_id",
-    "disk_throughput": "root_volume_throughput",
-}
-_SHARED_KEYS = ("key_name", "kubelet_extra_args", "pre_userdata", "launch_template_id",
-    "launch_template_version", "metadata_http_tokens",
-    "metadata_http_put_response_hop_limit", "enable_monitoring")  # fmt: skip
-_TEMPLATE_INPUTS = ("disk_encrypted", "disk_type", "disk_iops", "disk_throughput",
-    "disk_kms_key_id", "ami_id", "additional_security_group_ids", "metadata_http_tokens",
-    "metadata_http_put_response_hop_limit", "enable_monitoring")  # fmt: skip
-_SCRIPT_INPUTS = ("pre_userdata", "kubelet_extra_args")
+    **{name: name for name in (
+        "key_name", "launch_template_id", "launch_template_version", "subnets",
+        "kubelet_extra_args", "enable_monitoring", "eni_delete", "public_ip", "pre_userdata",
+        "additional_security_group_ids", "metadata_http_endpoint", "metadata_http_tokens",
+        "metadata_http_put_response_hop_limit",
+    )},
+    "desired_capacity": "asg_desired_capacity", "max_capacity": "asg_max_size",
+    "min_capacity": "asg_min_size", "disk_size": "root_volume_size",
+    "disk_type": "root_volume_type", "disk_iops": "root_iops", "disk_encrypted": "root_encrypted",
+    "disk_throughput": "root_volume_throughput", "disk_kms_key_id": "root_kms_key_id",
+}  # fmt: skip
+_EBS = {"volume_size": "disk_size", "volume_type": "disk_type", "iops": "disk_iops",
+    "throughput": "disk_throughput", "encrypted": "disk_encrypted",
+    "kms_key_id": "disk_kms_key_id"}  # fmt: skip
+_METADATA_OPTIONS = ("http_endpoint", "http_tokens", "http_put_response_hop_limit")
+_SCRIPTS = ("pre_userdata", "bootstrap_extra_args", "kubelet_extra_args", "additional_userdata")
 _OTHER_DEVICE = (
     "module v17 maps /dev/xvda only: pass your own template in launch_template_id, "
     "or upgrade and use block_device_mappings"
 )
+_NO_TEMPLATE = AdviceOnly(
+    "set create_launch_template = true and disk_encrypted = true (Amazon Linux only)"
+)
 
 
-def _lookup(inputs: GroupInputs, name: str) -> Cursor:
-    node = inputs.node(name)
-    if inputs.kind == "managed" and node.absent and (name in _WORKER_KEY or name in _SHARED_KEYS):
-        shared = inputs.call.arguments.get("workers_group_defaults", _WORKER_KEY.get(name, name))
-        return node if shared.absent else shared
-    return node
+class V17Group(ModuleGroup):
+    """What managed groups and workers share. Keys are asked for by a managed group's name."""
 
+    def node(self, name: str) -> Cursor:
+        if not self.is_managed:
+            return self.inputs.node(_WORKER_KEY.get(name, name))
+        own = self.inputs.node(name)
+        if own.absent and name in _WORKER_KEY:
+            shared = self.inputs.call.node.get("workers_group_defaults", _WORKER_KEY[name])
+            return own if shared.absent else shared
+        return own
 
-def _root_template(inputs: GroupInputs, device: Setting[str], user_data: UserData) -> Template:
-    def root(key: str) -> Cursor:
-        return _lookup(inputs, key if inputs.kind == "managed" else _WORKER_KEY[key])
+    def sent(self, name: str) -> Value:
+        node = self.node(name)
+        self.inputs.sent_keys.add(node.name if not self.is_managed else name)
+        has_default = not self.is_managed or name in _WORKER_KEY
+        return or_default(node, _DEFAULTS.get(_WORKER_KEY.get(name, name)) if has_default else None)
 
-    size = root("disk_size").integer().otherwise(100, Whose.MODULE)
-    encrypted = root("disk_encrypted").boolean().otherwise(False, Whose.MODULE)
-    volume_type = root("disk_type").string().otherwise("gp2", Whose.MODULE)
-    iops, throughput = root("disk_iops").integer(), root("disk_throughput").integer()
-    key = root("disk_kms_key_id")
-    # A device that the module chose has no key of its own, so its size stands for it.
-    name = device._replace(place=size.place) if device.unset else device
-    devices = [
-        BlockDevice(
-            size.place, inputs.group.place, name, size, volume_type, encrypted, iops, throughput
-        )._replace(kms_key=key.string(), kms_key_maker=key_maker(key))
-    ]
-    extra = inputs.node("additional_ebs_volumes")
-    for volume in extra.children():
-        devices.append(
-            BlockDevice(
-                volume.place,
-                volume.place,
-                volume.get("block_device_name").string(),
-                volume.get("volume_size").integer().otherwise(size.value, Whose.MODULE),
-                volume.get("volume_type").string().otherwise(volume_type.value, Whose.MODULE),
-                encrypted if volume.get("encrypted").absent else volume.get("encrypted").boolean(),
-                iops if volume.get("iops").absent else volume.get("iops").integer(),
-                deleted_with_node=volume.get("delete_on_termination").boolean(),
-            )
+    def subnets(self) -> Value:
+        return first(self.sent("subnets"), self.of_call("subnet_ids"))
+
+    def script(self, joins: bool) -> UserData:
+        nodes = [Cursor(self.sent(name), name, None) for name in _SCRIPTS]
+        pre, arguments, kubelet, post = (node.text() for node in nodes)
+        call: list[Text | str] = [
+            "\n/etc/eks/bootstrap.sh cluster ",
+            arguments,
+            ' --kubelet-extra-args "',
+            kubelet,
+            '"\n',
+        ]
+        text = Text.join(["#!/bin/bash -e\n", pre, *(call if joins else []), post])
+        return UserData(text, tuple((node.place, node.text()) for node in nodes if not node.unset))
+
+    def root_mapping(self, device: Value) -> Value:
+        ebs = block(self.place, {own: partial(self.sent, key) for own, key in _EBS.items()})
+        # A device that the module chose has no key of its own, so its size stands for it.
+        place = self.node("disk_size").place
+        if not device.sites and device.supplied:
+            device = device._replace(supplied=device.supplied._replace(place=place))
+        return block(place, {"device_name": device, "ebs": ebs})
+
+    def launch_settings(self) -> Arguments:
+        assert self.shared
+        shared, sent = self.shared, self.sent
+
+        def interface() -> Value:
+            security_groups = [
+                shared.node_security_group_id(),
+                self.of_call("worker_additional_security_group_ids"),
+                sent("additional_security_group_ids"),
+            ]
+            arguments = {
+                "associate_public_ip_address": sent("public_ip"),
+                "delete_on_termination": sent("eni_delete"),
+                "security_groups": end_to_end(security_groups),
+            }
+            return sequence([block(self.place, arguments)])
+
+        return {
+            "key_name": partial(sent, "key_name"),
+            "ebs_optimized": partial(sent, "ebs_optimized"),
+            "monitoring": block(self.place, {"enabled": partial(sent, "enable_monitoring")}),
+            "metadata_options": block(
+                self.place, {key: partial(sent, f"metadata_{key}") for key in _METADATA_OPTIONS}
+            ),
+            "network_interfaces": interface,
+        }
+
+    def own_reference(self, template: Resource, prefix: str = "") -> Value:
+        """The module turns the names `$Latest` and `$Default` into numbers."""
+        version = self.sent("launch_template_version")
+        word = Cursor(version, "", None).string().otherwise("$Latest").value
+        if word == "$Latest":
+            version = template.attribute("latest_version")
+        elif word == "$Default" or (word and not self.is_managed):
+            version = template.attribute("default_version")
+        return block(self.place, {f"{prefix}id": template.attribute("id"), "version": version})
+
+    def with_editor(self, template: Template, user_data: UserData) -> Template:
+        root = template.devices[0]
+        device = root.device.value or OS_DEVICE
+        editor = KeyEditor(
+            device, self.inputs.group, root.size, root.encrypted, " = ", _OTHER_DEVICE
         )
-    return Template(
-        "generated",
-        tuple(devices),
-        devices_known=not extra.partial,
-        hop_limit=_lookup(inputs, "metadata_http_put_response_hop_limit").integer(),
-        tokens=_lookup(inputs, "metadata_http_tokens").string().otherwise("optional", Whose.MODULE),
-        monitoring=_lookup(inputs, "enable_monitoring").boolean().otherwise(True, Whose.MODULE),
-        user_data=user_data,
-        image_id=inputs.node("ami_id").string(),
-        editor=KeyEditor(
-            device.value or OS_DEVICE, inputs.group, size, encrypted, " = ", _OTHER_DEVICE
-        ),
-    )
+        return template._replace(editor=editor, user_data=user_data, version=UNSET)
 
 
-def _script(inputs: GroupInputs, joins: bool) -> UserData:
-    names = ("pre_userdata", "bootstrap_extra_args", "kubelet_extra_args", "additional_userdata")
-    nodes = [_lookup(inputs, name) for name in names]
-    pre, arguments, kubelet, post = (node.text() for node in nodes)
-    call: list[Text | str] = [
-        "\n/etc/eks/bootstrap.sh cluster ",
-        arguments,
-        ' --kubelet-extra-args "',
-        kubelet,
-        '"\n',
-    ]
-    text = Text.join(["#!/bin/bash -e\n", pre, *(call if joins else []), post])
-    return UserData(text, tuple((node.place, node.text()) for node in nodes if not node.unset))
+class ManagedGroup(V17Group):
+    def _address_of(self, type: str) -> str:
+        instance = "[*]" if self.key is None else f'["{self.key}"]'
+        return f"{self.address}.module.node_groups.{type}.workers{instance}"
 
+    def _name_prefix(self) -> Value:
+        return first(self.sent("name_prefix"), joined(self.of_call("name"), f"-{self.key}"))
 
-def _managed_template(inputs: GroupInputs) -> Attached:
-    reference, place = _lookup(inputs, "launch_template_id"), inputs.group.place
-    creates = inputs.node("create_launch_template").boolean().otherwise(False)
-    if reference.string().surely_asked:
-        template, image_id = launch_template.referred_to(reference, place)
-        version = _lookup(inputs, "launch_template_version").string()
-        version = version_or_default(version, reference, "$Latest")
-        return Attached(template._replace(version=version), image_id)
-    if reference.unknown or creates.unknown:
-        return launch_template.unseen(place, kind_known=bool(creates.value))
-    if not creates.value:
-        advice = "set create_launch_template = true and disk_encrypted = true (Amazon Linux only)"
-        return Attached(Template("none", editor=AdviceOnly(advice)), Cursor(None, "ami_id", place))
-    # Without an image of its own, the module patches EKS's call of bootstrap.sh to the same effect.
-    joins = not inputs.node("ami_id").unset or not _lookup(inputs, "kubelet_extra_args").unset
-    script = _script(inputs, joins)
-    inputs_or_switch = script.inputs or ((creates.place, Text("")),)
-    user_data = UserData(
-        multipart([("text/x-shellscript", script.text)], "//"), inputs_or_switch, _OTHER_DEVICE
-    )
-    template = _root_template(inputs, fixed(OS_DEVICE, place, whose=Whose.MODULE), user_data)
-    return Attached(template, inputs.node("ami_id"))
+    def _with_defaults(self, name: str) -> Value:
+        """Unlike other inputs, these are merged with their defaults."""
+        self.inputs.sent_keys.add(name)
+        bodies = filter(None, (self.inputs.defaults, self.inputs.group))
+        members = (body.get(name) for body in bodies)
+        return merged(*(with_places(member) for member in members))
 
+    def _tags(self) -> Value:
+        return merged(self.of_call("tags"), self._with_defaults("additional_tags"))
 
-def _lost(inputs: GroupInputs, template: Template) -> Iterator[Dropped]:
-    is_outside = _lookup(inputs, "launch_template_id").string().surely_asked
-    disk_size = inputs.node("disk_size").integer()
-    if is_outside and disk_size.asked:
-        yield Dropped(disk_size, SizeUnderTemplate("launch_template_id"))
-    if template.kind != "none" and not is_outside:
-        return
-    reason = TemplateOff("create_launch_template", is_outside, opt_in_release="v17")
-    # With no template at all, the key pair is sent as remote access.
-    for name in (*_TEMPLATE_INPUTS, *_SCRIPT_INPUTS, *(["key_name"] if is_outside else [])):
-        setting = inputs.node(name).anything()
-        if setting.asked and setting.value is not False:
-            yield Dropped(setting, reason, is_user_data=name in _SCRIPT_INPUTS)
+    def _instance_types(self) -> Value:
+        if not (own := self.inputs.node("instance_types")).absent:
+            return self.sent("instance_types")
+        single = self.inputs.call.node.get("workers_group_defaults", "instance_type")
+        name = single.string().otherwise(str(_DEFAULTS["instance_type"])).value
+        return default([name], own.place) if name else sequence([supplied(single)])
 
-
-class _Parts(NamedTuple):
-    """What the two kinds of group work out differently."""
-
-    image: Image
-    template: Template
-    instances: Instances
-    request: Request = Request()
-    access: Access = Access()
-    labels: tuple[Label, ...] = ()
-    taints: tuple[Taint, ...] = ()
-
-
-def _managed(inputs: GroupInputs, version: tuple[int, int] | None) -> _Parts:
-    template, image_id = _managed_template(inputs)
-    ami_type, place = inputs.node("ami_type").string(), inputs.group.place
-    disk_size = _lookup(inputs, "disk_size").integer().otherwise(100, Whose.MODULE)
-    if template.kind != "none":
-        disk_size = unresolved(place) if template.kind == "unknown" else UNSET
-    single = (
-        inputs.call.arguments.get("workers_group_defaults", "instance_type")
-        .string()
-        .otherwise("m4.large", Whose.MODULE)
-    )
-    types = inputs.node("instance_types").strings()
-    if inputs.node("instance_types").absent:
-        types = (
-            fixed((single.value,), place, types.name, Whose.MODULE)
-            if single.value
-            else unresolved(place)
+    @cached_property
+    def _kind(self) -> TemplateKind | None:
+        """None if a template is attached, and it is unknown whose."""
+        outside, creates = (
+            self.node("launch_template_id"),
+            truth(self.inputs.switch("create_launch_template")),
         )
-    if inputs.node("set_instance_types_on_lt").boolean().value:
-        first = Setting(
-            types.value[0] if types.value else None, types.state, types.place, whose=types.whose
+        if outside.string().surely_asked:
+            return "outside"
+        if outside.unknown or creates is None:
+            return None if creates else "unknown"
+        return "generated" if creates else "none"
+
+    @cached_property
+    def _user_data(self) -> UserData:
+        # With a stock image, the module patches EKS's call of bootstrap.sh to the same effect.
+        script = self.script(
+            not self.node("ami_id").unset or not self.node("kubelet_extra_args").unset
         )
-        template, types = template._replace(instance_type=first), UNSET
-    shared_labels = (
-        inputs.defaults.get("k8s_labels") if inputs.defaults else Cursor(None, "", place)
-    )
-    return _Parts(
-        images.managed_image(ami_type, None, image_id, version),
-        template,
-        Instances(types, inputs.node("capacity_type").string()),
-        Request(
-            ami_type,
-            inputs.node("version").string(),
-            inputs.node("ami_release_version").string(),
-            disk_size,
-        ),
-        Access(
-            eks_api.ssh_key(_lookup(inputs, "key_name")) if template.kind == "none" else UNSET,
-            inputs.node("source_security_group_ids").anything(),
-        ),
-        eks_api.labels(shared_labels) + eks_api.labels(inputs.group.get("k8s_labels")),
-        eks_api.taints(inputs.node("taints")),
-    )
+        switch = self.inputs.node("create_launch_template").place
+        text = multipart([("text/x-shellscript", script.text)], "//")
+        return UserData(text, script.inputs or ((switch, Text("")),), _OTHER_DEVICE)
 
+    def _launch_settings(self) -> Arguments:
+        def user_data() -> Value:
+            # With an image of its own, the script that joins the cluster names the labels.
+            labels = NULL if self.node("ami_id").unset else self._with_defaults("k8s_labels")
+            others = self.sent("bootstrap_env"), self.sent("ami_is_eks_optimized"), labels
+            return encode_base64(string(self._user_data.text).made_by("rendered", *others))
 
-def _worker(inputs: GroupInputs) -> _Parts:
-    arguments = inputs.call.arguments
-    platform = (
-        inputs.node("platform").string().otherwise(arguments.get("default_platform").string().value)
-    )
-    os = None if platform.unknown else OS.WINDOWS if platform.value == "windows" else OS.AL2
-    stock = os and {OS.AL2: "AL2_x86_64", OS.WINDOWS: "WINDOWS_CORE_2019_x86_64"}[os]
-    image = Image(
-        os,
-        fixed(stock, inputs.group.place, "ami_id", whose=Whose.MODULE),
-        is_type_fixed=True,
-        custom=False if stock else None,
-    )
-    if not inputs.node("ami_id").unset or not arguments.get("worker_ami_name_filter").unset:
-        image = images.custom_image(inputs.node("ami_id"), None)
-    is_stock_script = os is OS.AL2 and inputs.node("userdata_template_file").unset
-    user_data = _script(inputs, joins=True) if is_stock_script else UserData(Text(HOLE))
-    device = (
-        inputs.node("root_block_device_name")
-        .string()
-        .otherwise(data_device(os) or OS_DEVICE, Whose.MODULE)
-    )
-    single = inputs.node("instance_type").string().otherwise("m4.large", Whose.MODULE)
-    overrides = inputs.node("override_instance_types")
-    price = inputs.node("spot_price").string()
-    types = as_list(single) if overrides.unset else overrides.strings()
-    instances = Instances(types, spot=price if price.surely_asked else UNSET)
-    return _Parts(image, _root_template(inputs, device, user_data), instances)
+        def instance_type() -> Value:
+            types = Cursor(self._instance_types(), "", None)
+            return next((supplied(type) for type in types.children()), supplied(types))
 
+        device = default(OS_DEVICE, Place("", (), self.place))
+        return {
+            **self.launch_settings(),
+            "block_device_mappings": lambda: sequence([self.root_mapping(device)]),
+            "image_id": partial(self.sent, "ami_id"),
+            "instance_type": lambda: choice(
+                self.inputs.switch("set_instance_types_on_lt"), instance_type
+            ),
+            "user_data": user_data,
+            "tags": self._tags,
+        }
 
-def read(inputs: GroupInputs, unread: list[Dropped]) -> NodeGroup:
-    call, place, is_managed = inputs.call, inputs.group.place, inputs.kind == "managed"
-    own = inputs.node("version")
-    version = parse_minor_version(
-        (call.argument("kubernetes_version") if own.unset else own).string().value
-    )
-    parts = _managed(inputs, version) if is_managed else _worker(inputs)
-    image, template = parts.image, parts.template
-    sizes = ("min_capacity", "max_capacity", "desired_capacity")
-    least, most, desired = (
-        _lookup(inputs, k if is_managed else _WORKER_KEY[k]).integer() for k in sizes
-    )
-    return NodeGroup(
-        address=call.address,
-        key=inputs.key,
-        key_unknown=inputs.key is None,
-        kind=inputs.kind,
-        launcher=Launcher(Tool.MODULE, call.release.label),
-        place=place,
-        call=call.arguments.place,
-        volumes=effective_volumes(image, template, place, parts.request.disk_size),
-        boot=read_user_data(template.user_data, image.os, place),
-        kubernetes_version=version,
-        image=image,
-        template=template,
-        request=parts.request,
-        scaling=Scaling(
-            least.otherwise(1, Whose.MODULE),
-            most.otherwise(3, Whose.MODULE),
-            desired.otherwise(1, Whose.MODULE),
-            omits_zero_desired_size=not is_managed,
-        ),
-        instances=parts.instances,
-        access=parts.access,
-        keys=eks_api.TERRAFORM_KEYS,
-        labels=parts.labels,
-        taints=parts.taints,
-        names=generated_names(inputs),
-        dropped=(*unread, *(_lost(inputs, template) if is_managed else ())),
-    )
+    @cached_property
+    def _template(self) -> Made:
+        arguments = {
+            **self._launch_settings(),
+            "name_prefix": lambda: first(self.sent("name"), self._name_prefix()),
+            "update_default_version": lambda: self.inputs.sent("update_default_version", True),
+        }
+        type = "aws_launch_template"
+        return self.made(type, self._address_of(type), arguments, "the module's template")
+
+    def _reference(self) -> Value:
+        if self._kind == "none":
+            return NULL
+        if self._kind == "generated":
+            return self.own_reference(self._template)
+        given, version = self.sent("launch_template_id"), self.sent("launch_template_version")
+        if self._kind == "outside":
+            version = version_or_default(version, self.node("launch_template_id"), "$Latest")
+            return block(self.place, {"id": given, "version": version})
+        creates, own = self.inputs.switch("create_launch_template"), self._template
+        presence = Presence.MAYBE if self._kind else Presence.CERTAIN
+        inputs = given, version, creates, own.attribute("latest_version")
+        return computed("either", *inputs, presence=presence)
+
+    def _without_a_template(self, value: Callable[[], Value]) -> Value:
+        if self._kind == "unknown" and not is_empty(given := value()):
+            return computed("either", given, presence=Presence.MAYBE)._replace(data=Unknown(""))
+        return value() if self._kind == "none" else NULL
+
+    def _remote_access(self) -> Value:
+        if self.node("key_name").unset:
+            return NULL
+        arguments = {
+            "ec2_ssh_key": self.sent("key_name"),
+            "source_security_group_ids": self.sent("source_security_group_ids"),
+        }
+        return block(self.place, arguments)
+
+    def resources(self) -> Iterator[Resource]:
+        return iter([self._template] * (self._kind not in ("none", "outside")))
+
+    @cached_property
+    def resource(self) -> Resource:
+        assert self.shared
+        shared, sent = self.shared, self.sent
+        as_they_are = (
+            "ami_type",
+            "capacity_type",
+            "force_update_version",
+            "update_config",
+            "version",
+        )
+        sizes = {
+            f"{end}_size": partial(sent, f"{end}_capacity") for end in ("min", "max", "desired")
+        }
+        arguments: Arguments = {
+            **{name: partial(sent, name) for name in as_they_are},
+            "cluster_name": lambda: shared.cluster.attribute("name"),
+            "node_group_name": partial(sent, "name"),
+            "node_group_name_prefix": lambda: (
+                self._name_prefix() if self.node("name").unset else NULL
+            ),
+            "node_role_arn": lambda: first(
+                sent("iam_role_arn"), shared.workers_role.attribute("arn")
+            ),
+            "subnet_ids": self.subnets,
+            "scaling_config": block(self.place, sizes),
+            "release_version": partial(sent, "ami_release_version"),
+            "disk_size": lambda: self._without_a_template(partial(sent, "disk_size")),
+            "instance_types": lambda: choice(
+                self.inputs.switch("set_instance_types_on_lt"), lambda: NULL, self._instance_types
+            ),
+            "remote_access": lambda: self._without_a_template(self._remote_access),
+            "launch_template": self._reference,
+            "taint": partial(sent, "taints"),
+            "labels": partial(self._with_defaults, "k8s_labels"),
+            "tags": self._tags,
+        }
+        return self.made(MANAGED, self._address_of(MANAGED), arguments)
+
+    def with_advice(self, template: Template, image: Image) -> Template:
+        if template.kind == "generated":
+            return self.with_editor(template, self._user_data)
+        return template._replace(editor=_NO_TEMPLATE) if template.kind == "none" else template
+
+    def _reasons(self) -> Iterator[Dropped]:
+        inputs = self.inputs
+        yield Dropped(inputs.node("disk_size").integer(), SizeUnderTemplate("launch_template_id"))
+        if self._kind not in ("none", "outside"):
+            return
+        reason = TemplateOff(
+            "create_launch_template", self._kind == "outside", opt_in_release="v17"
+        )
+        with inputs.noting_apart() as would_send:
+            work_out(block(self.place, self._launch_settings()))
+        for name in inputs.written_names():
+            setting = inputs.node(name).anything()
+            if name in would_send - {"disk_size"} and setting.value is not False:
+                is_granted = name in ("ebs_optimized", "eni_delete", "ami_is_eks_optimized")
+                yield Dropped(setting, reason, name in _SCRIPTS, changes_nothing=is_granted)
+
+    def completed(self, group: NodeGroup) -> NodeGroup:
+        reasons = (reason for reason in self._reasons() if reason.setting.asked)
+        self.ignored = [reason for reason in reasons if not self.sends(reason.setting.name)]
+        return dataclasses.replace(
+            group,
+            access=group.access._replace(block=None),  # The user does not write that block.
+            scaling=group.scaling._replace(autoscaler_tags=None),
+            names=generated_names(self.inputs),
+            dropped=(*self.unread_keys, *self.ignored),
+        )

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from eksnglint.data import amis
+from eksnglint.groups import eks_api, launch_template
+from eksnglint.groups.volume_editors import KeyEditor
+from eksnglint.groups.volumes import OS_DEVICE, data_device, effective_volumes
 from eksnglint.model.boot import Taint
 from eksnglint.model.group import (
     Access,
@@ -15,19 +18,16 @@ from eksnglint.model.group import (
     Template,
     UserData,
 )
-from eksnglint.model.inventory import Cluster, Inventory
 from eksnglint.model.platform import OS, Launcher, Tool
 from eksnglint.model.quantity import parse_minor_version
 from eksnglint.model.setting import UNSET, Setting, State, Whose, as_list, fixed, unresolved
 from eksnglint.model.storage import BlockDevice
 from eksnglint.model.text import HOLE, Text
+from eksnglint.resources.inventory import Cluster, Inventory
 from eksnglint.sources.eksctl import limits
 from eksnglint.sources.eksctl.keys import allows_ssh, refused_keys
-from eksnglint.sources.shared import eks_api, launch_template
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.sources.shared.validation import refused
-from eksnglint.sources.shared.volume_editors import KeyEditor
-from eksnglint.sources.shared.volumes import OS_DEVICE, data_device, effective_volumes
 from eksnglint.userdata.reader import read as read_user_data
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.mime import multipart

@@ -6,12 +6,13 @@ import os
 import re
 from collections.abc import Iterator
 
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.text import HOLE, Text
 from eksnglint.render import chart
 from eksnglint.render.installation import Installation, Release
 from eksnglint.render.releases import Override, release_of
 from eksnglint.render.renderer import render
+from eksnglint.resources.inventory import Inventory
+from eksnglint.resources.resource import Unseen
 from eksnglint.sources.kubernetes import documents, rendered
 from eksnglint.sources.kubernetes.documents import Form
 from eksnglint.sources.kubernetes.texts import GO_DIRECTIVE, RENDER_WITH_HELM, TextReader
@@ -38,7 +39,7 @@ def manifests(release: Cursor, root: str, files: Files, inventory: Inventory) ->
     rendering = render(Installation("", folder, where, _given_by(release)), files)
     if rendering.unchecked:
         # So that `diff` sees its arguments edited, rather than any line of its file.
-        inventory.declarations.append(release)
+        inventory.resources.add(Unseen(release))
         rendering.files.discard(where.source.path)
     return rendered.manifests(rendering, inventory, release.place)
 

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from eksnglint.model.group import Access, Image, Instances, NodeGroup, Template, UserData
-from eksnglint.model.inventory import Inventory
+from eksnglint.groups.images import os_named_by, with_named_versions
+from eksnglint.groups.volume_editors import KARPENTER, MappingEditor
+from eksnglint.groups.volumes import effective_volumes, size_in_gib
+from eksnglint.model.group import Image, Instances, NodeGroup, Template, UserData
 from eksnglint.model.kubernetes import ImageName, NodeClassImage, NodePool
 from eksnglint.model.platform import OS, Launcher, Tool
 from eksnglint.model.setting import UNSET, Setting, State, Whose, unresolved
 from eksnglint.model.span import Notice
 from eksnglint.model.storage import BlockDevice
+from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.karpenter import limits, pools
 from eksnglint.sources.karpenter.overrides import (
     beside_the_policy,
     overridden_fields,
     overridden_settings,
 )
-from eksnglint.sources.shared.images import os_named_by, with_named_versions
 from eksnglint.sources.shared.manifest import Manifest, classes_meant
-from eksnglint.sources.shared.volume_editors import KARPENTER, MappingEditor
-from eksnglint.sources.shared.volumes import effective_volumes, size_in_gib
 from eksnglint.userdata.reader import read as read_user_data
 from eksnglint.values.cursor import Cursor
 
@@ -69,7 +69,7 @@ def _named_by_resource(pool: Manifest, classes: list[Manifest]) -> list[Manifest
     """The classes that a resource applies, if the pool takes its class's name from that."""
     name = pools.template_of(pool).get("nodeClassRef", "name").value
     if name and name.basis and name.basis.operation == "same":  # One interpolation in YAML.
-        name = name.basis.inputs[0]
+        name = name.basis.operand
     owner = name.owner if name else None
     return [node_class for node_class in classes if owner and node_class.carrier is owner]
 
@@ -214,25 +214,16 @@ def _device(mapping: Cursor) -> BlockDevice:
     )
 
 
-def _access(spec: Cursor, inventory: Inventory) -> Access:
+def _second_cluster_security_group(spec: Cursor, inventory: Inventory) -> Setting[bool]:
     """Whether a term selects by tags alone that two of a cluster's security groups have."""
     for term in spec.get("securityGroupSelectorTerms").children():
-        wanted = {tag.name: _tag_value(tag) for tag in term.get("tags").children()}
+        wanted = {tag.name: tag.string() for tag in term.get("tags").children()}
         for cluster in inventory.clusters if wanted and not term.get("tags").partial else ():
             shared = cluster.tags_on_two_security_groups()
             if all(_selects(value, shared.get(key)) for key, value in wanted.items()):
                 place = shared[next(iter(wanted))].place.at_key()
-                return Access(second_cluster_security_group=Setting(True, State.GIVEN, place))
-    return Access()
-
-
-def _tag_value(tag: Cursor) -> Setting[str]:
-    """The discovery tag mostly takes the cluster's name from the module's output."""
-    if not tag.unknown:
-        return tag.string()
-    from eksnglint.sources.cluster.makers import cluster_name_behind
-
-    return (cluster_name_behind(tag) or tag).string()
+                return Setting(True, State.GIVEN, place)
+    return UNSET
 
 
 def _selects(wanted: Setting[str], tag: Setting[str] | None) -> bool:
@@ -263,6 +254,7 @@ def _group(
         monitoring=spec.get("detailedMonitoring").boolean(),
         user_data=user_data,
         editor=MappingEditor(KARPENTER, spec, mappings, devices),
+        second_cluster_security_group=_second_cluster_security_group(spec, inventory),
     )
     # On AL2023 Karpenter's settings are merged key by key. Elsewhere they replace the defaults.
     boot = read_user_data(
@@ -307,7 +299,6 @@ def _group(
             store_policy=spec.get("instanceStorePolicy").string(),
             efa_only_interfaces=_efa_only_interfaces(spec),
         ),
-        access=_access(spec, inventory),
         dropped=tuple(dropped),
         pools=tuple(users),
     )

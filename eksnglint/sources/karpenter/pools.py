@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from eksnglint.data.instances import well_known_labels
+from eksnglint.groups import eks_api
 from eksnglint.model.kubernetes import NodeBudget, NodePool
 from eksnglint.model.setting import Whose
 from eksnglint.model.text import HOLE
 from eksnglint.sources.karpenter import limits
 from eksnglint.sources.karpenter.selection import allowed_types
-from eksnglint.sources.shared import eks_api
 from eksnglint.sources.shared.manifest import Manifest, requirements
 from eksnglint.values.cursor import Cursor
 

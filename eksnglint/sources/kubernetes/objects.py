@@ -4,22 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from eksnglint.model.inventory import Inventory
+from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.auto_mode import node_classes
 from eksnglint.sources.karpenter import classes
 from eksnglint.sources.kubernetes import autoscaler, workloads
-from eksnglint.sources.shared.manifest import Manifest
+from eksnglint.sources.shared.manifest import KubernetesObject, Manifest
+
+
+def _read_eksctl(config: KubernetesObject, inventory: Inventory) -> None:
+    from eksnglint.groups import built_in_pools
+    from eksnglint.sources.eksctl import cluster_config
+    from eksnglint.sources.eksctl.cluster import addons_of, cluster_of
+
+    cluster = config.declaration.cluster = cluster_of(config.manifest)
+    for resource in (cluster, *addons_of(config.manifest, cluster)):
+        inventory.resources.add(resource)
+    cluster_config.read(config.manifest, inventory)
+    for pool in built_in_pools.read(cluster):
+        inventory.add(pool, cluster)
 
 
 def read(manifests: Sequence[Manifest], inventory: Inventory) -> None:
-    inventory.declarations += manifests
     for manifest in manifests:
+        inventory.resources.add(applied := KubernetesObject(manifest))
         if manifest.kind == "ClusterConfig" and manifest.api_version.startswith("eksctl.io/"):
-            from eksnglint.sources.auto_mode import built_in
-            from eksnglint.sources.eksctl import cluster_config
-
-            cluster_config.read(manifest, inventory)
-            built_in.read_eksctl(manifest, inventory)
+            _read_eksctl(applied, inventory)
         elif manifest.kind in workloads.WORKLOAD_KINDS and manifest.api_version.startswith("apps/"):
             inventory.workloads.append(workloads.workload(manifest))
             inventory.autoscalers += filter(None, [autoscaler.from_deployment(manifest)])

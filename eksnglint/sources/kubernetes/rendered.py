@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.setting import Place
 from eksnglint.render import inputs
 from eksnglint.render.installation import Rendering
+from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.kubernetes.texts import TextReader
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.values.cursor import Cursor

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import yaml
 
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.setting import Place
 from eksnglint.model.span import Notice, Span
 from eksnglint.model.text import Text
+from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.kubernetes import documents, slips
 from eksnglint.sources.kubernetes.documents import Document, Form
 from eksnglint.sources.shared.manifest import Manifest, manifests_in

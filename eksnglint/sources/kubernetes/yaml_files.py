@@ -9,11 +9,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from eksnglint.model import limits
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.span import STDIN, InputError, Notice, Source, Span
 from eksnglint.model.text import HOLE, Text
 from eksnglint.render import chart, inputs
 from eksnglint.render.placeholders import PLACEHOLDER
+from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.kubernetes import documents, generated
 from eksnglint.sources.kubernetes.documents import Document, Form
 from eksnglint.sources.kubernetes.texts import GO_DIRECTIVE, RENDER_WITH_HELM, TextReader

@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.span import Notice
+from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.helm import release as helm_release
 from eksnglint.sources.kubernetes.autoscaler import from_helm_release
 from eksnglint.sources.kubernetes.texts import TextReader
 from eksnglint.sources.plan.resources import CARRIERS, PlanResources
 from eksnglint.sources.shared.manifest import Manifest
-from eksnglint.terraform.plan import Resource, is_marked, mark_at
+from eksnglint.terraform.plan import PlanEntry, is_marked, mark_at
 from eksnglint.terraform.plan_values import PlannedResource
 from eksnglint.values.cursor import Cursor
 from eksnglint.workspace import markers
@@ -37,11 +37,11 @@ def read(planned: PlanResources, inventory: Inventory) -> Carried:
     for one in (one for type in CARRIERS for one in planned.of_type(type)):
         notices = len(inventory.unchecked) + len(inventory.errors)
         if _is_worth_reading(one):
-            found.manifests.extend(_objects_in(one, planned.node(one), inventory))
+            found.manifests.extend(_objects_in(one, one.node, inventory))
         if not _may_declare_nodes(one):
             continue
         if why := _why_unseen(one):
-            inventory.unchecked.append(Notice.at(one.block.site.entry, f"{one.address}: {why}"))
+            inventory.unchecked.append(Notice.at(one.site.entry, f"{one.address}: {why}"))
             found.unread[one.address] = why
         elif len(inventory.unchecked) + len(inventory.errors) > notices:
             found.unread[one.address] = "its objects cannot be read in full"
@@ -92,7 +92,7 @@ def _may_declare_nodes(carrier: PlannedResource) -> bool:
     return bool(is_named and not values.get("yaml_body") and not values.get("manifest"))
 
 
-def restores_the_object(resource: Resource) -> bool:
+def restores_the_object(resource: PlanEntry) -> bool:
     """Whether the apply undoes an edit that was made in the cluster."""
     old, new = resource.before, resource.after
     if not old or not new or any(old.values.get(key) != new.values.get(key) for key in _CONTENT):

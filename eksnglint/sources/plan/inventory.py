@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
-from eksnglint.model.group import NodeGroup
-from eksnglint.model.inventory import Cluster, Inventory
+from eksnglint.groups import readers
 from eksnglint.model.quantity import parse_minor_version
 from eksnglint.model.span import Notice, display_path
-from eksnglint.sources.auto_mode import built_in
-from eksnglint.sources.autoscaling_group import resource as scaling_group_resource
+from eksnglint.resources.inventory import Cluster, Inventory
+from eksnglint.resources.table import CLUSTER, MANAGED, SCALING_GROUP
 from eksnglint.sources.kubernetes import objects
-from eksnglint.sources.node_group import resource as node_group_resource
 from eksnglint.sources.plan import carriers
-from eksnglint.sources.plan.names import cluster_name, group_name, is_node_group
-from eksnglint.sources.plan.resources import (
-    CLUSTER,
-    MANAGED,
-    SCALING_GROUP,
-    PlanResources,
-    at,
-    template_references,
-)
+from eksnglint.sources.plan.names import is_node_group
+from eksnglint.sources.plan.resources import PlanResources, at, template_references
 from eksnglint.sources.shared.unresolved import unresolved_notices
 from eksnglint.terraform.plan import Plan
 from eksnglint.terraform.plan_values import PlannedResource
@@ -32,21 +22,21 @@ _LAUNCHES_FROM = ("launch_template", "mixed_instances_policy", "launch_configura
 
 
 def read(planned: PlanResources, inventory: Inventory) -> None:
-    """It uses them up, as each group is changed to what its author wrote."""
-    for one in (*planned.of_type(MANAGED), *planned.of_type(SCALING_GROUP)):
-        _as_written(one, planned.plan)
-    node_group_resource.read(planned, inventory)
-    scaling_group_resource.read(planned, inventory)
-    seen = {group.address for group in inventory.groups}
+    """Removes from `planned` what AWS filled in, so that each group is as its author wrote it."""
+    makers = [*planned.of_type(MANAGED), *planned.of_type(SCALING_GROUP)]
+    for group in makers:
+        _as_written(group, planned.plan)
+    inventory.resources.add_producer(planned.of_type)
+    readers.read(makers, inventory)
+    seen = {resource.address for resource in inventory.groups_by_resource() if resource}
     inventory.unchecked += [
         Notice.at(
-            one.block.site.entry,
+            one.site.entry,
             f"{one.address} is not checked: its user data is sensitive or known only after apply",
         )
         for one in planned.of_type(SCALING_GROUP)
         if one.address not in seen and is_node_group(one)
     ]
-    _rename(inventory)
     read_objects(planned, inventory)
     for one in planned.of_type("aws_ebs_encryption_by_default"):
         inventory.encrypts_by_default |= one.side.values.get("enabled") is not False
@@ -57,13 +47,12 @@ def read_objects(planned: PlanResources, inventory: Inventory) -> dict[str, str]
     """Auto Mode's pools, and Kubernetes objects. It gives why each resource is unread, if it is."""
     known = {cluster.address for cluster in inventory.clusters}
     for one in planned.of_type(CLUSTER):
-        node = planned.node(one)
+        node = one.node
         if one.address not in known:
             version = parse_minor_version(node.get("version").string().value)
             inventory.clusters.append(Cluster(one.address, node.place, (), version))
-        node.place = node.place._replace(name=cluster_name(one.address))
-        if not (config := node.block("compute_config")).unknown:
-            built_in.read(node, config, inventory)
+        if not node.block("compute_config").unknown:
+            readers.read([one], inventory)
     carried = carriers.read(planned, inventory)
     objects.read(carried.manifests, inventory)
     return carried.unread
@@ -123,16 +112,3 @@ def _without(data: Any, path: tuple[str | int, ...]) -> Any:
     copy = data.copy()
     copy[path[0]] = _without(data[path[0]], path[1:]) if path[1:] else None
     return copy
-
-
-def _rename(inventory: Inventory) -> None:
-    def renamed(group: NodeGroup) -> NodeGroup:
-        address, key = group_name(group.address)
-        return dataclasses.replace(group, address=address, key=group.key or key)
-
-    new = {group: renamed(group) for group in inventory.groups}
-    inventory.groups[:] = new.values()
-    inventory.clusters[:] = [
-        cluster._replace(groups=tuple(new[group] for group in cluster.groups))
-        for cluster in inventory.clusters
-    ]

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 
+from eksnglint.groups import launch_template, membership
 from eksnglint.model.group import UserData
 from eksnglint.model.text import Text
-from eksnglint.sources.autoscaling_group import membership
+from eksnglint.resources.table import MANAGED
 from eksnglint.sources.plan import secrets
-from eksnglint.sources.plan.resources import MANAGED
-from eksnglint.sources.shared import launch_template
 from eksnglint.terraform.plan_values import PlannedResource
 from eksnglint.values.convert import from_plain
 from eksnglint.values.cursor import Cursor
@@ -26,6 +25,11 @@ def group_name(address: str) -> tuple[str, str | None]:
     return (found[1], found[2]) if found else (address, None)
 
 
+def declared_as(address: str) -> tuple[str, str | None]:
+    """The address and key by which the resource is known when its code is read."""
+    return group_name(cluster_name(address))
+
+
 def cluster_name(address: str) -> str:
     return address.removesuffix(".aws_eks_cluster.this[0]")
 
@@ -34,7 +38,7 @@ def is_node_group(group: PlannedResource) -> bool:
     """Sensitive user data counts too, as none of it is shown for that."""
     if group.type == MANAGED or group_name(group.address)[1]:
         return True
-    tags = Cursor(from_plain({"tag": group.side.values.get("tag")}).via(group.block.site), "", None)
+    tags = Cursor(from_plain({"tag": group.side.values.get("tag")}).via(group.site), "", None)
     for template in dict.fromkeys([*group.owners.values(), None]):
         values = template.side.values if template else {}
         text = secrets.decoded(values.get("user_data") or values.get("user_data_base64") or "")

@@ -6,16 +6,15 @@ import base64
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from eksnglint.resources.resource import Declaration
+from eksnglint.resources.table import CLUSTER, MANAGED, SCALING_GROUP
 from eksnglint.sources.plan import secrets
-from eksnglint.terraform.blocks import Declared
-from eksnglint.terraform.plan import Plan, Resource, Side, mark_at
+from eksnglint.sources.plan.names import declared_as
+from eksnglint.terraform.plan import Plan, PlanEntry, Side, mark_at
 from eksnglint.terraform.plan_values import PlannedResource
-from eksnglint.values.cursor import Cursor
 from eksnglint.values.json_walk import Step
 
-MANAGED, SCALING_GROUP = "aws_eks_node_group", "aws_autoscaling_group"
 TEMPLATE, CONFIGURATION = "aws_launch_template", "aws_launch_configuration"
-CLUSTER = "aws_eks_cluster"
 CARRIERS = ("kubectl_manifest", "kubernetes_manifest", "helm_release")
 _IMAGE_LOOKUPS = {"aws_ami": "id", "aws_ssm_parameter": "value"}
 TYPES = frozenset(
@@ -53,9 +52,7 @@ def template_references(side: Side) -> Iterator[tuple[Path, str]]:
 
 
 class PlanResources:
-    """To the adapters it is one `ResourceSet`, whichever modules its resources are in."""
-
-    def __init__(self, plan: Plan, resources: list[Resource], is_after: bool) -> None:
+    def __init__(self, plan: Plan, resources: list[PlanEntry], is_after: bool) -> None:
         self.plan = plan
         self._by_type: dict[str, list[PlannedResource]] = {}
         self._by_name: dict[tuple[str, Any], PlannedResource] = {}
@@ -77,15 +74,11 @@ class PlanResources:
     def of_type(self, type: str) -> list[PlannedResource]:
         return self._by_type.get(type, [])
 
-    def resources(self, type: str) -> Iterator[Declared]:
-        return iter(self.of_type(type))
-
-    def node(self, declared: Declared) -> Cursor:
-        return Cursor(declared.arguments, declared.address, None)
-
-    def _add(self, resource: Resource, side: Side) -> None:
+    def _add(self, resource: PlanEntry, side: Side) -> None:
         side = _with_plain_user_data(self._without_filled_in(resource, side))
         one = PlannedResource(self.plan.source, resource, side, _FREE_FORM, _UNSET_AT_ZERO)
+        if (declared := declared_as(resource.address)) != (resource.address, None):
+            one.declaration = Declaration(declared[0], one.node.place, declared[1])
         if resource.mode == "data":
             if image := side.values.get(_IMAGE_LOOKUPS.get(resource.type, "")):
                 self._lookups[image, resource.module] = self._lookups[image, None] = one
@@ -95,7 +88,7 @@ class PlanResources:
         for name in filter(None, map(side.values.get, ("id", "name"))):
             self._by_name[resource.type, name] = one
 
-    def _without_filled_in(self, resource: Resource, side: Side) -> Side:
+    def _without_filled_in(self, resource: PlanEntry, side: Side) -> Side:
         written = self.plan.expressions(resource)
         if written is None or not isinstance(side.unknown, dict):
             return side

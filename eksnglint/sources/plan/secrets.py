@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from eksnglint.model import limits
-from eksnglint.terraform.plan import Plan, Resource, either, is_marked, mark_at
+from eksnglint.terraform.plan import Plan, PlanEntry, either, is_marked, mark_at
 
 RENDERERS = ("cloudinit_config", "template_cloudinit_config", "template_file")
 SPLITTERS = ("kubectl_file_documents", "kubectl_path_documents")
@@ -21,7 +21,7 @@ _TEXTS = {name: name for name in ("user_data", "user_data_base64", "values")} | 
 _SHORTEST_SECRET = 4
 
 
-def with_marks_restored(plan: Plan) -> list[Resource]:
+def with_marks_restored(plan: Plan) -> list[PlanEntry]:
     resources = plan.resources
     found = set(_strings(plan.sensitive_variables, True))
     renderers = (one for one in resources if one.type in RENDERERS + SPLITTERS)
@@ -43,7 +43,7 @@ def _strings(data: Any, marks: Any) -> Iterator[str]:
             yield from _strings(member, mark_at(marks, step))
 
 
-def _restored(resource: Resource, secrets: list[list[str]], has_secrets: bool) -> Resource:
+def _restored(resource: PlanEntry, secrets: list[list[str]], has_secrets: bool) -> PlanEntry:
     marks = {}
     for side in filter(None, (resource.before, resource.after)):
         marks["tags_all"] = mark_at(side.sensitive, "tags")

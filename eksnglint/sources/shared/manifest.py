@@ -9,9 +9,10 @@ from typing import NamedTuple
 from eksnglint.model.kubernetes import Requirement
 from eksnglint.model.setting import Place
 from eksnglint.model.text import HOLE
-from eksnglint.terraform.blocks import Declared
+from eksnglint.resources.resource import Resource
+from eksnglint.resources.table import ResourceTable
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import Map, Value
+from eksnglint.values.value import NULL, Input, Map, Value
 
 
 class Manifest(NamedTuple):
@@ -22,7 +23,7 @@ class Manifest(NamedTuple):
     address: str
     # Whether an overlay may add what seems to be missing. Finding out takes a search.
     may_be_patched: Callable[[], bool] = lambda: False
-    carrier: Declared | None = None  # The resource that applies it.
+    carrier: Resource | None = None  # The resource that applies it.
 
     @property
     def spec(self) -> Cursor:
@@ -40,6 +41,25 @@ class Manifest(NamedTuple):
     def folder(self) -> str:
         """For one inside Terraform, the folder of its resource."""
         return os.path.dirname((self.node.place.parent or self.node.place).span.source.path)
+
+
+class KubernetesObject(Resource):
+    """A manifest as an entry of the table of resources, whose type is its kind."""
+
+    mode = "object"
+
+    def __init__(self, manifest: Manifest) -> None:
+        self.manifest, self.type, self.address = manifest, manifest.kind, manifest.address
+        self.node, self.arguments = manifest.node, manifest.node.value or NULL
+
+    def doubts(self) -> list[Input]:
+        return self.manifest.carrier.doubts() if self.manifest.carrier else []
+
+
+def manifests_of(table: ResourceTable, *kinds: str) -> list[Manifest]:
+    return [
+        found.manifest for found in table.of_type(*kinds) if isinstance(found, KubernetesObject)
+    ]
 
 
 def manifests_in(document: Value, resource: Place | None = None) -> Iterator[Manifest]:

@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.text import HOLE
+from eksnglint.resources.inventory import Inventory
+from eksnglint.resources.made import block, supplied
+from eksnglint.resources.resource import Resource, Unseen
 from eksnglint.sources.kubernetes import documents
 from eksnglint.sources.kubernetes.texts import TextReader
 from eksnglint.sources.shared.manifest import Manifest
+from eksnglint.terraform.functions.files import files_matching
 from eksnglint.terraform.module import Module
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Map
@@ -45,8 +48,23 @@ def read(
             f"{resource.name}: {argument} is unknown, as {body.reason}; unless it comes from a "
             "YAML file here, which is checked, pipe the object to `eksnglint check -`"
         )
-        inventory.declarations.append(resource)  # So that `diff` sees it edited.
+        inventory.resources.add(Unseen(resource))  # So that `diff` sees it edited.
         reader.pass_over(body.place.at_key().span, message)
+
+
+def filled_in_documents(module: Module) -> Iterator[Resource]:
+    """Classes and pools that a pattern finds are read where they lie, without their `vars`."""
+    store, type = module.evaluation.files.store, "kubectl_path_documents"
+    for name in module.configuration.names("data", type):
+        for source in module.instances("data", type, name):
+            pattern = source.node.get("pattern").text().chars.replace(HOLE, "*")
+            texts = [store.peek(file) or "" for file in files_matching(pattern, module.evaluation)]
+            with_nodes = "".join(text for text in texts if re.search(r"Node(Class|Pool)", text))
+            given = source.node.get("vars")
+            used = {name: supplied(given.get(name)) for name in given.names() if name in with_nodes}
+            if with_nodes:
+                arguments = block(source.node.place, {"vars": block(given.place, used)})
+                yield Unseen(Cursor(arguments, source.address, None), is_call=False)
 
 
 def written_to_a_file(resource: Cursor, inventory: Inventory) -> Iterator[Manifest]:

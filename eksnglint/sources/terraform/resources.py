@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.span import Notice, Span
+from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.kubernetes import generated
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.terraform.module import Module
@@ -30,48 +30,40 @@ _MAY_BE_OURS = (
 
 def read_resources(module: Module, inventory: Inventory, manifests: list[Manifest]) -> None:
     """Objects go into `manifests`, to be joined with those from YAML files."""
-    if module.configuration.names("resource", "aws_eks_node_group"):
-        from eksnglint.sources.node_group import resource as node_group_resource
-
-        node_group_resource.read(module, inventory)
-    if module.configuration.names("resource", "aws_autoscaling_group"):
-        from eksnglint.sources.autoscaling_group import resource as scaling_group_resource
-
-        scaling_group_resource.read(module, inventory)
-    for declared in module.resources("aws_eks_cluster", "compute_config"):
-        from eksnglint.sources.auto_mode import built_in
-
-        cluster = module.node(declared)
-        built_in.read(cluster, cluster.block("compute_config"), inventory)
+    inventory.resources.node_makers += [
+        *module.resources("aws_eks_node_group"),
+        *module.resources("aws_autoscaling_group"),
+        *module.resources("aws_eks_cluster", "compute_config"),
+    ]
     for declared in module.resources("aws_ebs_encryption_by_default"):
-        if module.node(declared).get("enabled").boolean().value is not False:
+        if declared.node.get("enabled").boolean().value is not False:
             inventory.encrypts_by_default = True
     for declared in module.resources("helm_release", "autoscaler"):
         from eksnglint.sources.kubernetes.autoscaler import from_helm_release
 
-        inventory.autoscalers += filter(None, [from_helm_release(module.node(declared))])
+        inventory.autoscalers += filter(None, [from_helm_release(declared.node)])
     for declared in module.resources("helm_release", _MAY_INSTALL_NODES):
         from eksnglint.sources.helm import release
 
         root, files = module.evaluation.folder, module.evaluation.files
-        installed = release.manifests(module.node(declared), root, files, inventory)
+        installed = release.manifests(declared.node, root, files, inventory)
         manifests += (one._replace(carrier=declared) for one in installed)
     for declared in module.resources("local_file", _RENDERS_NODES):
         from eksnglint.sources.terraform.manifests import written_to_a_file
 
-        manifests += written_to_a_file(module.node(declared), inventory)
+        manifests += written_to_a_file(declared.node, inventory)
     for type in markers.UNREAD_RESOURCES:
         for declared in module.resources(type):
             message = f"{declared.address} may declare nodes, but eksnglint does not read {type}"
-            where = module.node(declared).place.in_own_code().span
+            where = declared.node.place.in_own_code().span
             inventory.unchecked.append(Notice.at(where, message))
     for _, call in module.calls(lambda source: bool(re.search(_ADDON_MODULES, source))):
-        _read_addons(module.node(call), inventory, manifests)
+        _read_addons(call.node, inventory, manifests)
     for type, argument in markers.MANIFEST_BODIES.items():
         for declared in module.resources(type, _MAY_BE_OURS):
             from eksnglint.sources.terraform.manifests import read as read_manifest
 
-            applied = read_manifest(module.node(declared), argument, module, inventory)
+            applied = read_manifest(declared.node, argument, module, inventory)
             manifests += (one._replace(carrier=declared) for one in applied)
     inventory.unchecked += _generated(module, manifests)
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE
-from eksnglint.sources.eks_module import call as module_call
+from eksnglint.resources.inventory import Inventory
+from eksnglint.resources.resource import Resource, Unseen
 from eksnglint.sources.eks_module import release
+from eksnglint.sources.eks_module.call import CallModel, KeyReaders
 from eksnglint.sources.eks_module.inputs import ModuleCall
 from eksnglint.sources.eks_module.installed import declared_keys
 from eksnglint.sources.shared.manifest import Manifest
-from eksnglint.sources.shared.mentions import MentionSearch
 from eksnglint.sources.terraform.resources import read_resources
+from eksnglint.sources.terraform.table import RootResources
 from eksnglint.sources.terraform.unread_calls import (
     may_declare_nodes,
     unknown_release,
@@ -23,32 +24,56 @@ from eksnglint.sources.terraform.unread_calls import (
 )
 from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.configuration import Configuration
+from eksnglint.terraform.graph import Graph
 from eksnglint.terraform.module import Module
-from eksnglint.terraform.scope import Scope
+from eksnglint.terraform.scope import Installation, Models, Scope
 from eksnglint.values.cursor import Cursor
+from eksnglint.values.value import Value
 from eksnglint.workspace import lookalikes
 from eksnglint.workspace.addresses import is_local
 from eksnglint.workspace.index import Index
 from eksnglint.workspace.resolver import Missing
 
 
-class RootReader:
+class RootReader(Models):
     def __init__(
-        self, inventory: Inventory, index: Index, mentions: MentionSearch, manifests: list[Manifest]
+        self, inventory: Inventory, index: Index, graph: Graph, manifests: list[Manifest]
     ) -> None:
         """Objects go into `manifests`, to be joined with those from YAML files."""
         self._inventory, self._index = inventory, index
-        self._mentions, self._manifests = mentions, manifests
+        self._graph, self._manifests = graph, manifests
         self.modules: list[Module] = []  # Those that were read, the root first.
         self._named: set[tuple[Span, str]] = set()
+        self._models: dict[Resource, CallModel | None] = {}
+        self._added: list[tuple[CallModel, KeyReaders]] = []
+        RootResources(self.modules, index, inventory.resources)
 
     def recognise(self, source: str) -> release.ModuleSource | None:
         return release.recognise(source, self._index.resolver.settings.forks)
 
+    def recognises(self, source: str) -> bool:
+        return self.recognise(source) is not None
+
+    def output(self, call: Resource, name: str, installation: Installation) -> Value | None:
+        model = self._model_of(call, installation)
+        return model.output(name) if model else None
+
+    def _model_of(self, call: Resource, installation: Installation) -> CallModel | None:
+        if call not in self._models:
+            source = self.recognise(call.node.get("source").text().chars)
+            assert source and isinstance(call, Declared)
+            scope = call.scope._replace(depends_on=call.depends_on)
+            self._models[call] = model_of(call.node, source, scope, installation)
+        return self._models[call]
+
+    def describe_clusters(self) -> None:
+        """Once the groups of each call have been read."""
+        for model, readers in self._added:
+            model.describe_cluster(self._inventory, readers)
+
     def read_module(self, module: Module) -> None:
         module.trace_secrets()
         self.modules.append(module)
-        self._inventory.declarations.append(module)
         for source, call in module.calls(
             partial(self._is_wanted, module), lookalikes.has_signs_of_nodes
         ):
@@ -85,17 +110,10 @@ class RootReader:
         )
 
     def _follow(self, module: Module, source: str, call: Declared) -> None:
-        arguments = module.node(call)
+        arguments = call.node
         if recognised := self.recognise(source):
-            installed = module.installed(call.block.labels[0])
-            self.read_call(
-                arguments,
-                recognised,
-                module.scope,
-                partial(module.locate, call),
-                terraform_refuses=True,
-                installed=installed.version if installed else None,
-            )
+            installation = module.installation_of(call)
+            self.add_call(self._model_of(call, installation), arguments, recognised, installation)
         elif is_local(source):
             if not self._is_wanted(module, source):
                 return
@@ -123,11 +141,11 @@ class RootReader:
 
     def pass_over(self, arguments: Cursor) -> None:
         """Record an unread call that may declare nodes, so that `diff` sees it edited."""
-        self._inventory.declarations.append(arguments)
+        self._inventory.resources.add(Unseen(arguments))
         self._inventory.has_unread_nodes = True
 
     def _is_missed(self, module: Module, source: str, call: Declared) -> bool:
-        arguments = module.node(call)
+        arguments = call.node
         if any(arguments.get(switch).boolean().value is False for switch in ("create", "enabled")):
             return False
         stale = module.installed(call.block.labels[0])
@@ -140,33 +158,41 @@ class RootReader:
             return True
         return may_declare_nodes(source, arguments, arguments.place.span.text)
 
-    def read_call(
+    def add_call(
         self,
+        model: CallModel | None,
         arguments: Cursor,
         source: release.ModuleSource,
-        scope: Scope,
-        locate: Callable[[], str | Missing],
-        terraform_refuses: bool,
-        installed: str | None = None,
+        installation: Installation,
         is_read_by_added_code: Callable[[str], bool] | None = None,
     ) -> None:
-        address, version = arguments.name, arguments.get("version").string()
-        constraint = source.pinned or version.value or ""
-        resolved = release.resolve(constraint, installed) or release.named_in_a_comment(
-            arguments.get("source"), constraint
-        )
-        if resolved is None or (version.unknown and not source.pinned):
-            self._inventory.unchecked.append(unknown_release(arguments, constraint, installed))
+        if model is None:
+            constraint = _constraint(arguments, source)
+            self._inventory.unchecked.append(
+                unknown_release(arguments, constraint, installation.version)
+            )
             self.pass_over(arguments)
-            return
-        if resolved.may_be_newer and isinstance(folder := locate(), str):
-            copy = Configuration(folder, scope.evaluation.files, scope.evaluation.trees)
-            resolved = resolved._replace(installed_keys=declared_keys(copy, source.submodule))
-        call = ModuleCall(address, arguments, resolved, source.submodule, scope)
-        module_call.read(
-            call,
-            self._inventory,
-            self._mentions.reads_key,
-            terraform_refuses,
-            is_read_by_added_code,
-        )
+        elif not model.is_switched_off:
+            readers = KeyReaders(self._graph.reads_key, is_read_by_added_code)
+            model.add_to(self._inventory, readers)
+            self._added.append((model, readers))
+
+
+def _constraint(arguments: Cursor, source: release.ModuleSource) -> str:
+    return source.pinned or arguments.get("version").string().value or ""
+
+
+def model_of(
+    arguments: Cursor, source: release.ModuleSource, scope: Scope, installation: Installation
+) -> CallModel | None:
+    """None when it is not known which release the call gets."""
+    constraint = _constraint(arguments, source)
+    resolved = release.resolve(constraint, installation.version) or release.named_in_a_comment(
+        arguments.get("source"), constraint
+    )
+    if resolved is None or (arguments.get("version").unknown and not source.pinned):
+        return None
+    if resolved.may_be_newer and isinstance(folder := installation.locate(), str):
+        copy = Configuration(folder, scope.evaluation.files, scope.evaluation.trees)
+        resolved = resolved._replace(installed_keys=declared_keys(copy, source.submodule))
+    return CallModel(ModuleCall(arguments.name, arguments, resolved, source.submodule, scope))

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from eksnglint.model.inventory import Inventory
 from eksnglint.model.span import InputError, Notice
 from eksnglint.model.text import Text
+from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.eks_module.call import COLLECTIONS
 from eksnglint.sources.terraform.root import RootReader
 from eksnglint.terraform.blocks import Declared

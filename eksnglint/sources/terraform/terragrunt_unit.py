@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 
-from eksnglint.model.span import InputError
+from eksnglint.model.span import InputError, Source
 from eksnglint.model.text import HOLE
-from eksnglint.sources.shared.mentions import MentionSearch
-from eksnglint.sources.terraform.root import RootReader
+from eksnglint.sources.terraform.root import RootReader, model_of
 from eksnglint.sources.terraform.unread_calls import may_declare_nodes, unread_call
 from eksnglint.terraform import terragrunt_values
 from eksnglint.terraform.configuration import Configuration
+from eksnglint.terraform.graph import Graph
 from eksnglint.terraform.module import Module, why_unknown
-from eksnglint.terraform.scope import Evaluation
+from eksnglint.terraform.scope import Evaluation, Installation
 from eksnglint.terraform.terragrunt import Config
 from eksnglint.terraform.tfvars import Entry, RootValues
 from eksnglint.values.cursor import Cursor
@@ -87,21 +88,21 @@ def read_unit(
         )
     elif recognised:
         arguments = Cursor(_overridden(inputs, values)._replace(sites=sites), arguments.name, None)
+
         # These lie beside the module's own files, where they see its variables.
-        beside = MentionSearch(
-            lambda: [
-                index.folder(unit).text,
-                *(one.get("contents").text().chars for one in config.generated().values()),
-            ]
-        )
-        reader.read_call(
-            arguments,
-            recognised,
-            config.scope,
-            lambda: _locate(source, text, evaluation),
-            terraform_refuses=False,
-            is_read_by_added_code=beside.reads_key,
-        )
+        def added_code() -> Iterator[Source]:
+            yield from (Source(path, files.peek(path)) for path in sorted(index.folder(unit).files))
+            for name, block in config.generated().items():
+                yield Source(f"{name}.tf", block.get("contents").text().shown())
+
+        beside = Graph(cache(lambda: list(added_code())), evaluation.trees)
+
+        def is_read(name: str) -> bool:
+            return beside.reads_key(name) or any(beside.uses_of(f"var.{name}"))
+
+        installation = Installation(None, lambda: _locate(source, text, evaluation))
+        model = model_of(arguments, recognised, config.scope, installation)
+        reader.add_call(model, arguments, recognised, installation, is_read)
 
 
 def _address(evaluation: Evaluation) -> str:
@@ -118,7 +119,8 @@ def _local_alternative(source: Cursor, evaluation: Evaluation) -> Cursor | None:
     basis = source.value.basis if source.value and source.wholly_unknown else None
     if not basis or basis.operation != "either":
         return None
-    choices = [Cursor(one, source.name, source.place) for one in basis.inputs[1:]]
+    branches = (one for one in basis.inputs[1:] if isinstance(one, Value))
+    choices = [Cursor(branch, source.name, source.place) for branch in branches]
     for local, remote in (choices, choices[::-1]):
         path, address = local.text().chars, addresses.parse(remote.text().chars)
         is_same = _is_path(path) and os.path.normpath(

@@ -1,0 +1,333 @@
+"""What each group is sent on both sides of a plan."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eksnglint.changes import aws
+from eksnglint.changes.contents import Contents
+from eksnglint.changes.reading import everything
+from eksnglint.model.content import NOTHING, Content, Form, record, scalar
+from eksnglint.model.planned import Planned, PlannedChange
+from eksnglint.model.quantity import parse_minor_version
+from eksnglint.model.sent import Follows, Reading, Sent
+from eksnglint.model.span import Notice
+from eksnglint.model.versions import version_jump
+from eksnglint.resources.inventory import Inventory
+from eksnglint.resources.table import CLUSTER, MANAGED, SCALING_GROUP
+from eksnglint.sources.plan.carriers import restores_the_object
+from eksnglint.sources.plan.inventory import read_objects
+from eksnglint.sources.plan.names import cluster_name, group_name, is_node_group
+from eksnglint.sources.plan.resources import CARRIERS, PlanResources, at, template_references
+from eksnglint.terraform.plan import Plan, PlanEntry
+from eksnglint.terraform.plan_values import PlannedResource, site_at
+from eksnglint.values.cursor import Cursor
+from eksnglint.values.usage import Usage
+
+# What only AWS writes.
+_REPORTED = ("id", "arn", "status", "resources", "tags_all", "latest_version", "default_version",
+    "predicted_capacity", "warm_pool_size")  # fmt: skip
+# Within a template, what turns unknown when it is left out.
+_UNKNOWN_IF_LEFT_OUT = ("name", "name_prefix", "metadata_options", "block_device_mappings")
+_BY_NAME = {"$Latest": Follows.LATEST_BY_NAME, "$Default": Follows.DEFAULT_BY_NAME}
+_WHY_REPLACED = {
+    "replace_because_tainted": "it is tainted",
+    "replace_by_request": "the plan was made with -replace",
+    "replace_by_triggers": "replace_triggered_by names something that changes",
+}
+_DEFERRED = "its change is deferred to a later plan"
+_FORCED = "the provider cannot change it on a running group"
+
+
+def read(plan: Plan, resources: list[PlanEntry]) -> Planned:
+    return _Reader(plan, resources).planned()
+
+
+def _is_replaced(resource: PlanEntry) -> bool:
+    return "create" in resource.actions and "delete" in resource.actions
+
+
+def _is_touched(one: PlannedResource) -> bool:
+    return one.resource.actions != ("no-op",)
+
+
+class _Reader:
+    def __init__(self, plan: Plan, resources: list[PlanEntry]) -> None:
+        self._plan, self._resources = plan, resources
+        self._old, self._new = (
+            PlanResources(plan, resources, False),
+            PlanResources(plan, resources, True),
+        )
+        self._usage = Usage()
+        self._contents = Contents(self._usage)
+        self._changes: list[PlannedChange] = []
+        self._gone: list[Sent] = []
+        self._come: list[Sent] = []
+        self._unseen: list[tuple[Sent, str]] = []
+        self._warnings: list[Notice] = []
+
+    def planned(self) -> Planned:
+        for old, new in self._pairs(MANAGED, SCALING_GROUP):
+            self._add_group(old, new)
+        self._add_objects()
+        self._warnings += self._version_jumps()
+        for one in self._resources:
+            if one.is_deposed and one.type in (MANAGED, SCALING_GROUP) and "delete" in one.actions:
+                self._add_deposed(one)
+        forgotten = tuple(one.address for one in self._resources if "forget" in one.actions)
+        return Planned(
+            tuple(self._changes),
+            Reading("", tuple(self._gone)),
+            Reading(
+                "", tuple(self._come), forgotten=forgotten, is_whole=not self._plan.has_errored
+            ),
+            tuple(self._unseen),
+            tuple(self._warnings),
+        )
+
+    def _version_jumps(self) -> Iterator[Notice]:
+        for old, new in self._pairs("aws_eks_cluster"):
+            if old and new and "update" in new.resource.actions:
+                before, after = (
+                    parse_minor_version(str(side.side.values.get("version"))) for side in (old, new)
+                )
+                if warning := version_jump(new.address, before, after):
+                    yield Notice.at(new.node.place.span, warning)
+
+    def _pairs(
+        self, *types: str
+    ) -> Iterator[tuple[PlannedResource | None, PlannedResource | None]]:
+        for type in types:
+            old, new = (
+                {one.address: one for one in side.of_type(type)} for side in (self._old, self._new)
+            )
+            yield from ((old.get(address), new.get(address)) for address in old | new)
+
+    def _bare(self, resource: PlanEntry) -> Sent:
+        origin = self._contents.origin(site_at(self._plan.source, resource.offset, None, "{").entry)
+        return Sent(*group_name(resource.address), origin, resource.type, resource.address, NOTHING)
+
+    def _add_deposed(self, resource: PlanEntry) -> None:
+        """A group that an earlier replacement failed to delete."""
+        alone = resource._replace(is_deposed=False)
+        group = PlanResources(self._plan, [alone], False).of_type(resource.type)
+        if group and is_node_group(group[0]):
+            deposed, name = self._as_sent(group[0]), f"{resource.address} (deposed)"
+            self._gone.append(deposed._replace(address=name, key=None, resource=name))
+
+    def _add_group(self, old: PlannedResource | None, new: PlannedResource | None) -> None:
+        sides = [one for one in (old, new) if one]
+        resource, related = sides[0].resource, [*sides, *sides[-1].owners.values()]
+        if not any(map(_is_touched, related)) or not any(map(is_node_group, sides)):
+            return
+        cluster = new.owners.get(("cluster_name",)) if new else None
+        if cluster and _is_replaced(cluster.resource) and "create" not in resource.actions:
+            message = (
+                f"{cluster.address} is replaced and {resource.address} is not, but EKS refuses to "
+                "delete a cluster that has a group."
+            )
+            self._warnings.append(Notice.at(sides[-1].site.entry, message))
+        if resource.is_deferred:
+            self._unseen.append((self._bare(resource), _DEFERRED))
+        elif old and new and "forget" not in resource.actions:
+            self._changes.append(self._change(old, new))
+        elif new:
+            self._come.append(self._as_sent(new))
+        else:
+            self._gone.append(self._as_sent(sides[0]))
+
+    def _change(self, old: PlannedResource, new: PlannedResource) -> PlannedChange:
+        resource = new.resource
+        before, after = self._as_sent(old), self._as_sent(new)
+        after = after._replace(
+            template=_with_defaults_kept(before.template, after.template),
+            creates_first=resource.actions[0] == "create",
+        )
+        after = self._following(before, after, new)
+        if not _is_replaced(resource):
+            return PlannedChange(before, _without_blanks_turned_unknown(before, after), "update")
+        why = _WHY_REPLACED.get(resource.reason, _FORCED)
+        return PlannedChange(before, after, "replace", resource.replace_paths, why)
+
+    def _following(self, before: Sent, after: Sent, group: PlannedResource) -> Sent:
+        """Says how the group follows its template, which the plan shows only by its effect."""
+        old, new = (side.settings.get("launch_template") or NOTHING for side in (before, after))
+        was, version = old.get("version"), new.get("version")
+        template = _template_of(group)
+        if version is None or was is None:
+            return after
+        if version.digest == was.digest:
+            is_described = record({**after.template.parts, "description": None}).digest == (
+                record({**before.template.parts, "description": None}).digest
+            )
+            # Such an edit makes a version that this plan does not show, and that the next takes up.
+            is_latest = template and version.shown == str(
+                template.side.values.get("latest_version")
+            )
+            is_following = is_described and is_latest and not self._is_literal(group)
+            by_number = Follows.LATEST if is_following else Follows.PINNED
+            return after._replace(follows=_BY_NAME.get(version.shown, by_number))
+        if not template or not _is_touched(template):
+            return after._replace(follows=Follows.LATEST)
+        if version.form is not Form.SCALAR:
+            version = scalar("a new one")._replace(origins=version.origins)
+        parts = {**new.parts, "version": version}
+        if "create" in template.resource.actions:
+            parts["id"] = scalar("a new one")
+        settings = record({**after.settings.parts, "launch_template": record(parts)})
+        return after._replace(settings=settings, follows=Follows.LATEST)
+
+    def _is_literal(self, group: PlannedResource) -> bool:
+        path, _ = next(template_references(group.side))
+        written = self._plan.expressions(group.resource)
+        return at(written, (*path, "version", "constant_value")) is not None
+
+    def _as_sent(self, group: PlannedResource) -> Sent:
+        node = Cursor(group.arguments, group.address, None)
+        settings: dict[str, Content | None] = {
+            name: self._contents.of(node.get(name).value, name)
+            for name in node.names()
+            if name not in _REPORTED
+        }
+        settings["default_tags"] = self._default_tags(node)
+        settings["launch_template"] = None
+        for path, lead in list(template_references(group.side))[:1]:
+            reference = node
+            for step in path[::2]:
+                reference = reference.block(str(step))
+            named = reference.get(
+                f"{lead}id" if not reference.get(f"{lead}id").absent else f"{lead}name"
+            )
+            version = self._contents.of(reference.get("version").value) or scalar("$Default")
+            identity = self._contents.of(named.value)
+            settings["launch_template"] = record({"id": identity, "version": version})
+            if lead:
+                settings["mixed_instances_policy"] = self._policy(node)
+        if group.type == MANAGED and settings.get("node_group_name_prefix"):
+            settings["node_group_name"] = None
+        elif settings.get("name_prefix"):
+            settings["name"] = None
+        configuration = group.owners.get(("launch_configuration",))
+        if configuration and (name := settings.get("launch_configuration")):
+            # Any change makes another configuration, which the group then moves to.
+            name = name if name.form is Form.SCALAR else scalar("a new one")
+            settings["launch_configuration"] = record(
+                {**self._sent(configuration).parts, "name": name}
+            )
+        template, sizes = (
+            _template_of(group),
+            node if group.type != MANAGED else node.block("scaling_config"),
+        )
+        least, most = (sizes.get(name).integer().value for name in ("min_size", "max_size"))
+        return self._bare(group.resource)._replace(
+            settings=record(settings),
+            template=self._sent(template) if template else NOTHING,
+            nodes=None if least is None or most is None else (least, most),
+        )
+
+    def _policy(self, group: Cursor) -> Content:
+        """Without its template, which is put where any other group has it."""
+        policy = group.block("mixed_instances_policy")
+        overrides = policy.block("launch_template").get("override")
+        return record(
+            {
+                "in use": scalar(True),
+                "instances_distribution": self._contents.of(
+                    policy.get("instances_distribution").value
+                ),
+                "override": self._contents.of(overrides.value),
+            }
+        )
+
+    def _default_tags(self, group: Cursor) -> Content | None:
+        """`tags_all` repeats the group's own, and does so without their sensitive marks."""
+        own, every = group.get("tags"), group.get("tags_all")
+        if own.unknown or every.unknown:
+            return None
+        names = [name for name in every.names() if own.get(name).absent]
+        return record({name: self._contents.of(every.get(name).value, name) for name in names})
+
+    def _sent(self, template: PlannedResource) -> Content:
+        parts = aws.arguments_of(template, self._contents)
+        return record({name: part for name, part in parts.items() if name not in _REPORTED})
+
+    def _add_objects(self) -> None:
+        (old, old_unread), (new, new_unread) = map(self._objects, (self._old, self._new))
+        for before, after in self._pairs(*CARRIERS, CLUSTER):
+            resource = next(filter(None, (before, after))).resource
+            name = cluster_name(resource.address)
+            why = (old_unread | new_unread).get(name, "")
+            if resource.is_deferred and (old.get(name) or new.get(name)):
+                why = _DEFERRED
+            elif (
+                old.get(name) and resource.actions == ("update",) and restores_the_object(resource)
+            ):
+                why = "it was edited in the cluster, and the apply puts it back"
+            if "forget" in resource.actions:
+                old.pop(name, None)
+            elif why and resource.actions != ("no-op",):
+                old.pop(name, None), new.pop(name, None)
+                stand_in = self._bare(resource)._replace(type="NodePool")
+                if before and after:
+                    self._unseen.append((stand_in, why))
+                else:
+                    (self._come if after else self._gone).append(stand_in)
+            elif _is_replaced(resource):
+                self._replace_objects(resource, old.pop(name, []), new.pop(name, []))
+        self._gone += (one for found in old.values() for one in found)
+        self._come += (one for found in new.values() for one in found)
+
+    def _replace_objects(self, resource: PlanEntry, old: list[Sent], new: list[Sent]) -> None:
+        why = _WHY_REPLACED.get(resource.reason, f"{resource.address} is made again")
+        waiting = {one.resource: one for one in new}
+        for one in old:
+            if heir := waiting.pop(one.resource, None):
+                self._changes.append(PlannedChange(one, heir, "replace", why=why))
+            else:
+                self._gone.append(one)
+        self._come += waiting.values()
+
+    def _objects(self, planned: PlanResources) -> tuple[dict[str, list[Sent]], dict[str, str]]:
+        """Snapshots by the resource that applies them, and the resources that are not read."""
+        inventory = Inventory()
+        unread = read_objects(planned, inventory)
+        found: dict[str, list[Sent]] = {}
+        for sent, resource in everything(inventory, self._contents):
+            carrier = resource.node.place.lineage()[-1].name
+            found.setdefault(cluster_name(carrier), []).append(sent)
+        return found, unread
+
+
+def _template_of(group: PlannedResource) -> PlannedResource | None:
+    found = (
+        group.owners.get((*path, f"{lead}id")) for path, lead in template_references(group.side)
+    )
+    return next(found, None)
+
+
+def _with_defaults_kept(old: Content, new: Content) -> Content:
+    parts: dict[str, Content | None] = {**new.parts}
+    for name in _UNKNOWN_IF_LEFT_OUT:
+        if part := new.get(name):
+            parts[name] = _known_part(old.get(name), part)
+    return record(parts)
+
+
+def _known_part(old: Content | None, new: Content) -> Content | None:
+    if new.form is Form.COMPUTED and old is None:
+        return None
+    if new.form not in (Form.MAP, Form.LIST):
+        return new
+    return new.rebuilt(
+        {key: _known_part(old and old.get(key), one) for key, one in new.parts.items()}
+    )
+
+
+def _without_blanks_turned_unknown(before: Sent, after: Sent) -> Sent:
+    """An attribute that is left to the provider, and empty, turns unknown in any update."""
+    settings = {
+        name: part
+        for name, part in after.settings.parts.items()
+        if part.form is not Form.COMPUTED or before.settings.get(name)
+    }
+    return after._replace(settings=record(settings))

@@ -1,0 +1,108 @@
+"""Turns a table of resources into plain data, to be compared with the other side of a change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from eksnglint.changes import aws, objects
+from eksnglint.changes.contents import Contents
+from eksnglint.changes.parsed_settings import parsed_settings
+from eksnglint.model.content import Content, computed, record
+from eksnglint.model.sent import Reading, Sent, Written
+from eksnglint.resources.inventory import Inventory
+from eksnglint.resources.made import merged, supplied
+from eksnglint.resources.resource import Resource, Unseen
+from eksnglint.resources.table import CLUSTER, GROUP_TYPES, ResourceTable
+from eksnglint.values.usage import Usage
+
+
+def read(
+    inventory: Inventory, environment: str, usage: Usage, saved: Mapping[str, bytes] = {}
+) -> Reading:
+    """`saved` has the bytes of the files that were read, by real path."""
+    table, contents = inventory.resources, Contents(usage)
+    contents.saved = saved
+    contents.default_tags = lambda resource: _of_provider(resource, table, contents)["default_tags"]
+    groups = [
+        _in_its_surroundings(sent, resource, inventory, contents)
+        for sent, resource in everything(inventory, contents)
+    ]
+    clusters = [aws.of_cluster(cluster, contents) for cluster in table.of_type(CLUSTER)]
+    of_terraform = (sent.resource for sent in (*groups, *clusters) if sent.type.startswith("aws_"))
+    return Reading(
+        environment,
+        tuple(groups),
+        *table.address_changes(),
+        clusters=tuple(clusters),
+        resources=frozenset(contents.resources).union(of_terraform),
+    )
+
+
+def everything(inventory: Inventory, contents: Contents) -> Iterator[tuple[Sent, Resource]]:
+    table = inventory.resources
+    for group in inventory.groups:
+        if resource := inventory.resource_of(group):
+            if resource.type == CLUSTER:
+                yield aws.of_built_in_pool(group, resource, contents), resource
+            else:
+                sent = aws.of_group(group, resource, table, contents)
+                yield _with_declaration(sent, resource, contents), resource
+    yield from objects.of_all(inventory, contents)
+    for unread in table.of_type(Unseen.type):
+        assert isinstance(unread, Unseen)
+        own = contents.apart_from(unread.address) if unread.is_call else contents
+        arguments = own.of(unread.arguments) or record({})
+        origin, address = contents.origin(unread.node.place), unread.address
+        yield Sent(address, None, origin, "unseen", address, arguments, is_sure=False), unread
+
+
+def _with_declaration(sent: Sent, resource: Resource, contents: Contents) -> Sent:
+    """With the inputs of a module call that reach no argument."""
+    declaration, written, unmodelled = resource.declaration, {}, {}
+    for name, value, why in declaration.unsent_inputs():
+        if content := contents.of(value, name):
+            if why:
+                written[name] = Written(content, why)
+            else:
+                unmodelled[name] = content
+    if (release := declaration.release()) is None:
+        return sent
+    label, origin = release[0], contents.origin(release[1])
+    return sent._replace(
+        written=written, unmodelled=unmodelled, release=label, release_origin=origin
+    )
+
+
+def _of_provider(
+    resource: Resource, table: ResourceTable, contents: Contents
+) -> dict[str, Content | None]:
+    if (provider := table.provider_of(resource)) is None:
+        return {"provider_region": None, "default_tags": record({})}
+    tags = merged(supplied(provider.node.block("default_tags").get("tags")))
+    return {
+        "provider_region": contents.shared(
+            provider, "region", lambda: contents.of(provider.argument("region"))
+        ),
+        "default_tags": contents.shared(provider, "tags", lambda: contents.of(tags)),
+    }
+
+
+def _in_its_surroundings(
+    sent: Sent, resource: Resource, inventory: Inventory, contents: Contents
+) -> Sent:
+    table, settings = inventory.resources, dict[str, Content | None](sent.settings.parts)
+    if doubts := resource.doubts():
+        settings["existence"] = computed(
+            "exists", [settings.get("existence"), contents.of_inputs(doubts)]
+        )
+    if sent.type in GROUP_TYPES:
+        settings |= _of_provider(resource, table, contents)
+    cluster = resource if resource.type == CLUSTER else table.likely_cluster_of(resource)
+    named = (group for group in inventory.groups if (group.address, group.key) == sent[:2])
+    group = next(named, None)
+    return sent._replace(
+        settings=record(settings),
+        is_sure=sent.is_sure and not settings.get("existence"),
+        cluster=cluster.address if cluster else "",
+        parsed=parsed_settings(group.boot if group else None, contents),
+    )

@@ -1,0 +1,147 @@
+"""Which arguments of a resource or remote module decide the value that a group takes from it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import cast
+
+from eksnglint.data import changes
+from eksnglint.hcl import syntax as ast
+from eksnglint.model.span import InputError
+from eksnglint.model.text import Text
+from eksnglint.resources.resource import Resource
+from eksnglint.terraform.blocks import Declared
+from eksnglint.terraform.evaluator import evaluate
+from eksnglint.terraform.scope import Scope
+from eksnglint.values.convert import to_str
+from eksnglint.values.cursor import Cursor
+from eksnglint.values.value import Basis, Input, InvalidValue, Map, Seq, Value
+
+_NEVER_DECIDE = ("lifecycle", "timeouts", "provisioner", "connection")
+# These are what a data source searches by, but only decorate a resource.
+_DECORATIONS = ("tags", "tags_all")
+# A new tag makes a new version of a launch template.
+_SHOWS_TAGS = r"tags|(latest|default|template)_version"
+# A module may pass its tags on in any output but such as these.
+_HOLDS_NO_TAGS = (
+    r"(?:^|[_.])(?:(?:id|arn|name|subnet|cidr|block|zone|az)s?|endpoint|version|url|region|data)\b"
+)
+# A resource's other attributes stay as they are until it is replaced.
+_FOLLOW_EDITS = ("tags_all", "target_key_arn")
+_NAMES_A_FILE = re.compile(r"filename|\w*file|program")
+TEMPLATE_VERSIONS = ("latest_version", "default_version")
+
+
+def arguments(
+    declared: Resource, names: Iterable[str] | None, attribute: str | None = None
+) -> dict[str, Value]:
+    """Those that are set. With no names, all that could bear on the attribute or output."""
+    body = Cursor(declared.arguments, declared.address, None)
+    if names is None:
+        kind, wanted = declared.mode, attribute or ""
+        may_pass_tags = kind == "module" and not re.search(_HOLDS_NO_TAGS, wanted)
+        takes_tags = kind == "data" or may_pass_tags or re.search(_SHOWS_TAGS, wanted)
+        skipped = _NEVER_DECIDE + (() if takes_tags else _DECORATIONS)
+        names = [name for name in body.names() if name not in skipped]
+    found = {}
+    for name in names:
+        nodes = (_at(body, path.split(".")) for path in name.split("|"))
+        if value := next((node.value for node in nodes if node.data is not None), None):
+            found[name] = value
+    return found
+
+
+def _at(node: Cursor, path: list[str]) -> Cursor:
+    for step in path[:-1]:
+        node = node.block(step)
+    return node.get(path[-1])
+
+
+def deciding_arguments(declared: Resource, attribute: str | None) -> list[str] | None:
+    if attribute in (None, *_FOLLOW_EDITS, *TEMPLATE_VERSIONS) or declared.mode == "data":
+        return None
+    # A source gives a resource of its own only the arguments that matter.
+    return changes.replacing_arguments(declared.type) or (
+        declared.node.names() if declared.title else None
+    )
+
+
+def deciding_inputs(call: Resource, output: str) -> list[str] | str | None:
+    source = Cursor(call.arguments, call.address, None).get("source").string().value
+    # An element of an output depends on no more than the whole does.
+    found = (changes.inputs_behind(source or "", one) for one in (output, output.split(".")[0]))
+    inputs = next(filter(None, found), None)
+    return [inputs] if isinstance(inputs, str) and "." in output else inputs
+
+
+def name_as_id(declared: Resource) -> Value | None:
+    """A cluster's id is its name."""
+    return declared.argument("name") if declared.type == "aws_eks_cluster" else None
+
+
+def unguarded(value: Value | None) -> Basis | None:
+    """What a value comes from, whatever decides that it is there."""
+    basis = value.basis if value else None
+    while basis and basis.operation == "guard":
+        basis = inner if isinstance(inner := basis.inputs[0], Basis) else None
+    return basis
+
+
+def dependency_output(basis: Basis) -> Basis | None:
+    """For Terragrunt's `dependency.name`, the unit that the name stands for."""
+    if basis.operation != "index" or not isinstance(target := basis.inputs[0], Value):
+        return None
+    key = basis.inputs[1]
+    if not target.basis or target.basis.operation != "dependencies":
+        return None
+    unit_of = cast(Callable[[object], Input], target.basis.inputs[0])
+    name = to_str(key) if isinstance(key, Value) and isinstance(key.data, Text) else key
+    return Basis("dependency", (unit_of(name),))
+
+
+def instances_meant(calls: list[Resource], path: list[str]) -> tuple[list[Resource], str]:
+    """Those that the first key picks, if it picks any, and the dotted path of the output."""
+    if picked := [one for one in calls if one.key is not None and [str(one.key)] == path[:1]]:
+        return picked, ".".join(path[1:])
+    return calls, ".".join(path)
+
+
+def nested_attribute(node: ast.Access, scope: Scope) -> tuple[Resource, str] | None:
+    """What a provider fills in within a block that the user wrote, as in `vpc_config[0].vpc_id`."""
+    target: ast.Expr = node
+    while isinstance(target, ast.Access) and isinstance(target.key, str | ast.Literal):
+        target = target.target
+        with suppress(InvalidValue, InputError):
+            value = evaluate(target, scope)
+            if isinstance(value.owner, Resource) and isinstance(value.data, Map):
+                return value.owner, node.span.text[len(target.span.text) :].lstrip(".")
+    return None
+
+
+def values_within(value: Value | None) -> Iterator[Value]:
+    """Those that are no map or list, at any depth."""
+    node = Cursor(value, "", None)
+    if value and (value.owner or not isinstance(value.data, Map | Seq)):
+        yield value
+    else:
+        yield from (one for child in node.children() for one in values_within(child.value))
+
+
+def outputs_found_by(data: Resource) -> list[str]:
+    """Those of a module that stand for what a data source finds, when it searches by another."""
+    if data.type in ("aws_subnet", "aws_subnets", "aws_subnet_ids"):
+        return [f"{kind}_subnets" for kind in ("private", "public", "intra", "database")]
+    return []
+
+
+def files_read_by(data: Declared) -> Iterator[str]:
+    """What may be the path of one, from the root."""
+    arguments, evaluation = Cursor(data.arguments, data.address, None), data.scope.evaluation
+    for name in filter(_NAMES_A_FILE.fullmatch, arguments.names()):
+        texts = (one.data for one in values_within(arguments.get(name).value))
+        yield from (one.chars for one in texts if isinstance(one, Text))
+    if folder := arguments.get("source_dir").string().value:
+        yield from evaluation.files.paths_under(os.path.join(evaluation.folder, folder))

@@ -1,0 +1,1 @@
+"""Questions about the cluster around the nodes, answered from the table of resources."""

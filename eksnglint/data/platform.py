@@ -1,0 +1,29 @@
+"""What EKS, EC2 and AWS's images choose for a setting that is left out.
+
+From the EKS API model in botocore 1.45.8 (CreateNodegroup), the EBS User Guide on gp3 volumes,
+and volume_type in templates/*/variables-default.json of awslabs/amazon-eks-ami.
+"""
+
+from eksnglint.model.platform import OS
+
+EKS_INSTANCE_TYPE = "t3.medium"
+EKS_CAPACITY_TYPE = "ON_DEMAND"
+GP3_BASELINE = {"iops": 3000, "throughput": 125}
+IMAGE_VOLUME_TYPES: dict[OS | None, str] = {OS.AL2: "gp2", OS.AL2023: "gp3"}
+BOTTLEROCKET_GP3_FROM = (1, 33)
+
+# EKS chose Amazon Linux 2 for groups made before the first, and offers none from the second.
+_AL2023_IS_DEFAULT, _AL2_IS_GONE = (1, 30), (1, 33)
+
+
+def eks_disk_size(os: OS | None) -> int:
+    """In GiB, for a managed group without a launch template."""
+    return 50 if os is OS.WINDOWS else 20
+
+
+def default_os(kubernetes_version: tuple[int, int] | None) -> OS:
+    """What EKS gives a managed group with no AMI type. A group keeps it through upgrades."""
+    if kubernetes_version and kubernetes_version < _AL2023_IS_DEFAULT:
+        return OS.AL2
+    is_sure = kubernetes_version and kubernetes_version >= _AL2_IS_GONE
+    return OS.AL2023 if is_sure else OS.AMAZON_LINUX

@@ -1,0 +1,26 @@
+"""One job in one environment, in the form that `diff` compares."""
+
+from __future__ import annotations
+
+import os
+
+from eksnglint.changes.reading import read
+from eksnglint.engine.guard import guarded
+from eksnglint.engine.job_reader import JobReader
+from eksnglint.model.sent import Reading
+from eksnglint.resources.inventory import Inventory
+
+
+def reading_of(inventory: Inventory, environment: str, folder: str, reader: JobReader) -> Reading:
+    reading = Reading(environment, ())
+    with guarded(folder, inventory.errors, "comparing this"):
+        reading = read(inventory, environment, reader.usage, reader.files.contents)
+    named = {os.path.abspath(notice.path) for notice in inventory.unchecked}
+    unread = tuple(sorted((named - reader.files.contents.keys()) | inventory.unrendered))
+    return reading._replace(
+        folder=folder,
+        workspace=inventory.workspace,
+        is_whole=not (inventory.errors or inventory.unrendered),
+        files=tuple(reader.files.contents),
+        unread=unread,
+    )

@@ -1,0 +1,1 @@
+"""One reader for each type of resource that makes nodes."""

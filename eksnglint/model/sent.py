@@ -1,0 +1,76 @@
+"""Everything that is sent for a group and its template, as plain data that can be compared."""
+
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import NamedTuple
+
+from eksnglint.model.content import NOTHING, Content, Origin
+
+
+class Follows(Enum):
+    """Which version of its launch template a group uses."""
+
+    LATEST = auto()
+    DEFAULT = auto()
+    # By the names `$Latest` and `$Default`, so that the group's own arguments never change.
+    LATEST_BY_NAME = auto()
+    DEFAULT_BY_NAME = auto()
+    PINNED = auto()
+    UNKNOWN = auto()
+
+
+class Written(NamedTuple):
+    """One input as the user wrote it."""
+
+    content: Content
+    why_idle: str = ""  # Set if it reaches neither the group nor its template.
+
+
+class Sent(NamedTuple):
+    """The arguments of one resource that makes nodes, or of a cluster."""
+
+    address: str
+    key: str | None
+    origin: Origin
+    # A key of `types` in data/changes.json, in whose spelling the settings are.
+    type: str
+    # What it is tracked by from one apply to the next: in Terraform, its address in the state.
+    resource: str
+    settings: Content
+    template: Content = NOTHING  # The arguments of its aws_launch_template, where those are seen.
+    follows: Follows = Follows.UNKNOWN
+    # What the platform chooses for a setting that is left out. COMPUTED if that cannot be told.
+    implied: Mapping[str, Content] = {}
+    written: Mapping[str, Written] = {}
+    # Inputs of which the effect is not known.
+    unmodelled: Mapping[str, Content] = {}
+    # Paths of `ignore_changes`. The empty path stands for all.
+    ignored: tuple[tuple[str, ...], ...] = ()
+    ignored_in_template: tuple[tuple[str, ...], ...] = ()
+    creates_first: bool = False
+    is_sure: bool = True  # False for what may not exist, or stands for groups that are not seen.
+    release: str = ""  # Whose defaults apply, such as "module 21.19.0".
+    release_origin: Origin | None = None
+    newest_image: str = ""  # What makes it follow the newest image, if anything does.
+    line_ends: Mapping[str, Content] = {}  # Of each file that gives lines to its user data.
+    nodes: tuple[int, int] | None = None  # At least and at most.
+    parsed: Content = NOTHING  # The settings that are parsed from its user data.
+    cluster: str = ""  # The address of its cluster, if that is in view.
+
+
+class Reading(NamedTuple):
+    """One job in one environment."""
+
+    environment: str
+    groups: tuple[Sent, ...]
+    moves: tuple[tuple[str, str], ...] = ()  # From and to, as whole addresses.
+    forgotten: tuple[str, ...] = ()  # Addresses that leave the state and are not destroyed.
+    clusters: tuple[Sent, ...] = ()
+    is_whole: bool = True  # False after an error, when a missing group proves nothing.
+    workspace: str | None = None
+    folder: str = ""  # The job's, from which a variable file has its environment's name.
+    resources: frozenset[str] = (
+        frozenset()
+    )  # The addresses of the groups, and of all they refer to.
+    files: tuple[str, ...] = ()  # Those that were read.
+    unread: tuple[str, ...] = ()  # Files that it needs, of which no text could be had.

@@ -1,0 +1,1 @@
+"""What is sent to AWS or Kubernetes, whichever way it was declared."""

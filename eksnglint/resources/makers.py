@@ -1,0 +1,70 @@
+"""The resource or remote module call that a value comes from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, cast
+
+from eksnglint.resources.resource import Resource, resource_behind
+from eksnglint.values.convert import to_str
+from eksnglint.values.cursor import Cursor
+from eksnglint.values.value import Basis, InvalidValue, Value, first_unknown
+
+
+class Output(NamedTuple):
+    call: Resource
+    name: str
+
+
+def output_behind(node: Cursor) -> Output | None:
+    """For an output of a module whose code is not read, or a part of that output."""
+    basis = node.value.basis if node.value and node.wholly_unknown else None
+    while basis and basis.operation in ("slice", "element", "tolist", "toset"):
+        basis = whole.basis if isinstance(whole := basis.inputs[0], Value) else None
+    if basis is None or basis.operation != "index":
+        return None
+    if (found := module_output(basis)) is None:
+        return None
+    calls, path = found[0](), found[1]
+    if calls and calls[0].key is not None:
+        calls, path = [call for call in calls if str(call.key) == path[0]], path[1:]
+    return Output(calls[0], path[0]) if len(calls) == 1 and calls[0].sure and path else None
+
+
+def outputs_within(node: Cursor) -> Iterator[Output]:
+    """Those whose members are all in this list."""
+    basis = node.value.basis if node.value else None
+    parts = node.children()
+    if basis and basis.operation in ("concat", "flatten", "distinct", "compact"):
+        parts = [Cursor(one, node.name, None) for one in basis.inputs if isinstance(one, Value)]
+    if output := output_behind(node):
+        yield output
+    for part in parts:
+        yield from outputs_within(part)
+
+
+def module_output(basis: Basis) -> tuple[Callable[[], list[Resource]], list[str]] | None:
+    """For `module.name.output[0]`, the way to find the call's instances, and the keys after it."""
+    path: list[str] = []
+    while basis.operation == "index" and isinstance(target := basis.inputs[0], Value):
+        key = basis.inputs[1]
+        if not target.basis or (isinstance(key, Value) and first_unknown(key)):
+            return None
+        try:
+            path.insert(0, to_str(key) if isinstance(key, Value) else str(key))
+        except InvalidValue:
+            return None
+        basis = target.basis
+    if basis.operation != "module":
+        return None
+    return cast(Callable[[], list[Resource]], basis.inputs[0]), path
+
+
+def key_maker(key: Cursor) -> str:
+    """The address of what makes this KMS key. Empty if that is not in this configuration."""
+    if alias := resource_behind(key, "aws_kms_alias"):
+        key = Cursor(alias.argument("target_key_id"), key.name, None)
+    if resource := resource_behind(key, "aws_kms_key"):
+        return resource.address if resource.mode == "resource" else ""
+    output = output_behind(key)
+    return output.call.address if output else ""

@@ -1,0 +1,89 @@
+"""All the resources of one job in one environment."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from eksnglint.model.change import Move
+from eksnglint.model.span import Span
+from eksnglint.resources.resource import Resource, resource_behind
+
+# Gives the resources of one type. It is asked only when something needs that type.
+Producer = Callable[[str], Iterable[Resource]]
+
+CLUSTER = "aws_eks_cluster"
+MANAGED, SCALING_GROUP = GROUP_TYPES = "aws_eks_node_group", "aws_autoscaling_group"
+
+
+class AddressChanges(NamedTuple):
+    moved: tuple[Move, ...] = ()
+    forgotten: tuple[str, ...] = ()  # Addresses that leave the state and are not destroyed.
+
+
+class NamedAddress(NamedTuple):
+    address: str
+    block_type: str  # `moved`, `import` or `removed`.
+    block: Span
+
+
+class ResourceTable:
+    def __init__(self) -> None:
+        self.node_makers: list[Resource] = []  # In the order in which they are declared.
+        self.address_changes: Callable[[], AddressChanges] = AddressChanges
+        self.named_addresses: Callable[[], Iterable[NamedAddress]] = tuple
+        # The provider block that serves a resource.
+        self.provider_of: Callable[[Resource], Resource | None] = lambda resource: None
+        # Finds any of some words in the scripts, other YAML and neighbouring roots, which may
+        # act on the cluster in any way.
+        self.search_unread_files: Callable[[tuple[str, ...]], Span | None] = lambda words: None
+        self._producers: list[Producer] = []
+        self._added: dict[str, list[Resource]] = {}
+        self._produced: dict[str, list[Resource]] = {}
+
+    def add(self, resource: Resource) -> None:
+        self._added.setdefault(resource.type, []).append(resource)
+
+    @property
+    def is_empty(self) -> bool:
+        """Apart from what Terraform code would give if it were asked."""
+        return not self._added
+
+    def add_producer(self, producer: Producer) -> None:
+        self._producers.append(producer)
+        self._produced.clear()
+
+    def of_type(self, *types: str) -> list[Resource]:
+        """A data source's type starts with `data.`, and a module call's is `module`."""
+        for type in types:
+            if type not in self._produced:
+                found = [resource for produce in self._producers for resource in produce(type)]
+                self._produced[type] = found
+        return [
+            resource
+            for type in types
+            for resource in (*self._added.get(type, ()), *self._produced[type])
+        ]
+
+    def cluster_of(self, resource: Resource) -> Resource | None:
+        """The cluster that a resource surely belongs to."""
+        if cluster := resource.declaration.cluster:
+            return cluster
+        name = resource.node.get("cluster_name")
+        if (cluster := resource_behind(name, CLUSTER)) and cluster.mode == "resource":
+            return cluster
+        written = name.string().value
+        named = (
+            cluster
+            for cluster in (self.of_type(CLUSTER) if written else ())
+            if cluster.node.get("name").string().value == written
+        )
+        return next(named, None)
+
+    def likely_cluster_of(self, resource: Resource) -> Resource | None:
+        """The same or, unless the resource names another, the only cluster there is."""
+        if cluster := self.cluster_of(resource):
+            return cluster
+        clusters = self.of_type(CLUSTER)
+        is_named = bool(resource.node.get("cluster_name").string().value)
+        return clusters[0] if len(clusters) == 1 and not is_named else None

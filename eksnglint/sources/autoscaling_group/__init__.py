@@ -1,1 +1,0 @@
-"""Self-managed nodes in a plain `aws_autoscaling_group`."""

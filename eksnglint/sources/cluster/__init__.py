@@ -1,1 +1,0 @@
-"""What surrounds the nodes: their cluster, network, add-ons and keys."""

@@ -1,0 +1,133 @@
+"""What all groups of the module have in common, whatever its release."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from eksnglint.data import modules
+from eksnglint.model import dropped
+from eksnglint.model.dropped import Dropped
+from eksnglint.model.platform import Launcher, Tool
+from eksnglint.model.setting import Place
+from eksnglint.model.span import InputError
+from eksnglint.resources.made import Arguments, Made, supplied, truth
+from eksnglint.resources.resource import Declaration, Lifecycle, Resource, UnsentInput
+from eksnglint.resources.table import MANAGED, SCALING_GROUP, ResourceTable
+from eksnglint.sources.eks_module.cluster import CallResources
+from eksnglint.sources.eks_module.inputs import GroupInputs, ModuleCall
+from eksnglint.values.value import Input, LazyItems, Map, Seq, Value, string
+
+_LIFECYCLE = Lifecycle((("scaling_config", "desired_size"), ("desired_capacity",)), True)
+_MODULE_ARGUMENTS = ("source", "version")
+_WHY_IGNORED: dict[type, str] = {
+    dropped.SizeUnderTemplate: "it is ignored when a launch template is used",
+    dropped.TemplateOff: "the module builds no launch template to carry it",
+    dropped.NotRendered: "the module leaves it out of this kind of user data",
+    dropped.ReleaseNotPinned: "the module does not send it",
+}
+
+
+class ModuleGroup(Declaration):
+    """One key of a call's groups, or a call of a submodule."""
+
+    def __init__(self, inputs: GroupInputs, shared: CallResources | None) -> None:
+        super().__init__(inputs.call.address, inputs.group.place, inputs.key)
+        self.inputs, self.shared = inputs, shared
+        self.call, self.cluster = inputs.call.node.place, shared.cluster if shared else None
+        self.is_key_unknown = inputs.key is None and not inputs.call.submodule
+        self.is_managed = inputs.kind == "managed"
+        self.launcher = Launcher(Tool.MODULE, inputs.call.release.label)
+        self.unread_keys: list[Dropped] = []  # Those that the release does not have.
+        self.ignored: list[Dropped] = []  # Those that it has, and that do nothing here.
+
+    @cached_property
+    def resource(self) -> Resource:
+        """The `aws_eks_node_group` or `aws_autoscaling_group`."""
+        raise NotImplementedError
+
+    def resources(self) -> Iterator[Resource]:
+        """Its launch template, if the module may build one."""
+        return iter(())
+
+    def further_resources(self, type: str) -> Iterator[Resource]:
+        """Those that take work to find, such as its role."""
+        return iter(())
+
+    def of_call(self, name: str, otherwise: object = None) -> Value:
+        """An argument of the whole call. A submodule has none beside its own inputs."""
+        return self.shared.sent(name, otherwise) if self.shared else Value(None)
+
+    @property
+    def key_value(self) -> Value:
+        key = None if self.inputs.call.submodule else self.key or "*"
+        return Value(None) if key is None else string(key)
+
+    def made(self, type: str, address: str, arguments: Arguments, title: str = "") -> Made:
+        makes_nodes = type in (MANAGED, SCALING_GROUP)
+        lifecycle = _LIFECYCLE if makes_nodes else None
+        made = Made(type, address, self, arguments, title, lifecycle, self._doubts)
+        made.sure = not (makes_nodes and (self.is_key_unknown or self._doubts()))
+        return made
+
+    def _doubts(self) -> list[Input]:
+        inputs = self.inputs
+        switches = [inputs.switch("create"), inputs.switch("create_autoscaling_group")]
+        doubts: list[Input] = [switch for switch in switches if truth(switch) is None]
+        basis = inputs.group.value.basis if inputs.group.value else None
+        doubts += [basis] if basis and basis.operation == "guard" else []
+        return [*doubts, *inputs.call.doubts()]
+
+    def sends(self, name: str) -> bool:
+        """Whether an input reaches an argument of the group or of its launch template."""
+        if name not in self.inputs.sent_keys:
+            for resource in (self.resource, *self.resources()):
+                work_out(resource.arguments)
+        return name in self.inputs.sent_keys
+
+    def unsent_inputs(self) -> Iterator[UnsentInput]:
+        inputs, release = self.inputs, self.inputs.call.release
+        reasons = {one.setting.name: _WHY_IGNORED.get(type(one.reason)) for one in self.ignored}
+        modelled = modules.inputs(release.version, inputs.table_name)
+        unread = f"module {release.label} does not read it" if release.keys_are_known else ""
+        for name in inputs.written_names():
+            node = inputs.node(name) if name in inputs.table else inputs.group.get(name)
+            node = inputs.defaults.get(name) if node.absent and inputs.defaults else node
+            is_meta = inputs.call.submodule and name in _MODULE_ARGUMENTS
+            if is_meta or node.value is None or self.sends(name) or name in inputs.deciding_keys:
+                continue
+            why = reasons.get(name) or "it is sent to neither the group nor its launch template"
+            if name not in modelled:
+                why = "" if name in inputs.table else unread
+            yield UnsentInput(name, node.value, why)
+        for path, node in inputs.unread_nested_keys.items():
+            yield UnsentInput(path, supplied(node), unread)
+        if release.is_newer:
+            yield UnsentInput("module version", string(release.label), "")
+
+    def release(self) -> tuple[str, Place]:
+        arguments = self.inputs.call.node
+        chosen = arguments.get("source" if arguments.get("version").absent else "version")
+        return f"module {self.inputs.call.release.label}", chosen.place
+
+
+def inputs_of(resource: Resource | None) -> GroupInputs | None:
+    """Of a group that the module makes."""
+    declaration = resource.declaration if resource else None
+    return declaration.inputs if isinstance(declaration, ModuleGroup) else None
+
+
+def calls_in(table: ResourceTable) -> list[ModuleCall]:
+    return [call for call in table.of_type(ModuleCall.type) if isinstance(call, ModuleCall)]
+
+
+def work_out(arguments: Value) -> None:
+    """Evaluate each argument, so that the inputs behind it are noted."""
+    if isinstance(arguments.data, Map) and isinstance(arguments.data.items, LazyItems):
+        for name in arguments.data.items if arguments.supplied else ():
+            with suppress(InputError):  # No rule reads this argument, so its fault is no error.
+                work_out(arguments.data.items[name])
+    elif isinstance(arguments.data, Seq):
+        for nested in arguments.data.items:
+            work_out(nested)

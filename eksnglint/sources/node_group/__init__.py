@@ -1,1 +1,0 @@
-"""The `aws_eks_node_group` resource."""
