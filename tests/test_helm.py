@@ -350,3 +350,26 @@ def test_values_that_terraform_encodes(project, carry):
 def test_a_charts_tests_declare_nothing(project):
     shown = project.write(chart("") | {"chart/tests/class_test.yaml": AS_MAP}).show()
     assert (shown["groups"], shown["unchecked"]) == ([], [])
+
+
+def test_an_unknown_list_at_its_keys_margin_hides_no_other_key(project):
+    zones = "  subnetSelectorTerms: {{- toYaml .Values.a | nindent 2 }}\n"
+    project.write(chart(WRONG.replace("spec:\n", "spec:\n" + zones)) | release(UNKNOWN))
+    assert project.show()["groups"][0]["imds_tokens"] == "required"
+
+
+def test_another_template_may_set_a_value_or_be_included_by_its_path(project):
+    size = (
+        '{{ (include (print $.Template.BasePath "/z.yaml") . | len | lt 0) | ternary .Values.a 1 }}'
+    )
+    others = {
+        "chart/templates/z.yaml": "kind: Secret",
+        "chart/templates/y.yaml": 'kind: Secret\n{{- $_ := set .Values "a" "70Gi" }}',
+    }
+    assert data_size(project.write(chart(HEAD + SIZED.replace("SIZE", size)) | others)) == 70
+
+
+def test_a_pod_that_selects_karpenters_nodes_is_not_rendered(project, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    pod = "kind: Pod\nspec: {nodeSelector: {karpenter.sh/capacity-type: {{ .Values.a }}}}"
+    assert project.write(chart(pod)).check()["unchecked"] == []

@@ -6,7 +6,7 @@ Nothing is evaluated here: the marks are actions that print a number, and Helm r
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from eksnglint.model.span import Source, Span
@@ -45,6 +45,25 @@ def fields_in(action: Span) -> list[tuple[str, ...]]:
     """Each chain of fields, such as `.Values.disk.size`, or the `.size` of `$class.size`."""
     chains = re.findall(r"(?:\.[A-Za-z_]\w*)+", re.sub(r'"[^"]*"', "", action.text))
     return [tuple(chain.split(".")[1:]) for chain in chains]
+
+
+def actions_reached(templates: Iterable[Source], every: Iterable[Source]) -> list[Span]:
+    """Those of the templates, and of each named template in `every` that they may include."""
+    named: dict[str, list[Span]] = {}
+    for source in every:
+        body: list[Span] = []
+        for action in actions_in(source) if "define" in source.text else ():
+            if keyword_of(action) == "define":  # It is taken to run on to the next.
+                body = named.setdefault("".join(_quoted(action)), [])
+            body.append(action)
+    found = [action for source in templates for action in actions_in(source)]
+    for action in found:
+        found += (inner for name in _quoted(action) for inner in named.pop(name, ()))
+    return found
+
+
+def _quoted(action: Span) -> list[str]:
+    return re.findall(r'"([^"]+)"', action.text)
 
 
 class Marks:

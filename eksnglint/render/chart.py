@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from eksnglint.model import limits
@@ -153,8 +153,10 @@ class Chart:
                 values = put(values, [key], own) if isinstance(own.data, Map) else values
         return values
 
-    def staged(self, marks: Marks, is_whole: bool, top: str = "chart") -> dict[str, bytes]:
-        """Its values are passed apart. Unless `is_whole`, templates of other things are not run."""
+    def staged(
+        self, marks: Marks, is_run: Callable[[str], bool], top: str = "chart"
+    ) -> dict[str, bytes]:
+        """Its values are passed apart. `is_run` picks templates by their text."""
         staged = {f"{top}/{CHART}": as_json(self._staged_description())}
         for number, path in enumerate(self.template_paths):
             source = inputs.read(path, self._files)
@@ -163,9 +165,11 @@ class Chart:
                 staged[name] = source.text.encode()
                 continue
             moved = f"_eksnglint-{number}.tpl"
-            staged[f"{top}/templates/{moved}"] = marks.marked(source).encode()
-            if is_whole or inputs.may_matter(source.text) or _only_includes(source):
+            if is_run(source.text):
+                staged[f"{top}/templates/{moved}"] = marks.marked(source).encode()
                 staged[name] = _WRAPPER.format(name=moved).encode()
+            elif "define" in source.text:
+                staged[f"{top}/templates/{moved}"] = source.text.encode()
         for path in self._further_files():
             name = os.path.relpath(path, self.folder)
             staged.setdefault(f"{top}/{name}", inputs.read_bytes(path, self._files))
@@ -175,7 +179,7 @@ class Chart:
             if not any(os.path.basename(path).startswith(f"{s.name}-") for s in self.subcharts):
                 staged[f"{top}/charts/{number}.tgz"] = inputs.read_bytes(path, self._files)
         for number, subchart in enumerate(self.subcharts):
-            staged |= subchart.staged(marks, is_whole, f"{top}/charts/{number}")
+            staged |= subchart.staged(marks, is_run, f"{top}/charts/{number}")
         return staged
 
     def _further_files(self) -> Iterator[str]:
@@ -220,8 +224,3 @@ def _as_written(node: Cursor) -> str:
     """A version such as 1.10 is no number."""
     is_number = isinstance(node.data, int | float) and node.place.sites
     return node.place.sites[0].value.text if is_number else inputs.word(node)
-
-
-def _only_includes(source: Source) -> bool:
-    """It names no kind itself, so what it prints may be of any."""
-    return "kind:" not in source.text

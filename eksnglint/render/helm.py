@@ -4,14 +4,22 @@ from __future__ import annotations
 
 import re
 from base64 import b64decode
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from eksnglint.model.setting import Presence
-from eksnglint.model.span import Notice, Span, display_path
+from eksnglint.model.span import Notice, Source, Span, display_path
 from eksnglint.render import inputs, probes
-from eksnglint.render.actions import Marks, Stretch, actions_in, fields_in, keyword_of
+from eksnglint.render.actions import (
+    Marks,
+    Stretch,
+    actions_in,
+    actions_reached,
+    fields_in,
+    keyword_of,
+)
 from eksnglint.render.chart import WRAPPED_OUTPUT, Chart
 from eksnglint.render.helm_trace import Output, ValueIndex
 from eksnglint.render.installation import Release, Rendering
@@ -73,27 +81,38 @@ class _Render:
     def __init__(self, chart: Chart, release: Release, files: Files, where: Span) -> None:
         self._chart, self._release, self._files, self._where = chart, release, files, where
         self._templates = list(chart.templates())
-        self._of_nodes = [source for source in self._templates if _may_print_nodes(source.text)]
 
     def first_that_works(self, defaults: Value, has_blanks: bool) -> list[Value]:
-        """A template of something else may fail for want of a value that no node needs."""
+        """A template of something else may fail, for want of a value that no node needs."""
         values = merged(defaults, self._release.values)
         with suppress(Refused):
-            return self._probed(values, is_whole=True)
+            return self._probed(values, _may_bear_on_nodes)
         try:
-            return self._probed(values, is_whole=False)
+            return self._probed(values, self._names_nodes)
         except Refused as refusal:
             failure = self._failure(refusal.complaint)
         shaped = merged(defaults, self._release.values, keeps_shapes=True)
         with suppress(Refused):
-            return self._probed(self._with_blanks_unknown(shaped) if has_blanks else shaped, False)
+            given = self._with_blanks_unknown(shaped) if has_blanks else shaped
+            return self._probed(given, self._names_nodes)
+        with suppress(Refused):  # One may include another by its path.
+            return self._probed(values, lambda template: True)
         raise failure
+
+    def _names_nodes(self, template: str) -> bool:
+        """It does so itself, or includes a named template of a file that does."""
+        helpers = (source.text for source in self._of_nodes)
+        names = (name for text in helpers for name in re.findall(r'define +("[^"]+")', text))
+        return inputs.may_declare_nodes(template) or any(name in template for name in names)
+
+    @cached_property
+    def _of_nodes(self) -> list[Source]:
+        return [source for source in self._templates if inputs.may_declare_nodes(source.text)]
 
     def _with_blanks_unknown(self, values: Value) -> Value:
         printed = (
             chain[1:]
-            for template in self._of_nodes
-            for action in actions_in(template)
+            for action in actions_reached(self._of_nodes, self._templates)
             if keyword_of(action) not in ("range", "with") and "default" not in action.text
             for chain in fields_in(action)
             if chain[0] == "Values" and chain[1:]
@@ -105,9 +124,9 @@ class _Render:
                 values = put(values, path, unknown(reason, Presence.LIKELY).made_by("chart", *path))
         return values
 
-    def _probed(self, values: Value, is_whole: bool) -> list[Value]:
+    def _probed(self, values: Value, is_run: Callable[[str], bool]) -> list[Value]:
         marks, stand_ins, index = Marks(), StandIns(), ValueIndex(values)
-        staged, plain = self._chart.staged(marks, is_whole), stand_ins.plain(values)
+        staged, plain = self._chart.staged(marks, is_run), stand_ins.plain(values)
         helpers = [source for source in self._templates if "define" in source.text]
 
         def documents(given: Any, *options: str) -> list[Value]:
@@ -115,12 +134,13 @@ class _Render:
             return [
                 document
                 for stretches in self._outputs(output, marks)
-                if inputs.may_matter("".join(stretch.chars for stretch in stretches))
+                if inputs.may_declare_nodes("".join(stretch.chars for stretch in stretches))
                 for document in Output(stretches, index, stand_ins, helpers).documents(self._where)
             ]
 
         found, causes = documents(plain), stand_ins.unknowns
-        for substitute in probes.substitutes(self._of_nodes) if found and causes else ():
+        code = [action.text for action in actions_reached(self._of_nodes, self._templates)]
+        for substitute in probes.substitutes(code) if found and causes else ():
             # Some functions refuse `false`, and others a blank.
             for tried in (False, "") if substitute is False else (substitute,):
                 with suppress(Refused, Unrendered):  # Then it is no value that they can have.
@@ -128,7 +148,7 @@ class _Render:
                     found = list(probes.agreed(found, probed, reason_of(causes[0]), causes))
                     break
         for words, option, reason in probes.OF_THE_SETTING if found else ():
-            if any(re.search(words, template.text) for template in self._of_nodes):
+            if any(re.search(words, action) for action in code):
                 with suppress(Refused, Unrendered):
                     found = list(probes.agreed(found, documents(plain, option), reason, ()))
         return found
@@ -166,5 +186,14 @@ class _Render:
         return Unrendered(where, f"Helm cannot render {chart}, so it is not checked, as {cause}")
 
 
-def _may_print_nodes(template: str) -> bool:
-    return markers.has_signs_of_nodes(template) or "kind:" not in template
+def _may_bear_on_nodes(template: str) -> bool:
+    """Unless each of its documents spells out another kind, and it changes no value."""
+    parts = (
+        re.sub(r"(?s)\{\{-?\s*(?:if|else|end|range|with|/\*).*?\}\}", "", part)
+        for part in re.split(r"(?m)^---", template)
+    )
+    is_unclear = any(
+        "{{" in part and not re.search(r"""(?m)^kind: *["']?\w""", part) for part in parts
+    )
+    changes_values = re.search(r"\b(?:set|unset|merge\w*) +\$?\.Values", template)
+    return is_unclear or bool(changes_values) or inputs.may_declare_nodes(template)

@@ -149,7 +149,7 @@ class Output:
         text, whole = by_offsets(self._text)
         for part in inputs.split(text):
             try:
-                found = read_documents(part, whole) if inputs.may_matter(part.chars) else []
+                found = read_documents(part, whole) if inputs.may_declare_nodes(part.chars) else []
             except YamlError as error:
                 where = error.span and self._text.locate(error.span.start, error.span.end)
                 cause = (
@@ -245,7 +245,7 @@ class Output:
 def _beside_its_key(found: re.Match[str]) -> str:
     """Of the same length, so that no offset moves."""
     margin, key, gap, following = found[1], found[2], found[3], len(found[4] or "")
-    is_beneath = len(gap.rpartition("\n")[2]) > len(margin)
+    is_beneath = len(gap.rpartition("\n")[2]) >= len(margin)  # As a list may be.
     is_followed = following > len(margin) or (following == len(margin) and found[5] == "-")
     return f"{margin}{key}{' ' * len(gap)}{HOLE}" if is_beneath and not is_followed else found[0]
 

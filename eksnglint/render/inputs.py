@@ -17,7 +17,7 @@ from eksnglint.render.programs import Unrendered
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import LimitExceeded, Map, Value
 from eksnglint.values.yaml_reader import YamlError, read_documents
-from eksnglint.workspace import markers
+from eksnglint.workspace import lookalikes, markers
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.store import is_within
 
@@ -34,12 +34,13 @@ def names_a_kind(text: str, kinds: Sequence[str]) -> bool:
 
 
 def may_declare_nodes(text: str) -> bool:
-    """A comment declares none, and neither does the definition of a kind."""
+    """A comment declares none, nor does the definition of a kind, or a pod that selects nodes."""
     if not markers.has_signs_of_nodes(text):
         return False
     bare = re.sub(r"(?m)^[ \t]*#.*", "", text)
     parts = re.split(_DOCUMENT_START, bare)
-    return any(markers.has_signs_of_nodes(part) and not is_definition(part) for part in parts)
+    signs = rf"{markers.NODE_API.pattern}|NodeClass|{lookalikes.KARPENTER_SETTING}"
+    return any(re.search(signs, part) and not is_definition(part) for part in parts)
 
 
 def is_definition(document: str) -> bool:

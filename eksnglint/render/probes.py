@@ -7,13 +7,11 @@ out otherwise depends on them, and is unknown too.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from eksnglint.model.span import Source
 from eksnglint.model.text import HOLE, Text
 from eksnglint.render import inputs
-from eksnglint.render.actions import actions_in
 from eksnglint.render.stand_ins import has_word
 from eksnglint.values.convert import to_plain
 from eksnglint.values.value import Map, Seq, Unknown, Value, unknown
@@ -28,9 +26,8 @@ OF_THE_SETTING = (
 )
 
 
-def substitutes(templates: Iterable[Source]) -> list[Any]:
-    """What is false, and whatever else these templates may treat otherwise than a word."""
-    code = [action.text for template in templates for action in actions_in(template)]
+def substitutes(code: Sequence[str]) -> list[Any]:
+    """What is false, and whatever else these actions may treat otherwise than a word."""
     compared = (action for action in code if re.search(_COMPARES, action))
     literals = dict.fromkeys(
         text for action in compared for text in re.findall(r'"([^"]+)"', action)
