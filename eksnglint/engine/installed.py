@@ -48,7 +48,7 @@ def with_rendered(
         is_reached = any(is_within(part, listing.top) for part in parts)
         if is_reached or (folder in whole.charts and is_within(listing.top, folder)):
             job = by_folder.get(folder) or blank._replace(folder=folder)
-            by_folder[folder] = job._replace(parts=frozenset(parts))
+            by_folder[folder] = job._replace(parts=frozenset(parts), holds=layout.kinds_in(folder))
     return [by_folder[folder] for folder in sorted(by_folder)]
 
 

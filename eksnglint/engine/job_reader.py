@@ -17,6 +17,8 @@ from eksnglint.engine.environments import (
 )
 from eksnglint.engine.guard import guarded
 from eksnglint.engine.installed import Installed, is_called, layout_of
+from eksnglint.engine.joining import Joining
+from eksnglint.engine.neighbours import Alone
 from eksnglint.groups import readers
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model.finding import SeenIn
@@ -52,9 +54,11 @@ _POLICY_KINDS = ("PodDisruptionBudget", "HorizontalPodAutoscaler")
 
 
 class JobReader:
-    def __init__(self, job: Job, config: Config, options: Options) -> None:
+    def __init__(self, job: Job, config: Config, options: Options, is_alone: bool = False) -> None:
+        """A job that `is_alone` is read only for what it can tell its neighbours."""
         self._job, self._config, self._options = job, config, options
         self.reach = Reach.empty()
+        self.joining = Joining(job, config, options, self.reach, None if is_alone else _read_alone)
         self._recording = Recording(options.store, self.reach.reads)
         store = options.store if job.plan else self._recording
         self.files = Files(job.boundary, store, options.memo, job.ignored)
@@ -84,6 +88,8 @@ class JobReader:
         named = [installation for installation in self._installed or () if installation.name]
         job = self._job
         for name, inventory in self._as_written(tries_other_files):
+            with guarded(job.folder, inventory.errors):
+                self.joining.note_clusters(inventory)
             is_empty = inventory.resources.is_empty and not (
                 inventory.unchecked or inventory.errors
             )
@@ -106,13 +112,13 @@ class JobReader:
         return Installed(self._job, self._config, layout, self.files) if layout else None
 
     def _rendered(self, installation: Installation) -> Inventory:
-        from eksnglint.sources.kubernetes import objects, rendered
+        from eksnglint.sources.kubernetes import rendered
 
         assert self._installed
         inventory, manifests = self._blank_inventory()
         with guarded(self._job.folder, inventory.errors):
             manifests += rendered.manifests(self._installed.render(installation), inventory)
-            objects.read(manifests, inventory)
+            self._read_joined(manifests, inventory, installation.name, installation.cluster)
         self._mark_sensitive(inventory, manifests)
         inventory.unchecked += unresolved_notices(inventory.groups, [])
         return inventory
@@ -223,7 +229,7 @@ class JobReader:
             self.files.charts,
         )
         with guarded(self._job.folder, inventory.errors):
-            self._read_objects(manifests, inventory)
+            self._read_objects(manifests, inventory, setup.name)
             if self._leaves_switches_open(setup) and not evaluation.workspace_names.found:
                 files = self._job.variable_files
                 inventory.unchecked += switched_off(reader, self._index, inventory, files)
@@ -272,7 +278,9 @@ class JobReader:
                 values.add(entry)
             reader.read_module(Module(configuration, evaluation, values.inputs(), self._load))
 
-    def _read_objects(self, manifests: list[Manifest], inventory: Inventory) -> None:
+    def _read_objects(
+        self, manifests: list[Manifest], inventory: Inventory, environment: str
+    ) -> None:
         # A file that Terraform renders has been read already, with its variables filled in.
         rendered = {manifest.file for manifest in manifests}
         paths = [
@@ -293,16 +301,28 @@ class JobReader:
                 manifests += read_file(path, self.files, inventory, self._layout, is_rendered)
         if self._installed:
             manifests += self._rendered_as_it_stands(inventory)
-        if manifests:
-            from eksnglint.sources.kubernetes import objects
-
-            objects.read(manifests, inventory)
+        self._read_joined(manifests, inventory, environment)
         if judges_workloads and self._job.yaml_files and (around := self._job.surroundings):
             loose = around.memo.once(
                 ("policies", self._options.store), lambda: self._loose_policies(around)
             )
             inventory.nearby_budgets = loose.budgets
             inventory.nearby_pod_autoscalers = loose.pod_autoscalers
+
+    def _read_joined(
+        self,
+        manifests: list[Manifest],
+        inventory: Inventory,
+        environment: str,
+        destination: str = "",
+    ) -> None:
+        pools = self.joining.join(manifests, inventory, environment, destination)
+        for path in {pool.file for pool in pools}:
+            self.files.read(path)  # For its suppression comments, and for fixes.
+        if manifests:
+            from eksnglint.sources.kubernetes import objects
+
+            objects.read(manifests, inventory, pools)
 
     def _loose_policies(self, around: Surroundings) -> Inventory:
         from eksnglint.sources.kubernetes import objects, yaml_files
@@ -330,6 +350,13 @@ class JobReader:
     def _search_unread_files(self, words: tuple[str, ...]) -> Span | None:
         with self._recording.paused():
             return UnreadFiles(self._job, self._index).search(words)
+
+
+def _read_alone(job: Job, config: Config, options: Options) -> Alone:
+    reader = JobReader(job, config, options, is_alone=True)
+    for _ in reader.inventories(tries_other_files=True):
+        pass
+    return Alone(reader.reach, reader.joining.pools)
 
 
 def _to_supply(evaluation: Evaluation) -> list[str]:

@@ -94,7 +94,9 @@ class Run:
     @cached_property
     def candidates(self) -> list[Job]:
         """The jobs in the given folders, and those that may read a named file."""
-        return list(filter(self._may_be_meant, self.every_job))
+        meant = set(filter(self._may_be_meant, self.every_job))
+        lenders = {job.holds: job for job in meant}.values()
+        return [job for job in self.every_job if job in meant or any(map(job.may_join, lenders))]
 
     @property
     def jobs(self) -> list[Job]:
@@ -129,6 +131,11 @@ class Run:
         first = [job for job in jobs if not job.may_be_used]
         done = dict(zip(first, self._each(work, first), strict=True))
         self.take_note_of(done.values())
+        for job, outcome in done.items():
+            if outcome.reach.clusters:
+                from eksnglint.engine import neighbours  # Only runs that read a job import it.
+
+                neighbours.remember(job, outcome.reach, options or self.options)
         last = {job: rest for job in jobs if job.may_be_used and (rest := job.without(self._used))}
         done |= zip(last, self._each(work, list(last.values())), strict=True)
         return [done.get(job) or Outcome.empty() for job in jobs]

@@ -42,6 +42,15 @@ class ReadSet(NamedTuple):
         return False
 
 
+class KnownCluster(NamedTuple):
+    """What another job needs to know of a cluster, to join its classes to it."""
+
+    folder: str
+    address: str
+    names: frozenset[str]  # Its own, and its discovery tags.
+    version: tuple[int, int] | None
+
+
 class Reach(NamedTuple):
     """What reading a job showed about the job itself."""
 
@@ -52,10 +61,17 @@ class Reach(NamedTuple):
     examples: set[tuple[Notice, bool]]
     reads: ReadSet
     sensitive_words: set[str]  # Of the values that git does not hold.
+    clusters: dict[str, list[KnownCluster]]  # By environment.
+
+    def take_in(self, other: Reach) -> None:
+        """What a job takes from another depends on all that the other has read."""
+        for own, theirs in zip(self.reads, other.reads, strict=True):
+            own.update(theirs)
+        self.sensitive_words.update(other.sensitive_words)
 
     @staticmethod
     def empty() -> Reach:
-        return Reach(set(), set(), {}, set(), ReadSet.empty(), set())
+        return Reach(set(), set(), {}, set(), ReadSet.empty(), set(), {})
 
 
 class Addresses(NamedTuple):

@@ -16,6 +16,7 @@ from eksnglint.render.tree import Tree
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import NULL, Value, mapping, unknown
 
+_ITS_OWN_CLUSTER = ("in-cluster", "https://kubernetes.default.svc")
 _OVERLAY_KEYS = ("namePrefix", "nameSuffix", "commonLabels", "commonAnnotations", "patches",
     "components")  # fmt: skip
 
@@ -24,10 +25,10 @@ def installations(application: Cursor, tree: Tree) -> Iterator[Installation]:
     spec, files = application.get("spec"), tree.files
     sources = spec.get("sources").children() or [spec.get("source")]
     name = application.get("metadata", "name").text().shown().replace("${unknown}", "*")
-    cluster = (word(spec.get("destination", key)) for key in ("name", "server"))
-    template = Installation(
-        name, "", application.place.span, cluster=next(filter(None, cluster), "")
-    )
+    cluster = word(spec.get("destination", "name")) or word(spec.get("destination", "server"))
+    # Each cluster may run an Argo CD of its own.
+    cluster = tree.place if cluster in _ITS_OWN_CLUSTER else cluster
+    template = Installation(name, "", application.place.span, cluster=cluster)
     for source in sources:
         path = source.get("path").text().chars
         folder = inputs.local_path(path.lstrip("/"), files.boundary, files)

@@ -85,9 +85,17 @@ class Layout:
         return chart if chart and is_within(path, os.path.join(chart, "templates")) else None
 
     @cached_property
+    def _node_templates(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._marked["nodes"]:
+            if chart := self._chart_of_template(path):
+                found.setdefault(chart, []).append(path)
+        return found
+
+    @cached_property
     def _charts(self) -> dict[str, set[str]]:
         """Each that has node templates, with its folder and those of its subcharts."""
-        own = set(filter(None, map(self._chart_of_template, self._marked["nodes"])))
+        own = set(self._node_templates)
         found = {folder: {folder} for folder in own}
         for folder in self._listing.charts if own else ():
             text = self._files.peek(os.path.join(folder, names.CHART))
@@ -232,9 +240,17 @@ class Layout:
             parts |= new
         return parts
 
+    def kinds_in(self, folder: str) -> frozenset[str]:
+        """Which of class and pool a chart or overlay may give."""
+        parts = self.parts_of(folder)
+        paths = parts & self._node_files
+        paths.update(path for part in parts for path in self._node_templates.get(part, ()))
+        return frozenset().union(*(markers.node_kinds_in(self._files.peek(path)) for path in paths))
+
     def renders(self, path: str) -> bool:
         """Whether what the file says of nodes reaches a cluster only by way of a rendering."""
-        return path in self._values_files or self._is_in_an_overlay(path)
+        is_template = path in self._node_files and self._chart_of_template(path)
+        return bool(is_template) or path in self._values_files or self._is_in_an_overlay(path)
 
     def _is_in_an_overlay(self, path: str) -> bool:
         holders = self.holders(path) if path in self._node_files else []

@@ -64,6 +64,7 @@ class Inventory:
     # Objects elsewhere in the tree that may be this cluster's. They count, but are not judged.
     nearby_budgets: list[DisruptionBudget] = field(default_factory=list)
     nearby_pod_autoscalers: list[PodAutoscaler] = field(default_factory=list)
+    joined_version: tuple[int, int] | None = None  # Of its cluster, if another job declares that.
     encrypts_by_default: bool = False
     tree_declares_nodes: bool = False
     has_unread_nodes: bool = False  # A call or template may declare groups that are not listed.
@@ -127,5 +128,7 @@ class Inventory:
     @property
     def kubernetes_version(self) -> tuple[int, int] | None:
         """Known only when every cluster here has the same one."""
-        versions = {cluster.kubernetes_version for cluster in self.clusters}
+        versions = {cluster.kubernetes_version for cluster in self.clusters} or {
+            self.joined_version
+        }
         return versions.pop() if len(versions) == 1 else None

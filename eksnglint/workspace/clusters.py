@@ -6,10 +6,17 @@ import os
 import re
 from collections.abc import Mapping
 
+from eksnglint.workspace import markers
+from eksnglint.workspace.index import Index
+from eksnglint.workspace.job import Job
 from eksnglint.workspace.listing import Listing
 from eksnglint.workspace.store import is_within
 
 _APP_FOLDER = r"[\w-]*autoscaler|kube-system"
+
+_DECLARES_A_CLUSTER = (
+    r'terraform-aws-modules/eks/aws"|terraform-aws-eks(?:\.git)?["?]|resource +"?aws_eks_cluster\b'
+)
 
 Roles = Mapping[str, frozenset[str]]  # What each file may hold; see `markers.yaml_roles`.
 
@@ -55,3 +62,23 @@ def by_owner(roles: Roles, anchored: set[str], listing: Listing) -> dict[str, li
     for path in roles:
         owned.setdefault(listing.nearest(path, anchored) or os.path.dirname(path), []).append(path)
     return owned
+
+
+def held_by(job: Job, roles: Roles, index: Index) -> frozenset[str]:
+    """Which of cluster, class and pool its own files may declare."""
+    own = (roles[path] for path in job.yaml_files if path not in job.rendered_files)
+    held = set().union(*own) & {"cluster", "class", "pool"}
+    forks = index.resolver.settings.forks
+    for text in (
+        index.folder(module).text for module in index.reachable(job.folder) if job.is_root
+    ):
+        held |= markers.node_kinds_in(text)
+        held |= (
+            {"class"} if "helm_release" in text and re.search(markers.HELM_RELEASE, text) else set()
+        )
+        if ("eks" in text and re.search(_DECLARES_A_CLUSTER, text)) or any(
+            fork in text for fork in forks
+        ):
+            held.add("cluster")
+    # A unit's module is known only once it is evaluated.
+    return frozenset(held | ({"cluster", "class"} if job.is_terragrunt else set()))

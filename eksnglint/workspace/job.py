@@ -29,12 +29,24 @@ class Job(NamedTuple):
     parts: frozenset[str] = frozenset()
     is_released: bool = False  # Its chart is installed by another job's `helm_release`.
     rendered_files: frozenset[str] = frozenset()  # Those whose node objects a rendering reads.
+    holds: frozenset[str] = (
+        frozenset()
+    )  # What its words say it may declare: cluster, class or pool.
     ignored: frozenset[str] = frozenset()  # The files and folders that git does not hold.
 
     @property
     def files(self) -> tuple[str, ...]:
         """Those that were assigned to it, as against those that its code leads to."""
         return (*self.variable_files, *self.yaml_files)
+
+    @property
+    def lends_pools(self) -> bool:
+        return "pool" in self.holds and "class" not in self.holds
+
+    def may_join(self, other: "Job") -> bool:
+        """Whether its classes may take their cluster or their pools from the other."""
+        needs_cluster = "cluster" in other.holds and "cluster" not in self.holds
+        return "class" in self.holds and (needs_cluster or other.lends_pools)
 
     def without(self, used: Container[str]) -> "Job | None":
         """What is left of it once other jobs have read these module folders and files."""

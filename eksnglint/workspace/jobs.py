@@ -175,4 +175,9 @@ def _jobs(
         for ours in [tuple(path for path in owned.get(folder, []) if roles[path])]
         if ours or folder in evaluated
     ]
-    return add_rendered(listing, blank, jobs)
+    jobs = add_rendered(listing, blank, jobs)
+    jobs = [job._replace(holds=job.holds | clusters.held_by(job, roles, index)) for job in jobs]
+    surroundings.jobs = jobs if listing.top == index.boundary else None
+    kinds = {job.holds: job for job in jobs}.values()
+    surroundings.has_classes_apart = any(job.may_join(other) for job in kinds for other in kinds)
+    return jobs

@@ -139,6 +139,13 @@ def yaml_roles(text: str) -> frozenset[str]:
     return roles | {"oversize"} if is_cut_short(text) else roles
 
 
+def node_kinds_in(text: str) -> set[str]:
+    """Which of class and pool a template or Terraform code names as an object's kind."""
+    bare = CLASS_REFERENCE.sub("", text) if "NodeClass" in text else text
+    kinds = re.findall(r"kind\W{1,6}(?:EC2)?Node(Class|Pool)\b", bare) if "Node" in bare else []
+    return {kind.lower() for kind in kinds}
+
+
 def names_an_installer(text: str) -> bool:
     return any(api in text for api in _INSTALLER_APIS)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
 from eksnglint.workspace.index import Index
 from eksnglint.workspace.listing import Listing
@@ -16,6 +17,8 @@ class Surroundings:
         # The files of budgets and HPAs that no cluster's folder holds, so that any may use them.
         self.loose_policies = loose_policies
         self.listing: Listing | None = None  # Of the repository, if it has charts or overlays.
+        self.jobs: list[Any] | None = None  # If the tree is the whole repository, all of its jobs.
+        self.has_classes_apart = False  # Some job's classes may be joined to another's cluster.
         self.memo = Memo()  # Working these out for each job would take quadratic time.
 
     def sibling_encrypts(self, root: str, index: Index) -> bool:

@@ -33,24 +33,27 @@ def class_name(pool: Manifest) -> str:
     return pools.template_of(pool).get("nodeClassRef", "name").text().chars
 
 
-def read(manifests: Sequence[Manifest], inventory: Inventory) -> None:
+def read(
+    manifests: Sequence[Manifest], inventory: Inventory, pools_elsewhere: Sequence[Manifest] = ()
+) -> None:
     classes = [one for one in manifests if one.kind == "NodeClass"]
     users: dict[int, list[NodePool]] = {}
-    for manifest in filter(pools.is_pool, manifests):
+    for manifest in (*filter(pools.is_pool, manifests), *pools_elsewhere):
+        is_own = all(manifest is not other for other in pools_elsewhere)
         terms = requirements(pools.template_of(manifest).get("requirements"))
         shared = tuple(term for term in terms if term.key.value in _SHARED_LABELS)
         pool = pools.read(manifest)
         pool = pool._replace(
             requirements=shared, dropped=(*pool.dropped, *limits.in_pool(manifest))
         )
-        inventory.node_pools.append(pool)
+        inventory.node_pools += [pool] if is_own else []
         name = class_name(manifest)
         joined = pool._replace(node_class=name, instance_types=_named_types(manifest))
         candidates = classes_meant(manifest, name, classes)
         for node_class in candidates:
             is_sure = len(candidates) == 1 and node_class.name == name
             users.setdefault(id(node_class), []).append(joined if is_sure else pool)
-        if not candidates and name == defaults()["default_class"]:
+        if is_own and not candidates and name == defaults()["default_class"]:
             inventory.groups.append(_group(manifest, None, [joined]))
     for node_class in classes:
         storage = node_class.spec.get("ephemeralStorage")

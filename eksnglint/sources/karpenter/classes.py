@@ -37,13 +37,15 @@ _DEFAULT_SIZES = {
 Joined = tuple[Manifest, NodePool]
 
 
-def read(manifests: Sequence[Manifest], inventory: Inventory) -> None:
+def read(
+    manifests: Sequence[Manifest], inventory: Inventory, pools_elsewhere: Sequence[Manifest] = ()
+) -> None:
     ours = [one for one in manifests if one.api_version.startswith("karpenter.")]
     classes = [one for one in ours if one.kind == "EC2NodeClass"]
     all_pools = [(one, pools.read(one)) for one in ours if pools.is_pool(one)]
     inventory.node_pools += [pool for _, pool in all_pools]
     users: dict[int, list[Joined]] = {}
-    for manifest, pool in all_pools:
+    for manifest, pool in [*all_pools, *((pool, pools.read(pool)) for pool in pools_elsewhere)]:
         referred_to = _named_by_resource(manifest, classes)
         candidates = referred_to or classes_meant(manifest, pool.node_class, classes)
         is_sure = len(candidates) == 1 and (referred_to or candidates[0].name == pool.node_class)

@@ -24,7 +24,10 @@ def _read_eksctl(config: KubernetesObject, inventory: Inventory) -> None:
         inventory.add(pool, cluster)
 
 
-def read(manifests: Sequence[Manifest], inventory: Inventory) -> None:
+def read(
+    manifests: Sequence[Manifest], inventory: Inventory, pools_elsewhere: Sequence[Manifest] = ()
+) -> None:
+    """`pools_elsewhere` may use these classes, but are judged in their own jobs."""
     for manifest in manifests:
         inventory.resources.add(applied := KubernetesObject(manifest))
         if manifest.kind == "ClusterConfig" and manifest.api_version.startswith("eksctl.io/"):
@@ -37,5 +40,13 @@ def read(manifests: Sequence[Manifest], inventory: Inventory) -> None:
         elif manifest.kind == "HorizontalPodAutoscaler":
             inventory.pod_autoscalers.append(workloads.pod_autoscaler(manifest))
     # After eksctl, whose clusters tell Karpenter's nodes their Kubernetes version.
-    classes.read([one for one in manifests if not node_classes.is_auto_mode(one)], inventory)
-    node_classes.read([one for one in manifests if node_classes.is_auto_mode(one)], inventory)
+    classes.read(
+        [one for one in manifests if not node_classes.is_auto_mode(one)],
+        inventory,
+        [pool for pool in pools_elsewhere if not node_classes.is_auto_mode(pool)],
+    )
+    node_classes.read(
+        [one for one in manifests if node_classes.is_auto_mode(one)],
+        inventory,
+        list(filter(node_classes.is_auto_mode, pools_elsewhere)),
+    )
