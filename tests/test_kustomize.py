@@ -109,6 +109,27 @@ def test_a_pool_finds_its_class_under_a_prefix_only_as_kustomize_has_it(project)
     assert shown == {"EC2NodeClass/work": ["m6i.large"], "EC2NodeClass/b-work": None}
 
 
+def test_a_namespace_is_no_part_of_a_class(project):
+    (group,) = project.write(base() | overlay("namespace: karpenter")).show()["groups"]
+    assert group["address"] == "EC2NodeClass/work"
+
+
+def test_a_schema_makes_a_patch_merge_a_list(project):
+    merged = {"x-kubernetes-patch-merge-key": "deviceName", "x-kubernetes-patch-strategy": "merge"}
+    spec = {"properties": {"blockDeviceMappings": {"type": "array", "items": {}} | merged}}
+    kind = {"group": "karpenter.k8s.aws", "version": "v1", "kind": "EC2NodeClass"}
+    own = {"properties": {"spec": spec}, "x-kubernetes-group-version-kind": [kind]}
+    files = {
+        "prod/schema.json": json.dumps({"definitions": {"a": own}}),
+        "prod/p.yaml": MERGE.replace("volumeSize: 30Gi, ", ""),
+    }
+    project.write(
+        base() | overlay("openapi: {path: schema.json}\npatches: [{path: p.yaml}]") | files
+    )
+    assert sizes(project) == {"prod": 100}
+    assert project.places(ENCRYPTED) == ["prod/p.yaml:7"]
+
+
 @pytest.mark.parametrize("size", ["${SIZE}", "{{ size }}", "<size>"])
 def test_a_placeholder_stays_unknown(project, size):
     project.write(base(CLASS.replace("100Gi", size)) | overlay(setting("encrypted", "false")))
@@ -144,6 +165,7 @@ def test_a_local_chart_of_a_kustomization_is_rendered_and_patched(project):
         ("components: [../prod]", "includes itself"),
         ("transformers: ['{apiVersion: example.com/v1, kind: Plugin}']", "never run"),
         ("patches: [{patch: swordfish}]", "no patch"),
+        ("patchs: []", "field is not known"),
     ],
 )
 def test_an_overlay_that_cannot_be_built_is_unchecked(project, text, cause):

@@ -74,7 +74,8 @@ def references(listing: Cursor, folder: str, files: Files) -> Iterator[Reference
             yield Reference(role, entry, inputs.local_path(written_path(entry), folder, files))
     for entry in get(listing, "transformers").children():
         yield from _of_transformer(entry, folder, files)
-    settings = get(listing, "configurations").children()
+    settings = [*get(listing, "configurations").children(), *get(listing, "crds").children()]
+    settings.append(get(get(listing, "openapi"), "path"))
     for entry in get(listing, "helmCharts").children():
         yield Reference("resource", entry, chart_of(entry, listing, folder, files))
         settings += [get(entry, "valuesFile"), *get(entry, "additionalValuesFiles").children()]

@@ -30,6 +30,11 @@ TAG = "eksnglint-"
 # These name no file.
 _COPIED = ("apiVersion", "kind", "namePrefix", "nameSuffix", "namespace", "commonLabels", "labels",
     "commonAnnotations", "images", "imageTags", "replicas", "vars", "generatorOptions")  # fmt: skip
+# These are written anew below, or change no object.
+_OTHER_KEYS = (*PATCH_KEYS, "resources", "bases", "components", "configurations", "crds", "openapi",
+    "configMapGenerator", "secretGenerator", "generators", "transformers", "replacements",
+    "helmCharts", "helmGlobals", "metadata", "buildMetadata", "sortOptions",
+    "validators")  # fmt: skip
 # Built-in transformers whose settings name no file.
 _PLAIN_TRANSFORMERS = ("Annotations", "ImageTag", "Label", "Namespace", "Prefix", "Suffix",
     "PrefixSuffix", "ReplicaCount")  # fmt: skip
@@ -75,6 +80,11 @@ class Stage:
         self, listing: Cursor, folder: str, where: Span, beneath: Sequence[str | Value] = ()
     ) -> str:
         """`beneath` are further resources: paths, or objects that are already read."""
+        known = {key.casefold() for key in (*_COPIED, *_OTHER_KEYS)}
+        for key in (key for key in listing.names() if key.casefold() not in known):
+            cause = "this field is not known, so the overlay is not checked"
+            remedy = f"correct it, or {_PIPE_IT}"
+            raise Unrendered(listing.get(key).place.at_key().span, f"{cause}: {remedy}")
         name = f"k{len(self.origins)}"
         self.origins[name] = where
         fields: dict[str, Any] = {
@@ -94,12 +104,15 @@ class Stage:
                 "../" + self.add_folder(self._path(entry, folder), entry.place.span)
                 for entry in get(listing, "components").children()
             ],
-            "configurations": [
-                self._copy(entry, folder, name)
-                for entry in get(listing, "configurations").children()
-            ],
             "replacements": list(self._replacements(listing, folder)),
         }
+        for key in ("configurations", "crds"):
+            fields[key] = [
+                self._copy(entry, folder, name) for entry in get(listing, key).children()
+            ]
+        # A schema decides which lists a patch merges, and which it replaces.
+        if kustomization.written_path(schema := get(listing, "openapi")):
+            fields["openapi"] = {"path": self._copy(schema, folder, name)}
         for key in PATCH_KEYS:
             written = fields.setdefault(key.removesuffix("StrategicMerge"), [])
             for entry in get(listing, key).children():

@@ -31,7 +31,15 @@ def manifests(
         reader = TextReader(inventory, values.sites[0].entry, resource, is_rendered=False)
         found += reader.read_values(Cursor(values, "values", resource))
     return [
-        manifest._replace(address=manifest.own_address, may_be_patched=lambda: rendering.is_open)
+        manifest._replace(address=_address(manifest), may_be_patched=lambda: rendering.is_open)
         for manifest in found
         if manifest.kind in markers.NODE_KINDS
     ]
+
+
+def _address(manifest: Manifest) -> str:
+    """Both programs may add a namespace, which means nothing to a class or pool."""
+    metadata = manifest.node.get("metadata")
+    if all(site.syntax != "computed" for site in metadata.get("namespace").place.sites):
+        return manifest.own_address
+    return f"{manifest.kind}/{metadata.get('name').text().shown()}"
