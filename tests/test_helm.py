@@ -373,3 +373,10 @@ def test_a_pod_that_selects_karpenters_nodes_is_not_rendered(project, monkeypatc
     monkeypatch.setenv("PATH", "")
     pod = "kind: Pod\nspec: {nodeSelector: {karpenter.sh/capacity-type: {{ .Values.a }}}}"
     assert project.write(chart(pod)).check()["unchecked"] == []
+
+
+@pytest.mark.parametrize(("installer", "is_refused"), [({}, False), (release(""), True)])
+def test_an_empty_list_is_left_for_whoever_installs_the_chart(project, installer, is_refused):
+    terms = "  subnetSelectorTerms:\n    {{- toYaml .Values.subnets | nindent 4 }}\n"
+    project.write(chart(HEAD + terms, "subnets: []") | installer)
+    assert ("chart/values.yaml:1" in project.places("refused-setting")) == is_refused

@@ -11,6 +11,7 @@ STRING_CHARACTERS = 5_000_000
 INSTANCES = 10_000
 REGEX_SECONDS = 1.0
 PYTHON_FRAMES = 4_000
+SUBCHARTS = 500
 RENDER_SECONDS = 20
 RENDER_BYTES = 50_000_000  # Of what is staged for Helm or Kustomize, and of what it prints.
 RENDER_MEMORY_BYTES = 4_000_000_000  # Of address space, of which Go reserves about a quarter.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from itertools import count
 from typing import Any
 
 from eksnglint.model import limits
@@ -64,8 +65,12 @@ def values_in(path: str, files: Files) -> Value:
 
 
 class Chart:
-    def __init__(self, folder: str, files: Files, within: tuple[str, ...] = ()) -> None:
-        """`within` are the folders of the charts that depend on this one."""
+    def __init__(self, folder: str, files: Files, parent: Chart | None = None) -> None:
+        self._lineage: tuple[str, ...] = (*(parent._lineage if parent else ()), folder)
+        # Shared by the whole family, as charts that depend on one another multiply.
+        self._numbers: Iterator[int] = parent._numbers if parent else count()
+        if next(self._numbers) > limits.SUBCHARTS or len(self._lineage) > limits.MODULE_DEPTH:
+            raise Unrendered(os.path.join(folder, CHART), "its subcharts are over the limit")
         self.folder, self._files = folder, files
         self.description = inputs.read(os.path.join(folder, CHART), files)
         self._fields = self._read(CHART)
@@ -81,9 +86,9 @@ class Chart:
             *self._fields.get("dependencies").children(),
             *self._read("requirements.yaml").get("dependencies").children(),
         ]
-        for path in self._vendored() if len(within) < limits.MODULE_DEPTH else ():
-            if is_chart(path, files) and path not in (*within, folder):
-                subchart = Chart(path, files, (*within, folder))
+        for path in self._vendored():
+            if is_chart(path, files) and path not in self._lineage:
+                subchart = Chart(path, files, self)
                 self.subcharts += [] if self._has(subchart.name) else [subchart]
             elif path.endswith(".tgz") and files.store.is_file(path):
                 self.archives.append(path)

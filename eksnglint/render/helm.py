@@ -55,6 +55,7 @@ def render(folder: str, release: Release | None, files: Files, rendering: Render
     if not (node_templates := chart.node_templates()):
         return []
     where = inputs.start_of(inputs.read(node_templates[0], files))
+    attempts = _Render(chart, release, files, where)
     rendering.is_open |= release is None
     release = release or Release(mapping({}))
     defaults = chart.subchart_values()
@@ -63,8 +64,7 @@ def render(folder: str, release: Release | None, files: Files, rendering: Render
     rendering.unused_values += filter(
         None, (at(values, [key]) for key in chart.keys_of_absent_dependencies())
     )
-    attempts = _Render(chart, release, files, where)
-    documents = attempts.first_that_works(defaults, rendering.is_open)
+    documents = attempts.first_that_works(defaults)
     if not any(markers.has_signs_of_nodes(str(to_plain(document))) for document in documents):
         message = f"renders no class or pool with the values in view: {GIVE_VALUES}"
         rendering.unchecked.append(Notice.at(where, message))
@@ -78,11 +78,12 @@ def render(folder: str, release: Release | None, files: Files, rendering: Render
 
 
 class _Render:
-    def __init__(self, chart: Chart, release: Release, files: Files, where: Span) -> None:
-        self._chart, self._release, self._files, self._where = chart, release, files, where
+    def __init__(self, chart: Chart, release: Release | None, files: Files, where: Span) -> None:
+        self._chart, self._files, self._where = chart, files, where
+        self._release, self._is_open = release or Release(mapping({})), release is None
         self._templates = list(chart.templates())
 
-    def first_that_works(self, defaults: Value, has_blanks: bool) -> list[Value]:
+    def first_that_works(self, defaults: Value) -> list[Value]:
         """A template of something else may fail, for want of a value that no node needs."""
         values = merged(defaults, self._release.values)
         with suppress(Refused):
@@ -93,7 +94,7 @@ class _Render:
             failure = self._failure(refusal.complaint)
         shaped = merged(defaults, self._release.values, keeps_shapes=True)
         with suppress(Refused):
-            given = self._with_blanks_unknown(shaped) if has_blanks else shaped
+            given = self._with_blanks_unknown(shaped) if self._is_open else shaped
             return self._probed(given, self._names_nodes)
         with suppress(Refused):  # One may include another by its path.
             return self._probed(values, lambda template: True)
@@ -135,7 +136,9 @@ class _Render:
                 document
                 for stretches in self._outputs(output, marks)
                 if inputs.may_declare_nodes("".join(stretch.chars for stretch in stretches))
-                for document in Output(stretches, index, stand_ins, helpers).documents(self._where)
+                for document in Output(
+                    stretches, index, stand_ins, helpers, self._is_open
+                ).documents(self._where)
             ]
 
         found, causes = documents(plain), stand_ins.unknowns

@@ -28,6 +28,7 @@ Path = tuple[str, ...]
 
 _NO_VALUE = "<no value>"
 _BLANKS = ("", '""', "''", _NO_VALUE)
+_EMPTY = ("[]", "{}", "null")
 _PRINTS_NOTHING = ("if", "else", "end", "range", "with", "define", "break", "continue", "/*")
 _CALLS_A_TEMPLATE = r"\b(?:include|template|tpl)\b"
 # Elsewhere a line that is all hole may add any keys, but here it is the whole value of this one.
@@ -100,7 +101,10 @@ class Output:
         index: ValueIndex,
         stand_ins: StandIns,
         helpers: Sequence[Source],
+        is_open: bool,
     ) -> None:
+        """A chart `is_open` if whatever installs it is out of view, and may fill in any blank."""
+        self._is_open = is_open
         self._index, self._helpers, self._stretches = index, helpers, stretches
         texts: list[Text] = []
         line = ""
@@ -122,10 +126,12 @@ class Output:
                 if is_found
                 else Text.computed(chars, span)
             )
-        if is_within_a_line and self._prints_a_blank(stretch):
+        if (is_within_a_line or self._is_open) and self._prints_a_blank(stretch):
             name = ".".join(("", *next(iter(fields_in(span)), ())))
             reason = f"{name} is left for whoever installs the chart"
-            return hole(unknown(reason, Presence.LIKELY).made_by("chart", span.text), span)
+            blank = hole(unknown(reason, Presence.LIKELY).made_by("chart", span.text), span)
+            margin = chars[: len(chars) - len(chars.lstrip())]
+            return Text.join([Text.computed(margin, span), blank])
         chars = chars.replace(_NO_VALUE, "")
         if "\n" not in chars.strip():
             return Text.computed(chars, span)
@@ -143,7 +149,9 @@ class Output:
             return False
         given = [at(self._index.values, chain[1:]) for chain in fields if chain[0] == "Values"]
         is_formatted = "print" in code and any(not value or is_empty(value) for value in given)
-        return is_formatted or (bool(fields) and stretch.chars in _BLANKS)
+        printed = stretch.chars.strip() if self._is_open else stretch.chars
+        is_blank = printed in _BLANKS or (self._is_open and printed in _EMPTY)
+        return is_formatted or (bool(fields) and is_blank)
 
     def documents(self, fallback: Span) -> Iterator[Value]:
         text, whole = by_offsets(self._text)
