@@ -1,6 +1,9 @@
 """What Argo CD and Flux install from the repository."""
 
+import json
+
 import pytest
+import yaml
 from gitops import CLASS, ENCRYPTED, base, chart, notices, overlay, setting, sizes
 
 URL = "https://git.example.com/platform/gitops.git"
@@ -256,3 +259,13 @@ def test_values_from_a_generated_config_map(project):
     )
     project.write(chart() | files | {"prod/v.yaml": "size: 30Gi\nsafe: false\n"})
     assert project.places(ENCRYPTED) == ["prod/v.yaml:2"]
+
+
+@pytest.mark.parametrize("body", ["yamlencode(JSON)", "<<END\nYAML\nEND"])
+def test_an_application_that_terraform_applies(project, body):
+    (text,) = with_helm("{valuesObject: {size: '${local.gib}Gi'}}").values()
+    body = body.replace("JSON", json.dumps(yaml.safe_load(text))).replace("YAML", text)
+    code = "locals {\n  gib = 30\n}\n"
+    code += f'resource "kubectl_manifest" "karpenter" {{\nyaml_body = {body}\n}}\n'
+    project.write(chart() | {"live/main.tf": code})
+    assert sizes(project) == sizes(project, "chart/values.yaml") == {None: 30}

@@ -14,9 +14,9 @@ from eksnglint.render.installation import Installation
 from eksnglint.render.installers import installations_of
 from eksnglint.render.kustomization import Patch, get
 from eksnglint.render.programs import Unrendered
-from eksnglint.render.tree import Tree, repository_name
+from eksnglint.render.tree import Tree
 from eksnglint.values.cursor import Cursor
-from eksnglint.workspace import git, markers, names
+from eksnglint.workspace import markers, names
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.listing import Listing
 from eksnglint.workspace.store import is_within
@@ -106,14 +106,6 @@ class Layout:
         return found
 
     @cached_property
-    def remotes(self) -> frozenset[str]:
-        urls = git.ask(
-            self._files.boundary, "config", "--local", "--get-regexp", r"^remote\..*\.url$"
-        )
-        lines = (urls or "").splitlines() if self._files.is_repository else []
-        return frozenset(filter(None, (repository_name(line.partition(" ")[2]) for line in lines)))
-
-    @cached_property
     def repositories(self) -> dict[str, str]:
         """The URL of each of Flux's sources, by name."""
         return {
@@ -129,7 +121,7 @@ class Layout:
         paths = [path for path in self._marked["installer"] if path not in self.patches]
         for path in paths if self._marked["nodes"] else ():
             files = Files(self._files.boundary, self._files.store, self._files.memo)
-            tree = Tree(files, self.remotes, self.repositories, self._may_lead_to_nodes)
+            tree = Tree(files, self.repositories, self._may_lead_to_nodes)
             own: list[Installation] = []
             for document in inputs.objects_of_kinds(path, files, inputs.INSTALLER_KINDS):
                 with suppress(Unrendered):

@@ -85,9 +85,7 @@ class Installations:
         """Those that installers declare. `within` are the folders that wait for the answer."""
         layout, found = self._layout, dict[str, Installation]()
         for place, documents, near in self._applied(folder, within | {folder}):
-            tree = Tree(
-                self._files, layout.remotes, layout.repositories, folder.__eq__, near, place
-            )
+            tree = Tree(self._files, layout.repositories, folder.__eq__, near, place)
             with noting_failure(self.search):
                 for installation in installations_of(documents, tree):
                     name, count = installation.name, 1
@@ -100,7 +98,7 @@ class Installations:
         """Less the installers of charts that are rendered, whose values are read there."""
         layout, rendering = self._layout, render(installation, self._files)
         kept = []
-        tree = Tree(self._files, layout.remotes, layout.repositories, layout.is_node_chart)
+        tree = Tree(self._files, layout.repositories, layout.is_node_chart)
         for document in rendering.documents:
             with suppress(Unrendered):
                 kept += [] if any(installations_of([document], tree)) else [document]

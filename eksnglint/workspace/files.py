@@ -54,7 +54,7 @@ class Files:
         self.contents: dict[str, bytes] = {}
         self.has_private_text = False
         self.may_render = True
-        self.charts: set[str] = set()  # Those that a `helm_release` installs.
+        self.charts: set[str] = set()  # Those that Terraform installs.
         self._fetched: list[str] = []
         self._real_path = cache(store.real_path)  # Each environment asks for the same paths.
 

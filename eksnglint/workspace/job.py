@@ -27,7 +27,7 @@ class Job(NamedTuple):
     reads_prior_state: bool = False  # Of the plan, in place of what it leads to.
     # If its folder is a chart or an overlay: the files and folders that rendering it may read.
     parts: frozenset[str] = frozenset()
-    is_released: bool = False  # Its chart is installed by another job's `helm_release`.
+    is_released: bool = False  # Its chart is installed by another job's Terraform code.
     rendered_files: frozenset[str] = frozenset()  # Those whose node objects a rendering reads.
     holds: frozenset[str] = (
         frozenset()

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from eksnglint.workspace import names
+from eksnglint.workspace import markers, names
 from eksnglint.workspace.index import Index
 from eksnglint.workspace.job import Job
 from eksnglint.workspace.listing import Listing
@@ -73,7 +73,7 @@ class Readers:
         return any(self._may_open(self._store.peek(path) or "") for path in paths)
 
     def _text_may_open(self, code: str) -> bool:
-        if self._is_any_in_a_chart and "helm_" in code:
+        if self._is_any_in_a_chart and ("helm_" in code or markers.names_an_installer(code)):
             return True
         endings = _endings_opened_by(code)
         # A template may open further files.

@@ -1,4 +1,4 @@
-"""The classes and pools that a `helm_release` installs."""
+"""The classes and pools that Terraform has Helm install, itself or through Argo CD or Flux."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from eksnglint.model.text import HOLE, Text
 from eksnglint.render import chart
 from eksnglint.render.installation import Installation, Release
+from eksnglint.render.installers import installations_of
 from eksnglint.render.releases import Override, release_of
 from eksnglint.render.renderer import render
+from eksnglint.render.tree import Tree
 from eksnglint.resources.inventory import Inventory
 from eksnglint.resources.resource import Unseen
 from eksnglint.sources.kubernetes import documents, rendered
@@ -19,7 +21,7 @@ from eksnglint.sources.kubernetes.texts import GO_DIRECTIVE, RENDER_WITH_HELM, T
 from eksnglint.sources.shared.helm_values import documents_of
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import NULL, unknown
+from eksnglint.values.value import NULL, Value, unknown
 from eksnglint.workspace import markers
 from eksnglint.workspace.files import Files
 
@@ -34,14 +36,32 @@ def manifests(release: Cursor, root: str, files: Files, inventory: Inventory) ->
         return [
             found._replace(address=found.own_address) for found in in_values(release, inventory)
         ]
-    files.charts.add(folder)
     where = release.get("chart").place.span
-    rendering = render(Installation("", folder, where, _given_by(release)), files)
+    return _installed(
+        Installation("", folder, where, _given_by(release)), release, files, inventory
+    )
+
+
+def through_installers(
+    objects: list[Value], resource: Cursor, files: Files, inventory: Inventory
+) -> list[Manifest] | None:
+    """For an Argo CD or Flux object that a resource applies. None unless its chart is here."""
+    tree = Tree(files, {}, lambda folder: chart.holds_node_templates(folder, files))
+    found = [each for each in installations_of(objects, tree) if each.release]
+    # Those of a set are for several clusters, which the environments of a root cannot tell apart.
+    return _installed(found[0], resource, files, inventory) if len(found) == 1 else None
+
+
+def _installed(
+    installation: Installation, resource: Cursor, files: Files, inventory: Inventory
+) -> list[Manifest]:
+    files.charts.add(installation.folder)
+    rendering = render(installation, files)
     if rendering.unchecked:
         # So that `diff` sees its arguments edited, rather than any line of its file.
-        inventory.resources.add(Unseen(release))
-        rendering.files.discard(where.source.path)
-    return rendered.manifests(rendering, inventory, release.place)
+        inventory.resources.add(Unseen(resource))
+        rendering.files.discard(installation.where.source.path)
+    return rendered.manifests(rendering, inventory, resource.place)
 
 
 def _given_by(release: Cursor) -> Release:

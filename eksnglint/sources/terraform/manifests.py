@@ -15,7 +15,8 @@ from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.terraform.functions.files import files_matching
 from eksnglint.terraform.module import Module
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import Map
+from eksnglint.values.value import InvalidValue, Map, Value
+from eksnglint.values.yaml_reader import read_documents
 from eksnglint.workspace import markers
 
 _SPLITTER = r"\bdata\.(kubectl_(?:file|path)_documents)\.([\w-]+)"
@@ -28,9 +29,12 @@ def read(
     if body.value is None:
         return
     reader = TextReader(inventory, body.place.span, resource.place)
-    value = body.value.encodes or body.value
+    value = (body.value.encodes or body.value)._replace(sites=body.value.sites)
+    if (installed := _installed_by(value, resource, module, inventory)) is not None:
+        yield from installed
+        return
     if isinstance(value.data, Map):
-        yield from reader.read_value(value._replace(sites=body.value.sites))
+        yield from reader.read_value(value)
         return
     if not body.unknown or body.text().chars.replace(HOLE, "").strip():
         yield from reader.read(body.text())
@@ -65,6 +69,24 @@ def filled_in_documents(module: Module) -> Iterator[Resource]:
             if with_nodes:
                 arguments = block(source.node.place, {"vars": block(given.place, used)})
                 yield Unseen(Cursor(arguments, source.address, None), is_call=False)
+
+
+def _installed_by(
+    body: Value, resource: Cursor, module: Module, inventory: Inventory
+) -> list[Manifest] | None:
+    node = Cursor(body, "", None)
+    text = node.get("apiVersion").text() if isinstance(body.data, Map) else node.text()
+    if not markers.names_an_installer(text.chars):
+        return None
+    from eksnglint.sources.helm.release import through_installers
+
+    try:
+        objects = (
+            [body] if isinstance(body.data, Map) else read_documents(text, resource.place.span)
+        )
+        return through_installers(objects, resource, module.evaluation.files, inventory)
+    except InvalidValue:
+        return None
 
 
 def written_to_a_file(resource: Cursor, inventory: Inventory) -> Iterator[Manifest]:
