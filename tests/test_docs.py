@@ -16,6 +16,11 @@ def test_the_rule_reference_is_up_to_date():
     assert written == script["pages"](), "run python scripts/rule_docs.py"
 
 
+def test_the_field_reference_is_up_to_date():
+    script = runpy.run_path(str(REPOSITORY / "scripts" / "field_docs.py"))
+    assert script["FILE"].read_text() == script["render"](), "run python scripts/field_docs.py"
+
+
 def test_the_readme_shows_a_real_report(project, monkeypatch):
     monkeypatch.chdir(REPOSITORY)
     report = project.run("fixtures/demo").stdout

@@ -8,6 +8,7 @@ from eksnglint.checks.registry import Fault, Faults, about, dropped_rule, group_
 from eksnglint.cluster.remedies import Remedy
 from eksnglint.data import amis, kubernetes
 from eksnglint.data.instances import InstanceType, instance_type
+from eksnglint.data.platform import EKS_INSTANCE_TYPE
 from eksnglint.model.change import Proposal
 from eksnglint.model.dropped import Dropped, ReleaseNotPinned
 from eksnglint.model.group import NodeGroup
@@ -82,7 +83,8 @@ def ami_architecture_mismatch(group: NodeGroup, inventory: Inventory) -> Faults:
         and group.kind == "managed"
         and group.instances.capacity_type.value != "CAPACITY_BLOCK"
     ):
-        message = f"{ami.name} is for arm64, but the default instance type, t3.medium, is x86_64"
+        default = f"the default instance type, {EKS_INSTANCE_TYPE}"
+        message = f"{ami.name} is for arm64, but {default}, is x86_64"
         yield Fault(
             group.image.type.place,
             message,

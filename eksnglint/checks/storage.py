@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from eksnglint.checks import volume_repairs as repairs
 from eksnglint.checks.registry import Fault, Faults, group_rule, stated
-from eksnglint.checks.volume_repairs import BASELINE_IOPS, OS_VOLUME_GIB
+from eksnglint.checks.volume_repairs import OS_VOLUME_GIB
 from eksnglint.data.ebs import volume_type
 from eksnglint.data.instances import smallest_local_disk_gb
+from eksnglint.data.platform import GP3_BASELINE
 from eksnglint.model.change import ReplaceEntry
 from eksnglint.model.disk_pressure import data_gib, on_instance_store
 from eksnglint.model.dropped import Dropped, Misplaced, RefusedValue, SizeUnderTemplate, UnreadKey
@@ -254,7 +255,7 @@ def ebs_parameter_mismatch(group: NodeGroup, inventory: Inventory) -> Faults:
         is_in_range = (
             limits.iops
             and iops <= limits.iops[1]
-            and (iops > BASELINE_IOPS or limits.iops_required)
+            and (iops > GP3_BASELINE["iops"] or limits.iops_required)
         )
         if size and ratio and is_in_range and iops > size * ratio:
             message = f"{stated(device.iops)} is over {ratio} per GiB, the limit of {limits.name}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from eksnglint.data.amis import ami_type
+from eksnglint.data.platform import GP3_BASELINE
 from eksnglint.model.change import UNKNOWN_GIB, Advice, Proposal, ReplaceEntry
 from eksnglint.model.dropped import Misplaced, RefusedValue, UnreadKey
 from eksnglint.model.group import NodeGroup
@@ -13,7 +14,6 @@ from eksnglint.model.setting import Setting, Whose
 from eksnglint.model.storage import BlockDevice, Volume, VolumeWish
 
 OS_VOLUME_GIB = 4  # Enough for every Bottlerocket variant.
-BASELINE_IOPS = 3000  # gp3 gives this at any size.
 
 Repair = tuple[str, Proposal | None]
 
@@ -135,7 +135,7 @@ def _shrunk(group: NodeGroup, system: Volume) -> Advice:
 
 
 def _too_small_for_iops(system: Volume) -> str:
-    if not system.mapping or (system.mapping.iops.value or 0) <= BASELINE_IOPS:
+    if not system.mapping or (system.mapping.iops.value or 0) <= GP3_BASELINE["iops"]:
         return ""
     return f"; {system.device} is then too small for its {system.mapping.iops.name}"
 

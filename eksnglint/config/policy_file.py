@@ -104,13 +104,18 @@ def _conditions(node: Cursor) -> dict[str, Any]:
 
 
 def policy_schema() -> Schema:
-    from eksnglint.config.policy_vetting import field_names
+    from eksnglint.fields.table import named_fields  # Most runs need no getter.
 
     condition = {"type": ["object", "boolean"]}
+    fields = dict(named_fields())
     conditions = {
         "type": "object",
-        "properties": dict.fromkeys(field_names(), condition),
-        "patternProperties": {r"^labels\.": condition},
+        "properties": {
+            name: {"description": field.description, **condition} for name, field in fields.items()
+        },
+        "patternProperties": {
+            rf"^{name}\.": condition for name, field in fields.items() if field.type.is_map
+        },
         "additionalProperties": False,
     }
     return {

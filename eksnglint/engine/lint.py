@@ -141,9 +141,13 @@ def lint(
 
 
 def _views(inventory: Inventory, environment: str) -> Iterator[GroupView]:
-    from eksnglint.engine.views import view_of  # A plain check needs none.
+    # A plain check needs none of these.
+    from eksnglint.fields import table
+    from eksnglint.fields.subject import Subject
+    from eksnglint.fields.views import view_of
 
-    return (view_of(group, inventory, environment) for group in inventory.groups)
+    for group in inventory.groups:
+        yield view_of(Subject(group, inventory, environment), table.FIELDS.values())
 
 
 def _addresses(inventory: Inventory) -> Addresses:

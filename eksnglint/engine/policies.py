@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from eksnglint.checks.registry import Fault
 from eksnglint.config.policy_schemas import Failure, Judge, Verdict
-from eksnglint.config.policy_vetting import field_path
-from eksnglint.engine.facts import facts_of
 from eksnglint.engine.guard import guarded
+from eksnglint.fields.subject import Subject
+from eksnglint.fields.table import FIELDS, field_path
 from eksnglint.model.fact import Fact
 from eksnglint.model.finding import GroupName, Policy
 from eksnglint.model.group import NodeGroup
@@ -58,34 +58,33 @@ class _Breach(NamedTuple):
 
 def judge(policies: Sequence[Policy], inventory: Inventory, environment: str) -> Judgement:
     found, policy_judge = Judgement([], []), _PolicyJudge()
-    groups = [
-        (group, _unstarred(facts_of(group, inventory, environment), group))
-        for group in inventory.groups
-    ]
     for policy in policies:
         with guarded(policy.path, inventory.errors, f"checking {policy.name}"):
-            for group, facts in groups:
-                policy_judge.judge(policy, group, facts, found)
+            for group in inventory.groups:
+                policy_judge.judge(policy, Subject(group, inventory, environment), found)
     return found
 
 
-def _unstarred(facts: Fact, group: NodeGroup) -> Fact:
-    """A policy may forbid the very secret that `show` stars. No report quotes user data."""
-    user_data = facts.member("user_data")
-    if user_data.value is not None:
-        user_data = user_data._replace(value=group.template.user_data.text.shown())
-    return facts._replace(value={**facts.value, "user_data": user_data})
+def _fact_at(field: str, subject: Subject) -> Fact:
+    """Only the getters of the fields that a policy names are run."""
+    name, *part = field_path(field)
+    fact = FIELDS[name].get(subject)
+    if name == "user_data" and fact.value is not None:
+        # A policy may forbid the very secret that `show` stars. No report quotes user data.
+        return fact._replace(value=subject.group.template.user_data.text.shown())
+    return fact.member(*part) if part else fact
 
 
 class _PolicyJudge:
     def __init__(self) -> None:
         self._judge = Judge()
 
-    def judge(self, policy: Policy, group: NodeGroup, facts: Fact, found: Judgement) -> None:
-        when = self._conditions(policy, policy.when, facts)
+    def judge(self, policy: Policy, subject: Subject, found: Judgement) -> None:
+        group = subject.group
+        when = self._conditions(policy, policy.when, subject)
         if any(one.verdict.failures for one in when):
             return
-        required = self._conditions(policy, policy.require, facts)
+        required = self._conditions(policy, policy.require, subject)
         if all(one.verdict.holds for one in required):
             return
         applies = all(one.verdict.holds for one in when)
@@ -96,13 +95,11 @@ class _PolicyJudge:
             found.unchecked.append((policy.name, _unchecked(policy, group, doubts)))
 
     def _conditions(
-        self, policy: Policy, schemas: Mapping[str, Any], facts: Fact
+        self, policy: Policy, schemas: Mapping[str, Any], subject: Subject
     ) -> list[_Condition]:
         conditions = []
         for field, schema in schemas.items():
-            fact = facts
-            for name in field_path(field):
-                fact = fact.member(name)
+            fact = _fact_at(field, subject)
             try:
                 conditions.append(_Condition(field, fact, self._verdict(field, schema, fact)))
             except LimitExceeded as limit:

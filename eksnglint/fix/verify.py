@@ -132,44 +132,45 @@ def _harm(fixed: list[Finding], old: Outcome, new: Outcome) -> Iterator[Objectio
         if one.fix
     }
     for was, now in zip(old.groups, new.groups, strict=True):
-        subject = was.name, was.environment
+        subject = was.name, was.environment or None
         reason = next(volume_losses(was, now, sizes.get(subject)), "")
         if subject not in sizes and not _is_unchanged(was, now):
             reason = reason or f"it would also change {was.name}"
         if reason:
-            yield Objection(_within(was.environment) + reason, was.name, was.environment or "")
+            yield Objection(_within(was.environment) + reason, was.name, was.environment)
 
 
 def _is_unchanged(was: GroupView, now: GroupView) -> bool:
-    if was.kubernetes_version is None and now.kubernetes_version is not None:
+    differences = now.differences_from(was)
+    if was.fields["kubernetes_version"] is None:
         # Mending the cluster's argument only shows the version that its neighbours had all along.
-        fields = ("kubernetes_version", "kubernetes_minor", "support_ends")
-        unknown = tuple(name for name in was.unknown if name not in fields or name in now.unknown)
-        was = was._replace(unknown=unknown, **{name: getattr(now, name) for name in fields})
-    return now.gets_the_same_as(was)
+        differences -= {"kubernetes_version", "kubernetes_minor", "support_ends"}
+    return not differences
 
 
 def volume_losses(was: GroupView, now: GroupView, promised: int | None = None) -> Iterator[str]:
     """`promised` is the size that the data volume must have afterwards."""
-    volumes = {volume.device: volume for volume in now.volumes}
-    boot_role = "os" if any(volume.role == "os" for volume in now.volumes) else "data"
-    for old in was.volumes:
-        if (new := volumes.get(old.device)) is None:
-            yield f"the nodes would lose {old.device}"
+    volumes = {volume["device"]: volume for volume in now.fields["volumes"]}
+    boot_role = "os" if any(volume["role"] == "os" for volume in now.fields["volumes"]) else "data"
+    for old in was.fields["volumes"]:
+        device = old["device"]
+        if (new := volumes.get(device)) is None:
+            yield f"the nodes would lose {device}"
             continue
-        if new.role == boot_role and new.type != old.type and new.type in _NOT_BOOTABLE:
-            yield f"{old.device} would be {new.type}, from which no node can boot"
-        if old.encrypted is not False and new.encrypted not in (True, old.encrypted):
-            yield f"{old.device} would lose its encryption"
+        if new["role"] == boot_role and new["type"] != old["type"] and new["type"] in _NOT_BOOTABLE:
+            yield f"{device} would be {new['type']}, from which no node can boot"
+        if old["encrypted"] is not False and new["encrypted"] not in (True, old["encrypted"]):
+            yield f"{device} would lose its encryption"
         loses_reference = (
-            "kms_key" in old.unknown and "kms_key" not in new.unknown and not new.kms_key
+            "kms_key" in old["unknown"] and "kms_key" not in new["unknown"] and not new["kms_key"]
         )
-        if loses_reference or old.kms_key not in (None, new.kms_key):
-            yield f"{old.device} would lose its KMS key"
+        if loses_reference or old["kms_key"] not in (None, new["kms_key"]):
+            yield f"{device} would lose its KMS key"
+        old_size, new_size = old["size_gib"], new["size_gib"]
         # Bottlerocket's OS volume cannot use its space, and may hand all of it to the data volume.
-        hands_over = old.role == "os" and promised == old.size_gib
-        if old.size_gib and new.size_gib and new.size_gib < old.size_gib and not hands_over:
-            yield f"it would shrink {old.device} from {old.size_gib} to {new.size_gib} GiB"
+        hands_over = old["role"] == "os" and promised == old_size
+        if old_size and new_size and new_size < old_size and not hands_over:
+            yield f"it would shrink {device} from {old_size} to {new_size} GiB"
         wanted = None if promised == UNKNOWN_GIB else promised
-        if old.role == "data" and promised is not None and new.size_gib != wanted:
-            yield f"{old.device} would not get the size that was asked for"
+        if old["role"] == "data" and promised is not None and new_size != wanted:
+            yield f"{device} would not get the size that was asked for"

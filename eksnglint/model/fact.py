@@ -7,6 +7,10 @@ from typing import Any, NamedTuple
 from eksnglint.model.setting import Place
 
 
+class Record(dict[str, Any]):
+    """An object whose keys are the names of our own fields. Those of a plain dict are a user's."""
+
+
 class Fact(NamedTuple):
     value: Any  # A plain value, or a list or dict of facts.
     place: Place | None = None  # Where it is written, or would be.
@@ -29,10 +33,19 @@ class Fact(NamedTuple):
     def plain(self) -> Any:
         """As JSON has it, with None for what is unknown."""
         if isinstance(self.value, dict):
-            return {name: member.plain() for name, member in self.value.items()}
+            return type(self.value)({name: member.plain() for name, member in self.value.items()})
         if isinstance(self.value, list):
             return [member.plain() for member in self.value]
         return self.value
+
+    def without_places(self) -> Fact:
+        """A place holds the text of its whole file, which a result must not carry."""
+        value = self.value
+        if isinstance(value, dict):
+            value = type(value)({name: part.without_places() for name, part in value.items()})
+        elif isinstance(value, list):
+            value = [member.without_places() for member in value]
+        return self._replace(value=value, place=None)
 
     def member(self, key: str | int) -> Fact:
         """One that is not there is unset, unless this may hold more."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any, TypeVar, get_args
 
 from eksnglint.model.effect import Effect
+from eksnglint.model.fact import Record
 
 T = TypeVar("T")
 
@@ -49,16 +50,21 @@ class Mask:
         if isinstance(data, str):
             return data if data in get_args(Effect) else self.text(data)
         if hasattr(data, "_asdict"):
-            fields = data._asdict().items()
-            return data._replace(
-                **{name: self._over(part) for name, part in fields if name not in _UNMASKED_FIELDS}
-            )
+            return data._replace(**self._over_fields(data._asdict()))
+        if isinstance(data, Record):
+            return Record(self._over_fields(data))
         if isinstance(data, tuple | list):
             return type(data)(map(self._over, data))
         if isinstance(data, dict):
             return {self._over(key): self._over(part) for key, part in data.items()}
         is_long_number = isinstance(data, int) and len(str(data)) >= _SHORTEST_SECRET_NUMBER
         return None if is_long_number and str(data) in self.words else data
+
+    def _over_fields(self, fields: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: part if name in _UNMASKED_FIELDS else self._over(part)
+            for name, part in fields.items()
+        }
 
     def _hides(self, word: str) -> bool:
         if word not in self._verdicts:

@@ -6,9 +6,12 @@ import posixpath
 import textwrap
 from itertools import zip_longest
 
-from eksnglint.model.view import GroupView, Shown, Threshold
+from eksnglint.fields.table import FIELDS
+from eksnglint.model.platform import OS
+from eksnglint.model.view import GroupView, Shown
+from eksnglint.report.cells import cell
 from eksnglint.report.group_page import page
-from eksnglint.report.wording import Line, no_groups, printable, some_of
+from eksnglint.report.wording import Line, no_groups, printable
 
 _WIDTH = 80
 _GAP = "  "
@@ -23,61 +26,53 @@ def _wrapped(text: str, width: int, indent: str = " ") -> list[str]:
     return textwrap.wrap(printable(text), width, subsequent_indent=indent, break_on_hyphens=False)
 
 
+def _cell(group: GroupView, name: str) -> str:
+    return cell(group.facts[name], FIELDS[name].type, _MOST_TYPES)
+
+
 def _heading(group: GroupView) -> list[Line]:
-    key = "(unknown keys)" if "key" in group.unknown else group.key
+    address, root, path, line = (group.fields[name] for name in ("address", "root", "path", "line"))
+    key = "(unknown keys)" if "key" in group.unknown else group.name.key
     environment = f"in {group.environment}" if group.environment else ""
     # Several roots may call the one module that declares it.
-    is_elsewhere = group.root not in (".", posixpath.dirname(group.path))
-    is_said = group.root in group.address or group.root == group.environment
-    root = f"of {group.root}" if is_elsewhere and not is_said else ""
-    parts = [key, group.address, root, environment, f"{group.path}:{group.line}"]
+    is_elsewhere = root not in (".", posixpath.dirname(path))
+    is_said = root in address or root == group.environment
+    of_root = f"of {root}" if is_elsewhere and not is_said else ""
+    parts = [key, address, of_root, environment, f"{path}:{line}"]
     return [[(row, "bold")] for row in _wrapped(_GAP.join(filter(None, parts)), _WIDTH)]
 
 
 def _node(group: GroupView) -> list[str]:
     template = {True: "launch template", False: "no launch template", None: "launch template?"}
-    pods = "{}-{}".format(*group.max_pods_range) if group.max_pods_range else "?"
-    # Those that it runs, which its template may give.
-    types = next((one.value for one in group.origins if one.field == "instance_types"), None)
-    unset = "types ?" if "instance_types" in group.unknown else "types not listed"
+    os = OS.named(group.fields["os"])
     return [
-        group.os.label if group.os else "unknown OS",
-        group.kind,
-        some_of(types, _MOST_TYPES) if types else unset,
-        template[group.custom_launch_template],
-        f"max pods {group.max_pods or pods}",
+        os.label if os else "unknown OS",
+        group.fields["kind"],
+        _cell(group, "instance_types"),
+        template[group.fields["custom_launch_template"]],
+        f"max pods {group.fields['max_pods'] or _cell(group, 'max_pods_range')}",
     ]
 
 
 def _volumes(group: GroupView) -> list[str]:
     encryption = {True: "encrypted", False: "not encrypted", None: "encryption unknown"}
     lines = []
-    for volume in group.volumes:
-        asked = group.asked_disk_size if volume.role == "data" else None
-        differs = f" (asked {asked})" if asked and asked != volume.size_gib else ""
-        lines.append(
-            f"{volume.device} {volume.role if group.os else 'role ?'}, {volume.type or 'type ?'}"
-        )
-        lines.append(f" {_gib(volume.size_gib)}{differs}, {encryption[volume.encrypted]}")
+    for volume in group.fields["volumes"]:
+        asked = group.fields["asked_disk_size"] if volume["role"] == "data" else None
+        differs = f" (asked {asked})" if asked and asked != volume["size_gib"] else ""
+        role = volume["role"] if group.fields["os"] else "role ?"
+        lines.append(f"{volume['device']} {role}, {volume['type'] or 'type ?'}")
+        lines.append(f" {_gib(volume['size_gib'])}{differs}, {encryption[volume['encrypted']]}")
     return lines or ["unknown"]
 
 
-def _threshold(point: Threshold | None, is_unknown: bool) -> str:
-    if point is None:
-        return "?" if is_unknown else "never"
-    return f"{point.percent:g}%, {_gib(point.gib)}"
-
-
 def _storage(group: GroupView) -> list[str]:
-    where = "NVMe" if group.on_instance_store else "node"
+    where = "NVMe" if group.fields["on_instance_store"] else "node"
     labels = {"image_gc_high": "clean-up", "image_gc_low": "down to", "eviction": "eviction"}
     return [
-        f"{where} has {_gib(group.node_storage_gib)}",
-        f"pods get ~{_gib(group.pod_storage_gib)}",
-        *(
-            f"{label} {_threshold(getattr(group, field), field in group.unknown)}"
-            for field, label in labels.items()
-        ),
+        f"{where} has {_gib(group.fields['node_storage_gib'])}",
+        f"pods get ~{_gib(group.fields['pod_storage_gib'])}",
+        *(f"{label} {_cell(group, name) or 'never'}" for name, label in labels.items()),
     ]
 
 
@@ -93,8 +88,8 @@ def _table(groups: tuple[GroupView, ...]) -> list[Line]:
     lines = [_row(tuple(title for title, _, _ in _COLUMNS), "bold"), [("-" * _WIDTH, "dim")]]
     for group in groups:
         columns = (
-            [row for text in cell(group) for row in _wrapped(text, width)]
-            for _, width, cell in _COLUMNS
+            [row for text in column(group) for row in _wrapped(text, width)]
+            for _, width, column in _COLUMNS
         )
         lines += [*_heading(group), *map(_row, zip_longest(*columns, fillvalue="")), []]
     return lines

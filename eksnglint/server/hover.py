@@ -25,9 +25,10 @@ def describe(path: str, lines: Sequence[str], line: int, options: Options) -> st
 
 def _without_unset(group: GroupView) -> GroupView:
     """A pop-up has little room."""
-    return group._replace(
-        origins=tuple(o for o in group.origins if o.unknown or o.value is not None)
+    told = (
+        origin for origin in group.origins if origin.fact.unknown or origin.fact.value is not None
     )
+    return group._replace(origins=tuple(told))
 
 
 def _groups_at(
@@ -35,7 +36,7 @@ def _groups_at(
 ) -> list[GroupView]:
     """Those that are declared around the line, or else those that take a value from it."""
     for opening in _openings(lines, line):
-        if declared := [one for one in groups if (one.path, one.line) == (path, opening)]:
+        if declared := [group for group in groups if group.position == (path, opening)]:
             return declared
     return [g for g in groups if any((one.path, one.line) == (path, line) for one in g.origins)]
 
