@@ -30,7 +30,7 @@ def test_entries_survive_moved_lines_new_values_and_another_working_folder(accep
     result = accepted.run("--baseline", "../baseline.json")
     assert (result.exit_code, result.stdout) == (
         0,
-        "No findings in 1 node group. 2 hidden by the baseline. Covered 1 root.\n",
+        "No findings in 1 node group (2 hidden by the baseline).\n",
     )
 
 

@@ -235,7 +235,7 @@ IN_A_LOOP = (
 )
 def test_an_expression_is_not_copied_out_of_its_loop(project, text, name):
     reasons = held_back(project.write({"main.tf": text}).check("--fix"))
-    expected = f"kms_key_id uses {name}, which means nothing where it would go"
+    expected = f"kms_key_id uses {name}, which is not in scope where the value would move"
     assert reasons == ([expected] if name else [])
     assert (project.read("main.tf") == text) == bool(name)
 
@@ -462,7 +462,7 @@ def test_a_fix_that_uncovers_another_is_made_only_with_it(project, addons, fixed
     report = project.write({"main.tf": text}).check("--fix", "--ignore", "unencrypted-data-volume")
     assert len(report["fixed"]) == fixed
     assert (project.read("main.tf") == text) == (not fixed)
-    assert all("it would leave cni-not-before-compute" in one for one in held_back(report))
+    assert all("cni-not-before-compute would be reported" in one for one in held_back(report))
 
 
 MISSPELT_MAPPING = 'block_device_mapping = { a = { device_name = "/dev/xvda", ebs = { %s } } }'

@@ -77,7 +77,7 @@ def test_a_key_that_a_comment_accepts_does_not_move_along(project):
     text = module('disk_size = 100\ndisk_type = "gp2" # eksnglint: ignore[unknown-node-group-key]')
     report = project.write({"main.tf": text}).check("--fix")
     assert project.read("main.tf") == text
-    assert "main.tf:8, which a comment keeps" in reason(report)
+    assert "main.tf:8, where a comment suppresses a finding" in reason(report)
 
 
 def test_no_fix_brings_a_breach_of_policy(project):
@@ -85,4 +85,4 @@ def test_no_fix_brings_a_breach_of_policy(project):
     policy = "policies: [{name: house, require: {data_volume.size_gib: {maximum: 50}}}]"
     report = project.write({"main.tf": text, ".eksnglint.yaml": policy}).check("--fix")
     assert project.read("main.tf") == text
-    assert "it would leave house" in reason(report)
+    assert "after the fix, house" in reason(report)

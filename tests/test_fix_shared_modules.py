@@ -58,7 +58,7 @@ def fixed(project, code):
 )
 def test_no_device_is_added_where_a_caller_picks_the_image(project, code):
     (finding,) = fixed(project, code)["findings"]
-    assert "whichever image a caller picks" in finding["fix"]["held_back"]
+    assert "which the module's caller chooses" in finding["fix"]["held_back"]
     assert "/dev/xvd" not in project.read("main.tf")
 
 

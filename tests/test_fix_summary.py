@@ -6,9 +6,9 @@ from support import module
 def test_a_finding_that_another_fix_takes_along_is_not_held_back(project):
     said = project.write({"main.tf": module("disk_size = 100")}).run("--diff").stderr
     assert "Would fix 1 finding" in said
-    assert "Held back" not in said
+    assert "cannot be fixed" not in said
     said = project.write({"main.tf": module("disk_size = 8")}).run("--diff").stderr
-    assert "Held back 2" in said
+    assert "2 findings cannot be fixed automatically" in said
 
 
 def test_a_key_in_the_baseline_does_not_move_along(project):
@@ -26,5 +26,5 @@ def test_it_names_the_file_that_is_edited_and_all_that_the_fix_does(project):
     assert (
         "  main.tf: disk-size-ignored: size the data volume instead\n"
         '    which also maps /dev/xvda with volume_type = "gp3", encrypted = true\n'
-        "    which also brings disk_iops into effect\n"
+        "    which also makes disk_iops take effect\n"
     ) in project.run("--diff").stderr

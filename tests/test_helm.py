@@ -344,7 +344,7 @@ def test_values_that_terraform_encodes(project, carry):
     assert len(project.places(RULE)) == 1
     project.write(carry('{ classes = [{ kind = "EC2NodeClass", amiSelectorTerms = [] }] }'))
     (notice,) = project.check()["unchecked"]
-    assert "a chart makes Karpenter objects" in notice["message"]
+    assert "a chart creates Karpenter objects" in notice["message"]
 
 
 def test_a_charts_tests_declare_nothing(project):

@@ -133,7 +133,7 @@ KARPENTER_ROLE = (
     ("code", "arguments", "words"),
     [
         (cluster("var.x") + 'variable "x" {}', (), "version is not known"),
-        (cluster('"1.99"'), (), "data ends at"),
+        (cluster('"1.99"'), (), "newest Kubernetes version that eksnglint knows"),
         (
             cluster('"1.35"', f'{AL2023}\nami_id = "ami-0a1"\nenable_bootstrap_user_data = true'),
             (),
@@ -162,14 +162,14 @@ def test_the_release_in_a_plan_is_not_taken_for_a_pin(project):
 def test_nodes_without_their_cluster_need_a_version(project):
     project.write({"nodes.yaml": NODE_CLASS})
     report = project.check("--kubernetes", "next")
-    assert "give --kubernetes a version" in report["unchecked"][0]["message"]
+    assert "pass a version number to --kubernetes" in report["unchecked"][0]["message"]
     (verdict,) = verdicts(project, "--ignore", "refused-setting", target="1.35")
     assert (verdict["address"], rules_of(verdict)) == (None, ["ami-release-version-mismatch"])
 
 
 def test_a_version_beyond_the_data_gets_a_notice(project):
     (notice,) = project.write({"main.tf": cluster('"1.99"')}).check()["unchecked"]
-    assert "1.99 is newer than eksnglint's data" in notice["message"]
+    assert "1.99 is newer than 1." in notice["message"]
     (shown,) = project.show()["groups"]
     assert (shown["kubernetes_minor"], shown["support_ends"]) == (99, None)
     assert "support_ends" in shown["unknown"]

@@ -205,7 +205,7 @@ resource "aws_eks_node_group" "a" {
 """
     assert notices(project.write({"main.tf": code})) == [
         "aws_eks_node_group.a[0] and 2 more: cannot resolve its operating system, "
-        "as an image's id does not tell it"
+        "as it cannot be determined from an AMI ID"
     ]
 
 

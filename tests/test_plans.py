@@ -354,11 +354,11 @@ def test_a_plan_may_come_on_standard_input(project):
     ("saved", "cause"),
     [
         (lambda text: text.encode("utf-16"), "UTF-16"),
-        (lambda text: text[: len(text) // 2], "cut short"),
+        (lambda text: text[: len(text) // 2], "truncated"),
         (lambda text: text + text, "more text after its end"),
         (lambda text: "[command]terraform-bin show -json\n" + text, "terraform_wrapper"),
         (lambda text: text.replace('"1.2"', '"2.0"', 1), "newer"),
-        (lambda text: text.replace('"actions"', '"deeds"'), "not as Terraform writes it"),
+        (lambda text: text.replace('"actions"', '"deeds"'), "not in Terraform's format"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -374,7 +374,7 @@ def test_a_plan_that_cannot_be_read_names_the_cause(project, command, saved, cau
     [
         ('{"@level":"info","@module":"terraform.ui"}\n' * 2, "log of `plan -json`"),
         ('{"configuration": {"root_module": {}}}', "neither a plan nor a state"),
-        ('{"checks": [{"root_module": "live"}, ', "cut short"),
+        ('{"checks": [{"root_module": "live"}, ', "truncated"),
     ],
 )
 def test_what_only_starts_like_a_plan_fails_diff_and_no_commit(project, text, cause):

@@ -46,4 +46,4 @@ def test_a_missing_baseline_says_how_to_make_it(project):
     result = project.write({"main.tf": module(""), ".eksnglint.yaml": "baseline: b.json"}).run()
     assert result.exit_code == 2
     assert result.stderr.startswith("error: b.json: ")
-    assert "make it with --write-baseline b.json" in result.stderr
+    assert "create it with --write-baseline b.json" in result.stderr

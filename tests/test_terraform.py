@@ -212,7 +212,7 @@ class TestEnvironments:
 
     def test_each_other_variable_file_is_tried(self, project):
         assert self.environments(project) == [["env/prod.tfvars", "env/staging.tfvars.json"]]
-        assert "Holds in: env/prod.tfvars, env/staging.tfvars.json" in project.run().stdout
+        assert "Environments: env/prod.tfvars, env/staging.tfvars.json" in project.run().stdout
 
     def test_one_that_does_not_parse_is_only_noted(self, project):
         report = project.check()

@@ -94,7 +94,7 @@ REFUSALS = {
     ),
     "a partial IMDS block": (
         group(f'{TYPED}\nmetadata_options = {{ http_tokens = "required" }}'),
-        "write all three out under v20 first",
+        "set all three while on v20",
     ),
     "a removed input": (
         group(f"{TYPED}\nschedules = {{ night = {{ max_size = 0 }} }}"),
@@ -112,7 +112,7 @@ REFUSALS = {
         group(f'{TYPED}\nkubernetes_version = "1.31"'),
         "main.tf:8: v20 does not read kubernetes_version",
     ),
-    "EFA rules": (group(arguments="enable_efa_support = true"), "main.tf:12: v21 takes the EFA"),
+    "EFA rules": (group(arguments="enable_efa_support = true"), "main.tf:12: v21 removes the EFA"),
     "a provider with no issuer": (
         group(arguments='cluster_identity_providers = { sts = { client_id = "a" } }'),
         "needs an issuer_url",
@@ -124,13 +124,13 @@ REFUSALS = {
     ),
     "unknown groups": (
         f'variable "a" {{}}\nmodule "eks" {{\n  {SOURCE}\n  eks_managed_node_groups = var.a\n}}\n',
-        "main.tf:5: what it declares is not known, as var.a has no value",
+        "main.tf:5: the groups or defaults here are not known, as var.a has no value",
     ),
     "a branch": (
         group().replace(
             SOURCE, 'source = "github.com/terraform-aws-modules/terraform-aws-eks?ref=x"'
         ),
-        "it is not known which release",
+        "the module version of this call cannot be determined",
     ),
 }
 
@@ -177,13 +177,13 @@ def test_keys_go_and_come_on_one_line(project, keys):
 def test_a_call_that_is_switched_off_moves_too_and_says_so(project):
     code, roots = upgrade(project.write({"main.tf": group(arguments="count = 0")}))
     assert (code, "http_put_response_hop_limit = 2" in project.read("main.tf")) == (0, True)
-    assert "main.tf:1: this call is switched off" in said(roots["."]["left"])
+    assert "main.tf:1: this call is disabled" in said(roots["."]["left"])
 
 
 def test_a_module_that_is_switched_off_has_to_be_seen_by_some_root(project):
     caller = 'module "a" {\n  source = "../modules/a"\n  count  = %d\n}\n'
     project.write({"modules/a/main.tf": group(), "off/main.tf": caller % 0}).git("init")
-    assert "is switched off" in said(upgrade(project, "off")[1]["off"]["reasons"])
+    assert "is disabled" in said(upgrade(project, "off")[1]["off"]["reasons"])
     code, roots = upgrade(project.write({"on/main.tf": caller % 1}))
     assert (code, roots["off"]["status"], roots["on"]["status"]) == (0, "upgraded", "upgraded")
 
@@ -234,7 +234,7 @@ def test_fetched_code_is_not_edited(project):
     }
     code, roots = upgrade(project.write(files))
     assert (code, project.read(".terraform/modules/a/main.tf")) == (1, group())
-    assert "main.tf:1: the call is in fetched code" in said(roots["."]["reasons"])
+    assert "main.tf:1: the call is inside an external module" in said(roots["."]["reasons"])
 
 
 def test_what_is_left_has_its_line_in_the_new_text(project):
@@ -280,7 +280,7 @@ def test_a_rule_that_v21_adds_too_is_named(project, key, origin, clashes):
     rule = f'type = "ingress", protocol = "tcp", from_port = 10251, to_port = 10251, {origin}'
     rules = f"node_security_group_additional_rules = {{ {key} = {{ {rule} }} }}"
     assert (
-        "refuses a duplicate" in left_by(project, {"main.tf": group(arguments=rules)})
+        "rejects a duplicate" in left_by(project, {"main.tf": group(arguments=rules)})
     ) is clashes
 
 
@@ -299,7 +299,7 @@ def test_depends_on_is_named_on_the_call_and_around_it(project):
 @pytest.mark.parametrize(("value", "is_named"), [("var.on", True), ("false", False)])
 def test_a_variable_that_loses_its_input_is_named(project, value, is_named):
     text = group(arguments=f"enable_efa_support = {value}") + 'variable "on" { default = false }\n'
-    assert ("its variable does nothing" in left_by(project, {"main.tf": text})) is is_named
+    assert ("has no effect here" in left_by(project, {"main.tf": text})) is is_named
 
 
 @pytest.mark.parametrize("name", ["access_entries", "cluster_addons"])
@@ -465,3 +465,19 @@ def test_what_only_looks_like_a_removed_output_or_a_read_input_is_no_obstacle(pr
     }
     project.write(files).git("init")
     assert upgrade(project, "root", "dev/eks")[0] == 0
+
+
+@pytest.mark.parametrize(("version", "guide"), [("19.21.0", "20.0"), ("18.31.2", "19.0")])
+def test_an_older_call_is_sent_to_the_guide_for_its_next_major_version(project, version, guide):
+    report = project.write({"main.tf": group(version=version)}).run("upgrade", "--to", "21").stdout
+    assert f"/terraform-aws-eks/blob/master/docs/UPGRADE-{guide}.md\n" in report
+
+
+def test_a_step_that_several_files_need_is_printed_once(project):
+    pin = 'terraform {\n  required_providers {\n    aws = { version = "~> 5.0" }\n  }\n}\n'
+    for root in "abc":
+        project.write({f"{root}/main.tf": group(), f"{root}/versions.tf": pin})
+    report = project.run("upgrade", "--to", "21").stdout
+    assert report.count("allow the aws provider") == 1
+    assert "  a/versions.tf:3: allow the aws provider" in report
+    assert "    also at b/versions.tf:3, c/versions.tf:3\n" in report

@@ -124,4 +124,4 @@ def test_half_a_character_in_an_archive(project):
 def test_text_far_over_the_limit_of_ec2_is_reported_unread(project):
     report = project.write(group("al2", "#!/bin/sh\n" + "echo hello\n" * 10_000)).check()
     [finding] = [one for one in report["findings"] if one["rule"] == "user-data-invalid"]
-    assert "107 KB, and EC2 takes at most 16 KB" in finding["message"]
+    assert "107 KB, and EC2 accepts at most 16 KB" in finding["message"]

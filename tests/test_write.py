@@ -61,7 +61,7 @@ def test_a_signal_changes_no_file(project, monkeypatch, step, number):
 def test_a_file_that_cannot_be_put_back_keeps_its_copy(project, monkeypatch):
     disturb(monkeypatch, "replace", [2, 3], disk_is_full)
     result = project.write(TWO_ROOTS).run("--fix", "--no-cache")
-    copy = result.stderr.partition("main.tf could not be put back from ")[2].strip()
+    copy = result.stderr.partition("main.tf could not be restored from ")[2].strip()
     assert (result.exit_code, project.read(copy)) == (2, FAULTY)
 
 

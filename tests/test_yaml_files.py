@@ -184,12 +184,16 @@ UNREAD = {
     "key twice": ("a.yaml", HEAD + "  role: a\n  role: b\n", "role is given twice"),
     "too long": ("a.yaml", HEAD + PADDING, "smaller file"),
     "past the limit": ("a.yaml", PADDING + HEAD, "smaller file"),
-    "loop": ("a.yaml.tpl", CLUSTER + "%{ for a in b }\n%{ endfor }\n", "what it renders"),
+    "loop": ("a.yaml.tpl", CLUSTER + "%{ for a in b }\n%{ endfor }\n", "pipe the rendered YAML"),
     "script": ("up.sh", f"eksctl create cluster -f - <<EOF\n{CLUSTER}EOF\n", "an eksctl file"),
     "flags": ("up.sh", "eksctl create cluster \\\n  --nodes 3\n", "--dry-run"),
     "heredoc": ("main.tf", written_by("local_file", CLUSTER), "an eksctl file"),
     "class heredoc": ("main.tf", written_by("local_file", HEAD), "a Karpenter object"),
-    "wrapped": ("a.yaml", "kind: Object\nspec:\n  " + HEAD.replace("\n", "\n  "), "inside another"),
+    "wrapped": (
+        "a.yaml",
+        "kind: Object\nspec:\n  " + HEAD.replace("\n", "\n  "),
+        "nested in another",
+    ),
     "settings": ("a.yaml", "classes:\n  - amiSelectorTerms: []\n", "helm template"),
     "unknown body": (
         "main.tf",

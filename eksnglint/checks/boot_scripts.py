@@ -17,18 +17,18 @@ _AL2_ONLY = {
     "extras": ("amazon-linux-extras", "install packages with dnf"),
     "bootstrap": (
         "/etc/eks/bootstrap.sh",
-        "give kubelet flags under spec.kubelet.flags in a NodeConfig, and the pod limit as "
+        "put kubelet flags under spec.kubelet.flags in a NodeConfig, and the pod limit in "
         "spec.kubelet.config.maxPods",
     ),
     "kubelet-config": (
         "kubelet-config.json",
-        "give kubelet settings, such as imageGCHighThresholdPercent, under spec.kubelet.config "
-        "in a NodeConfig",
+        "put kubelet settings, such as imageGCHighThresholdPercent, under spec.kubelet.config in "
+        "a NodeConfig",
     ),
 }
 _IN_A_NODE_CLASS = (
-    "give kubelet settings, such as maxPods, in the class's spec.kubelet, and those that it lacks "
-    "under spec.kubelet.config in a NodeConfig"
+    "put kubelet settings, such as maxPods, in spec.kubelet of the EC2NodeClass, and any that it "
+    "does not support under spec.kubelet.config in a NodeConfig"
 )
 
 
@@ -62,7 +62,8 @@ def user_data_for_other_os(group: NodeGroup, inventory: Inventory) -> Faults:
         yield Fault(
             uses[first],
             f"the node runs AL2023, but its script relies on AL2's {names}",
-            "The step fails or changes nothing, and under `set -e` the rest is skipped too.",
+            "That command fails or changes nothing. With `set -e`, a failure also stops the rest "
+            "of the script.",
             "; ".join(dict.fromkeys(remedies)),
             related=tuple((uses[what], _AL2_ONLY[what][0]) for what in others),
         )
@@ -86,10 +87,10 @@ def containerd_1_table(group: NodeGroup, inventory: Inventory) -> Faults:
     if place and version and _has_release(group, kubernetes.first_image_with_containerd_2(version)):
         yield Fault(
             place,
-            f"the script appends a table of containerd 1, but AL2023 for Kubernetes "
+            "the script appends containerd 1 configuration, but AL2023 for Kubernetes "
             f"{dotted(version)} runs containerd 2",
             "nodeadm writes version 3 of config.toml, in which this table has no effect.",
-            "give it in a NodeConfig's spec.containerd.config, which nodeadm migrates, or move it "
+            "put it in a NodeConfig's spec.containerd.config, which nodeadm migrates, or move it "
             "under io.containerd.cri.v1.images or io.containerd.cri.v1.runtime",
         )
 

@@ -47,7 +47,8 @@ def image_gc_thresholds(group: NodeGroup, inventory: Inventory) -> Faults:
             f"{s.value}" if s.given else f"{s.value} by default" for s in (low, high)
         )
         message = (
-            f"image clean-up's low threshold ({low_text}) is not below its high one ({high_text})"
+            f"the low threshold for image garbage collection ({low_text}) is not below the high "
+            f"threshold ({high_text})"
         )
         wanted = max(min(high.value or 0, _latest_start(group)), _HEADROOM_POINTS)
         fix = kubelet.speller.gc_thresholds(culprit.place, wanted, wanted - _HEADROOM_POINTS)
@@ -55,7 +56,7 @@ def image_gc_thresholds(group: NodeGroup, inventory: Inventory) -> Faults:
             culprit.place,
             message,
             why,
-            f"set {fix}, to clean up from {wanted}% full{_in_gib(group, wanted)}",
+            f"set {fix}, to start garbage collection at {wanted}% full{_in_gib(group, wanted)}",
         )
 
 
@@ -70,10 +71,10 @@ def image_gc_eviction_gap(group: NodeGroup, inventory: Inventory) -> Faults:
     if high.value >= start if high.given else high.value > start and eviction.setting.given:
         culprit = high if high.given else eviction.setting
         message = (
-            f"pods are evicted at {start:.3g}% full{_in_gib(group, start)}, "
-            f"but image clean-up starts only at {high.value}%{_in_gib(group, high.value)}"
+            f"pods are evicted at {start:.3g}% full{_in_gib(group, start)}, but image garbage "
+            f"collection starts only at {high.value}%{_in_gib(group, high.value)}"
         )
-        why = "A burst of image pulls brings DiskPressure before anything is cleaned up."
+        why = "A burst of image pulls causes DiskPressure before any unused image is deleted."
         wanted = max(_latest_start(group), _HEADROOM_POINTS)
         fix = kubelet.speller.gc_thresholds(culprit.place, wanted, wanted - _HEADROOM_POINTS)
         headroom = f"{_HEADROOM_POINTS}% of headroom{_in_gib(group, _HEADROOM_POINTS)}"
@@ -101,7 +102,8 @@ def eviction_defaults_dropped(group: NodeGroup, inventory: Inventory) -> Faults:
             f", which keeps 10% free{_in_gib(group, 10)}" if "nodefs.available" in missing else ""
         )
         message = (
-            f"{place.name} replaces the default signals, so running out of {lost} evicts nothing"
+            f"{place.name} replaces the default eviction signals, so no pod is evicted when the "
+            f"node runs out of {lost}"
         )
         yield Fault(
             place,

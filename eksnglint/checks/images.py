@@ -53,7 +53,7 @@ def _named(group: NodeGroup) -> str:
 def ami_architecture_mismatch(group: NodeGroup, inventory: Inventory) -> Faults:
     if (ami := _stock_type(group)) is None:
         return
-    why = "The apply fails, after the cluster is built."
+    why = "The apply fails, but only after the cluster has been created."
     known: list[InstanceType] = [*filter(None, map(instance_type, group.allowed_types))]
     if wrong := [one for one in known if one.arch != ami.arch]:
         message = f"{wrong[0].name} is {wrong[0].arch}, but {_named(group)} is for {ami.arch}"
@@ -63,13 +63,13 @@ def ami_architecture_mismatch(group: NodeGroup, inventory: Inventory) -> Faults:
         if group.image.type.given and not (
             group.instances.types.given or group.template.instance_type.given
         ):
-            remedy = f"choose {ami.arch} instances in place of the default"
+            remedy = f"choose {ami.arch} instance types instead of the default"
         related = ((group.image.type.place, "the AMI type"),) if group.image.type.given else ()
         yield Fault(
             _types_place(group),
             message,
             why,
-            "split the group by CPU" if is_mixed else remedy,
+            "use a separate group for each CPU architecture" if is_mixed else remedy,
             related=related,
         )
     is_default = (
@@ -105,7 +105,7 @@ def gpu_without_accelerated_ami(group: NodeGroup, inventory: Inventory) -> Fault
             f"{group.allowed_types[0]} has an NVIDIA GPU, but {_named(group)} has no driver for it"
         )
         remedy = _switch_to(group, ami, ami.arch, "nvidia")
-        why = "The GPU is paid for and never advertised."
+        why = "You pay for the GPU, but the node never advertises it, so no pod can use it."
         driver = Remedy("the GPU operator", software=("gpu-operator",))
         yield Fault(_types_place(group), message, why, remedy, unless=(driver,))
 
@@ -118,8 +118,8 @@ def ami_unsupported_version(group: NodeGroup, inventory: Inventory) -> Faults:
     if last and version and version > last and chosen_by.value:
         default = "" if chosen_by.given else ", the default here,"
         message = (
-            f"AL2{default} has no image for Kubernetes {dotted(version)}; "
-            f"its last is {dotted(last)}"
+            f"AL2{default} has no image for Kubernetes {dotted(version)}; the last version it "
+            f"supports is {dotted(last)}"
         )
         yield Fault(
             chosen_by.place,
@@ -144,7 +144,10 @@ def ami_release_version_mismatch(group: NodeGroup, inventory: Inventory) -> Faul
             f"the group is on {dotted(version)}"
         )
         fault = Fault(
-            release.place, message, "EKS refuses the pair.", f"use a {dotted(version)} release"
+            release.place,
+            message,
+            "EKS rejects a release that was built for another Kubernetes version.",
+            f"use a {dotted(version)} release",
         )
         # With no version of its own, an existing group may rightly lag behind its cluster.
         yield fault._replace(severity="warning") if group.request.version.unset else fault
@@ -191,14 +194,20 @@ def ami_release_version_ignored(dropped: Dropped) -> Faults:
         return
     key, proposal = reason.by.name, None
     if reason.problem == "custom-image":
-        why, remedy = f"With {key}, the module sends no release version.", "keep one of the two"
+        why, remedy = (
+            f"When {key} is set, the module does not pass the release version to EKS.",
+            "keep one of the two",
+        )
     elif reason.problem == "null-image":
-        why = f"The module takes a null {key} for a custom image, and sends no release version."
-        remedy = f'pass {key} = "" in place of null'
+        why = (
+            f"The module treats a null {key} as a custom AMI, and does not pass the release "
+            "version to EKS."
+        )
+        remedy = f'pass {key} = "" instead of null'
     else:
         state = "is true" if reason.by.given else f"defaults to true from {reason.default_since}"
         why, remedy = f"{key} {state}, so each new image rolls the nodes.", f"set {key} = false"
-        held_back = "nodes that have moved on would go back to the pinned release"
+        held_back = "nodes that already run a newer release would go back to the pinned one"
         proposal = reason.change and Proposal(remedy, (reason.change,), held_back=held_back)
     yield about(dropped, "does not pin the image", why, remedy, proposal)
 
@@ -211,9 +220,12 @@ def custom_ami_conflict(group: NodeGroup, inventory: Inventory) -> Faults:
     for setting in (group.request.ami_type, group.request.version, group.request.release_version):
         if (setting.surely_asked or setting.value) and setting.value != "CUSTOM":
             message = (
-                f"{stated(setting)} is sent beside a launch template that sets {image_id.name}"
+                f"{stated(setting)} cannot be used with a launch template that sets {image_id.name}"
             )
-            why = "EKS refuses an AMI type, version or release with a custom image."
+            why = (
+                "EKS rejects an AMI type, Kubernetes version or release version on a group with a "
+                "custom AMI."
+            )
             related = ((image_id.place, "the image"),)
             if remedy := group.image.conflict_advice:
                 yield Fault(group.place.at_key(), message, why, remedy, related=related)
@@ -224,6 +236,6 @@ def custom_ami_conflict(group: NodeGroup, inventory: Inventory) -> Faults:
 @group_rule("floating-ami")
 def floating_ami(group: NodeGroup, inventory: Inventory) -> Faults:
     if (floating := group.image.floating).place.sites:
-        why = "Each new image rolls the nodes, with no review."
+        why = "Each new AMI release replaces the nodes without a change to your code."
         name = f"the default {floating.name}" if floating.unset else floating.name
         yield Fault(floating.place, f"{name} follows the newest image", why, "pin a release")

@@ -32,20 +32,26 @@ from eksnglint.model.group import NodeGroup
 from eksnglint.model.setting import State
 from eksnglint.resources.inventory import Inventory
 
-_NO_ENTRY_NAME = "holds the fields of one entry, with no name around them"
+_NO_ENTRY_NAME = "must be a map of named entries, but holds the fields of a single entry"
 _NAME_THE_ENTRY = "wrap them in a name of your choice, such as main = {{ ... }}"
 # What is wrong with the value, and the remedy.
 _REFUSALS: dict[Refusal, tuple[str, str]] = {
     "wrong-type": ("must be {wanted}, not {found}", "write it as {wanted}"),
-    "groups-in-list": ("must be {wanted}, not {found}", "key each group by name"),
+    "groups-in-list": (
+        "must be {wanted}, not {found}",
+        "write a map with each group's name as its key",
+    ),
     "missing-key": ("lacks the required key {wanted}", "add {wanted}"),
     "missing-device": ("has no {wanted}", 'add one, such as {wanted} = "/dev/xvda"'),
     "null": (
-        "is null, which this module version cannot take",
+        "is null, which this module version does not accept",
         "leave the key out, or give its optional() a default",
     ),
     "taint-as-text": ("must hold one object for each taint", "write {wanted}"),
-    "not-for-self-managed": ("is refused on a self-managed group", "remove it and set {wanted}"),
+    "not-for-self-managed": (
+        "is not allowed on a self-managed group",
+        "remove it and set {wanted}",
+    ),
     "custom-type": (
         'is "CUSTOM", which has no user data template',
         "set the {name} that the image is built from, or {wanted}",
@@ -71,7 +77,7 @@ _STAKES = {
 def _at_stake(key: str) -> str:
     """Empty for storage and tags, which `--fix` may change."""
     stakes = (stake for stake, pattern in _STAKES.items() if re.search(pattern, key))
-    return next(stakes, "what nodes get")
+    return next(stakes, "node settings")
 
 
 def _replace_with(
@@ -82,7 +88,7 @@ def _replace_with(
     if instead.is_guess:
         return f"did you mean {instead.key}?", None
     if instead.is_set_too:
-        return f"remove it: {instead.key} is set too, and is what counts", None
+        return f"remove it: {instead.key} is also set, and takes effect", None
     remedy = f"use {instead.key} {instead.note}".rstrip()
     if instead.change is None:
         return remedy, None
@@ -104,8 +110,9 @@ def _no_such_variable(reason: UnknownArgument) -> str:
 def _maybe_unread(dropped: Dropped, reason: UnreadKey) -> Fault:
     """Removing a key that a newer release reads would change the nodes, so that is not advised."""
     why = (
-        f"eksnglint's data ends at module {'.'.join(map(str, modules.releases()[-1]))}, which "
-        "does not read it there. This call can get a newer release, which may."
+        f"Module {'.'.join(map(str, modules.releases()[-1]))}, the newest that eksnglint knows, "
+        "does not read this key here. The version constraint allows a newer release, which may "
+        "read it."
     )
     remedy = "run `terraform init`, so that eksnglint can look the key up in the installed module"
     if reason.instead:
@@ -118,11 +125,11 @@ def _unread(dropped: Dropped, reason: UnreadKey) -> Fault:
         return _maybe_unread(dropped, reason)
     why = f"Module {reason.release} "
     if reason.group_kind:
-        why += f"does not read it on {reason.group_kind} groups, and Terraform drops it."
+        why += f"does not read it on {reason.group_kind} groups, and Terraform gives no warning."
     else:
         why += f"reads only these keys there: {', '.join(sorted(reason.keys_read))}."
     if reason.arrived_in:
-        why += f" It arrived in {reason.arrived_in}."
+        why += f" It was added in {reason.arrived_in}."
     elif reason.last_read_in:
         why += f" The last release to read it was {reason.last_read_in}."
     if reason.companions:
@@ -138,23 +145,28 @@ def _unread(dropped: Dropped, reason: UnreadKey) -> Fault:
 
 
 def _not_in_schema(dropped: Dropped, reason: RefusedKey) -> Fault:
-    why = "eksctl refuses the file"
+    why = "eksctl rejects the file"
     if reason.by == "Karpenter":
-        why = "Strict validation, as kubectl's is, refuses the object; otherwise the key is dropped"
+        why = (
+            "kubectl rejects the object, and tools without strict validation silently drop the key"
+        )
     elif reason.is_ignored:
         why = "eksctl accepts a key that is in the wrong case, and then ignores it"
     remedy, changes = reason.advice.text, reason.advice.changes
     if reason.taken_by:
-        remedy, changes = f"remove it, or move the group to {reason.taken_by}, which takes it", ()
+        remedy, changes = (
+            f"remove it, or move the group to {reason.taken_by}, which supports it",
+            (),
+        )
     # Where the key may have been ignored, there are nodes that never had the setting.
     may_have_nodes = reason.is_ignored or reason.by == "Karpenter"
     stakes = (_at_stake(re.sub("(?<=[a-z])(?=[A-Z])", "_", key).lower()) for key in reason.meant)
     unsafe = next(filter(None, stakes), "") if may_have_nodes else ""
     proposal = Proposal(remedy, changes, may_have_nodes, unsafe=unsafe) if changes else None
-    fault = about(dropped, "is not a key here", f"{why}.", remedy, proposal)
+    fault = about(dropped, "is not a valid key here", f"{why}.", remedy, proposal)
     if reason.meant or reason.taken_by:
         return fault
-    why = f"{why}. A release newer than eksnglint's data may know the key."
+    why = f"{why}. It may be valid in a release newer than those that eksnglint knows."
     return fault._replace(why=why, severity="note")
 
 
@@ -171,7 +183,7 @@ def _in_view_of_its_group(
     fault: Fault, key: Dropped, group: NodeGroup, inventory: Inventory
 ) -> Fault:
     if size := size_that_carries(key, group, inventory):
-        remedy = f"move it along with {size.name}, whose fix takes it too"
+        remedy = f"move it together with {size.name}; the fix for that finding moves both"
         return fault._replace(help=remedy, severity="note")
     least, most, desired = (
         group.scaling.min_size,
@@ -208,15 +220,20 @@ def _unknown_key(dropped: Dropped) -> Faults:
             remedy, proposal = _replace_with(reason.instead, was_ignored=True)
             fault = about(dropped, "has no effect", why, remedy, proposal)
         case Misplaced("no-entry-name", release):
-            why = f"Module {release} takes each field for an entry, and finds nothing in it."
+            why = (
+                f"Module {release} treats each field as a separate entry, and finds no settings "
+                "in it."
+            )
             fault = about(dropped, _NO_ENTRY_NAME, why, _NAME_THE_ENTRY.format())
         case Misplaced("in-defaults", release):
             why = f"Module {release} reads {name} from each group only."
-            fault = about(dropped, "does nothing in the defaults", why, "set it on the group")
-        case Misplaced("in-list", release, taken_by):
-            why = f"Module {release} reads {name} as one object; {taken_by} also took a list."
             fault = about(
-                dropped, "is a list, so every setting in it is lost", why, "remove the [ ]"
+                dropped, "has no effect in the group defaults", why, "set it on the group"
+            )
+        case Misplaced("in-list", release, taken_by):
+            why = f"Module {release} reads {name} as one object; {taken_by} also accepted a list."
+            fault = about(
+                dropped, "is a list, so every setting in it is ignored", why, "remove the [ ]"
             )
         case _:
             return
@@ -246,11 +263,11 @@ def invalid_module_input(dropped: Dropped) -> Faults:
 def _fails_validation(dropped: Dropped, is_volume: bool) -> Faults:
     if isinstance(reason := dropped.reason, FailsValidation) and reason.is_volume is is_volume:
         message = f"{reason.subject or dropped.setting.name} {reason.demand}"
-        why, changes = f"{reason.by} refuses it.", reason.changes
+        why, changes = f"{reason.by} rejects it.", reason.changes
         proposal = Proposal(reason.remedy, changes, replaces_nodes=False) if changes else None
         fault = about(dropped, "", why, reason.remedy, proposal)._replace(message=message)
         if not reason.is_sure:
-            why = f"{why} A release newer than eksnglint's data may accept it."
+            why = f"{why} It may be valid in a release newer than those that eksnglint knows."
             fault = fault._replace(why=why, severity="note")
         yield fault
 
@@ -274,7 +291,7 @@ def iam_role_arn_ignored(dropped: Dropped) -> Faults:
         why = f"The module creates its own role unless {creates.name} is false on the group."
         remedy = f"set {creates.name} = false on the group"
         if dropped.reason.cluster_has_one_too:
-            remedy += "; the module's own flag is for the cluster"
+            remedy += "; the module's top-level input of that name controls only the cluster's role"
     else:
         why = f"With {creates.name} = false the module attaches nothing to the role."
         remedy = "attach the policies where the role is declared"

@@ -73,7 +73,7 @@ def instance_store_not_advertised(group: NodeGroup, inventory: Inventory) -> Fau
         counted = f"the {data_gib(group)} GiB EBS volume" if data_gib(group) else "the EBS volume"
         message = f"user data moves pod storage to local NVMe, but Karpenter counts only {counted}"
         why = "Pods that would fit stay Pending, or Karpenter launches more nodes than they need."
-        undo = ", and remove this set-up" if group.os in _HOW_TO_USE else ""
+        undo = ", and remove this disk setup from the user data" if group.os in _HOW_TO_USE else ""
         yield Fault(place, message, why, f"set instanceStorePolicy: RAID0{undo}")
 
 
@@ -107,12 +107,12 @@ def instance_store_unused(group: NodeGroup, inventory: Inventory) -> Faults:
     )
     is_karpenter = group.kind == "karpenter"
     remedy = "set instanceStorePolicy: RAID0" if is_karpenter else _HOW_TO_USE[group.os]
-    why = "The disk is paid for and idle, while pods fill the EBS volume."
+    why = "You pay for a disk that stays idle while pods fill the EBS volume."
     yield Fault(
         group.instances.types.place,
         message,
         why,
-        f"{remedy}, or choose types without one",
+        f"{remedy}, or choose instance types without local NVMe",
         unless=(_PROVISIONER,),
     )
 
@@ -129,7 +129,11 @@ def instance_store_configured_twice(group: NodeGroup, inventory: Inventory) -> F
         message = f"local disks are set up here, and again by {first.name}"
         why = "The second attempt finds the disks in use, which can stop the node from joining."
         yield Fault(
-            second, message, why, f"keep only {first.name}", related=((first, "the other set-up"),)
+            second,
+            message,
+            why,
+            f"keep only {first.name}",
+            related=((first, "the disks are also set up here"),),
         )
 
 

@@ -21,7 +21,7 @@ _PASSING_TAINTS = ("node.cilium.io/", "agent-not-ready")
 _LAST_TO_TOLERATE_MASTER = (1, 28)
 
 
-_SEPARATE_CNI = Remedy("a VPC CNI of its own", software=("vpc-cni",))
+_SEPARATE_CNI = Remedy("a separately installed VPC CNI", software=("vpc-cni",))
 _ADDONS_MODULE = Remedy("the VPC CNI", software=("eks-blueprints-addons",))
 
 
@@ -45,12 +45,12 @@ def custom_ami_no_bootstrap(group: NodeGroup, inventory: Inventory) -> Faults:
     ):
         return
     why = (
-        "With a custom image EKS adds no bootstrap step, so the node "
-        "joins only if the image does it."
+        "EKS adds no bootstrap user data to a custom AMI, so the node joins only if the AMI "
+        "bootstraps itself."
     )
     message = f"{image_id.name} is set, but nothing in the user data joins the cluster"
     if group.launcher.tool is Tool.EKSCTL:
-        why = "eksctl refuses a custom image of this family without overrideBootstrapCommand."
+        why = "eksctl rejects a custom AMI of this family without overrideBootstrapCommand."
     # A stock image is known not to join by itself.
     is_sure = group.image.is_stock or group.launcher.tool is Tool.EKSCTL
     fault = Fault(image_id.place, message, why, group.template.user_data.join_advice)
@@ -63,7 +63,7 @@ def nodeconfig_incomplete(group: NodeGroup, inventory: Inventory) -> Faults:
     if _must_join_itself(group) and boot.node_config and boot.missing_cluster_details:
         missing = ", ".join(boot.missing_cluster_details)
         why = "Nothing else supplies them here, so nodeadm stops and the node never joins."
-        remedy = "give name, apiServerEndpoint, certificateAuthority and cidr under spec.cluster"
+        remedy = "set name, apiServerEndpoint, certificateAuthority and cidr under spec.cluster"
         if not boot.node_config.sites:
             remedy = "pass the cluster's name, endpoint, certificate and service CIDR to the module"
         elif group.kind == "managed":
@@ -118,7 +118,7 @@ def cni_not_before_compute(inventory: Inventory) -> Faults:
             continue
         unless = (REPLACEMENT_CNI, _SEPARATE_CNI, *[_ADDONS_MODULE] * (not cni.is_listed))
         state = "is installed only after the nodes" if cni.is_listed else "is not among the add-ons"
-        message = f"vpc-cni {state}, so on creation the nodes never become Ready"
+        message = f"vpc-cni {state}, so the nodes of a new cluster never become Ready"
         why = (
             "The cluster starts with no network plugin, and the apply waits for "
             "the group until it times out."

@@ -72,25 +72,38 @@ def _mismatches(image: NodeClassImage) -> Faults:
     if image.alias.value and image.alias.value != family:
         message = f"{stated}, but the alias is for {image.alias.value}"
         yield Fault(
-            image.family.place, message, "The API server refuses the pair.", "remove amiFamily"
+            image.family.place,
+            message,
+            "The API server rejects an amiFamily that differs from the alias.",
+            "remove amiFamily",
         )
     for name, os, is_narrowed in image.names:
         fits = os == family or (os, family[:7]) in ((OS.UBUNTU, "al2"), (OS.WINDOWS, "windows"))
         if os and not fits:
             message = f"{stated}, but this name selects {os.label} images"
             why = (
-                "The node gets user data for another system, never joins, "
-                "and is relaunched in a loop."
+                "The node gets user data for another operating system, never joins, and is "
+                "relaunched in a loop."
             )
             # Canonical decides which formats its images take, and may add one.
             severity: Severity | None = "warning" if os is OS.UBUNTU else None
             yield Fault(
-                name.place, message, why, "make the two agree, or use an alias", None, severity
+                name.place,
+                message,
+                why,
+                "make amiFamily match the AMI, or use an alias",
+                None,
+                severity,
             )
         elif not is_narrowed and _is_too_wide(name.value or ""):
-            message = f"{name.value} matches images of several systems or Kubernetes versions"
-            why = "Karpenter takes the newest, whatever it is for."
-            remedy = "use an alias, or a name with the system and the Kubernetes version"
+            message = (
+                f"{name.value} matches images of several operating systems or Kubernetes versions"
+            )
+            why = "Karpenter uses the newest match, even if it is for the wrong system or version."
+            remedy = (
+                "use an alias, or a name that includes the operating system and the Kubernetes "
+                "version"
+            )
             yield Fault(name.place, message, why, remedy, severity="warning")
 
 
@@ -123,7 +136,9 @@ def _misfiled_values(term: Requirement) -> Faults:
         if home := next((label for label in _NAMING_LABELS if value in _values_of(label)), None):
             message = f"{value} is a value of {home}, so it matches nothing under {key}"
             is_fatal = term.operator == "In" and len(strays) == len(values)
-            why = "The pool can never launch a node." if is_fatal else "The value has no effect."
+            why = (
+                "The NodePool can never launch a node." if is_fatal else "The value has no effect."
+            )
             remedy = f"remove it, or select on {home} instead"
             yield Fault(term.values.place, message, why, remedy)
             return
@@ -153,20 +168,22 @@ def karpenter_requirement_unknown(inventory: Inventory) -> Faults:
 
 
 def _unmet_requirements(pool: NodePool) -> Faults:
-    never = "The pool can never launch a node."
+    never = "The NodePool can never launch a node."
     for term in pool.requirements:
         key = term.key.value or ""
         if meant := _label_meant(key):
-            why = "Karpenter takes it for a label of your own, which rules out no instance type."
+            why = (
+                "Karpenter treats it as a custom label, so it does not restrict the instance types."
+            )
             if key.startswith(("karpenter.sh/", "karpenter.k8s.aws/")):
-                why = "The API server refuses unknown keys in Karpenter's own domains."
+                why = "The API server rejects unknown keys in Karpenter's own domains."
             message = f"{key} is not a label that Karpenter knows"
             yield Fault(term.key.place, message, why, f"use {meant}")
         elif slips := _misspelt_values(term):
             is_fatal = term.operator == "In" and slips.keys() == set(term.values.value or ())
             why = never if is_fatal else f"{' and '.join(slips)} matches nothing."
             remedy = f"use {' and '.join(dict.fromkeys(slips.values()))}"
-            yield Fault(term.values.place, f"no node has such a value of {key}", why, remedy)
+            yield Fault(term.values.place, f"this is not a valid value of {key}", why, remedy)
         else:
             yield from _misfiled_values(term)
     clashing = [term for term in pool.requirements if _contradicts(term, pool.requirements)]
@@ -192,8 +209,14 @@ def karpenter_budget_window_inverted(inventory: Inventory) -> Faults:
             windows = [(b.schedule.value or "", b.duration.value or "") for b in applying]
             if applying and all(map(_is_a_window, applying)) and covers_the_week(windows) is False:
                 message = f"outside this schedule, nothing limits the disruption of {reason} nodes"
-                why = "A budget only restricts while it is active; it does not open a window."
-                remedy = 'schedule nodes: "0" for the hours that you want to protect'
+                why = (
+                    "A budget limits disruption only while its schedule is active. It is not a "
+                    "maintenance window."
+                )
+                remedy = (
+                    'add a budget with nodes: "0" and a schedule for the hours that you want to '
+                    "protect"
+                )
                 yield Fault(applying[0].schedule.place, message, why, remedy, subject=pool.address)
 
 
@@ -226,12 +249,15 @@ def karpenter_outdated_field(dropped: Dropped) -> Faults:
         "has-version": "takes no version",
         "pruned": "is not a field",
     }[reason.problem]
-    why = "The object declares the v1 API, and this is how an earlier one had it."
+    why = "The object declares the v1 API, but this part is written for an earlier API version."
     remedy, changes = reason.advice.text, reason.advice.changes
     proposal = Proposal(remedy, changes, replaces_nodes=False) if changes else None
     fault = about(dropped, f"{effect} in v1", why, remedy, proposal)
     if reason.problem == "pruned":
-        why = "Strict validation, as kubectl's is, refuses the object; otherwise it is pruned."
+        why = (
+            "kubectl rejects the object, and tools without strict validation silently drop the "
+            "field."
+        )
         fault = fault._replace(why=why, severity="warning")
     yield fault
 
@@ -245,7 +271,7 @@ def karpenter_field_still_required(inventory: Inventory) -> Faults:
                 and reason.problem == "required-before"
             ):
                 effect = f"needs {' and '.join(reason.missing)} in v1"
-                why = "Karpenter requires it from 1.0 to 1.14; later ones give it a default."
+                why = "Karpenter requires it from 1.0 to 1.14; later releases give it a default."
                 fault = about(dropped, effect, why, reason.advice.text)._replace(
                     subject=pool.address
                 )

@@ -15,7 +15,7 @@ from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE
 from eksnglint.resources.inventory import Inventory
 
-_NEVER_JOINS = "The kubelet exits on it, so the node never joins."
+_NEVER_JOINS = "The kubelet exits at startup, so the node never joins."
 _API_EFFECTS = {
     "NoSchedule": "NO_SCHEDULE",
     "NoExecute": "NO_EXECUTE",
@@ -32,7 +32,7 @@ def restricted_node_label(group: NodeGroup, inventory: Inventory) -> Faults:
         # Only under these domains does an unresolved name leave the verdict open.
         is_open = HOLE in domain or (HOLE in label.key and not domain.startswith("node-role."))
         if not is_open and not facts.may_self_label(label.key):
-            message = f"a node may not give itself the label {label.key}"
+            message = f"the kubelet is not allowed to set the label {label.key}"
             yield Fault(
                 label.place,
                 message,
@@ -53,7 +53,9 @@ def redundant_capacity_label(group: NodeGroup, inventory: Inventory) -> Faults:
             and re.search(_CAPACITY_KEY, label.key)
             and not label.key.startswith("eks.amazonaws.com/")
         ):
-            message = f"{label.key} repeats what EKS already says in eks.amazonaws.com/capacityType"
+            message = (
+                f"{label.key} duplicates the label eks.amazonaws.com/capacityType, which EKS sets"
+            )
             why = "Nothing breaks, but the label ties the group to custom user data."
             yield Fault(
                 label.place, message, why, "select on EKS's label, or move this one to labels"
@@ -67,8 +69,8 @@ def kubelet_flag_removed(group: NodeGroup, inventory: Inventory) -> Faults:
         removed = facts.removed_in(option.name) if option.is_flag else None
         if removed and version and version >= removed:
             message = (
-                f"--{option.name} is gone from kubelet {dotted(removed)} on, and "
-                f"this group runs {dotted(version)}"
+                f"--{option.name} was removed in kubelet {dotted(removed)}, and this group runs "
+                f"{dotted(version)}"
             )
             yield Fault(option.place, message, _NEVER_JOINS, "delete the flag")
 
@@ -78,7 +80,11 @@ def control_plane_flag_on_node(group: NodeGroup, inventory: Inventory) -> Faults
     for option in group.boot.kubelet.options:
         if advice := facts.control_plane_advice(option.name):
             is_fatal = option.is_flag or (group.os is OS.BOTTLEROCKET and group.kind != "karpenter")
-            why = "The node refuses it, and never joins." if is_fatal else "The kubelet ignores it."
+            why = (
+                "The node rejects it, and never joins the cluster."
+                if is_fatal
+                else "The kubelet ignores it."
+            )
             message = f"{option.place.name} is an option of the control plane, not of the kubelet"
             yield Fault(option.place, message, why, f"delete it. {advice}")
 
@@ -110,12 +116,20 @@ def _misspelt(taint: Taint, subject: NodeGroup | str) -> Faults:
         start = typed.start + at
         change = ReplaceText(Span(typed.source, start, start + len(effect)), right, place)
     layer = "the EKS API" if taint.through_eks_api else "Kubernetes"
-    why = "The plan fails on it." if taint.through_eks_api else "It is refused, so no node joins."
+    why = (
+        "The plan fails on it."
+        if taint.through_eks_api
+        else "Kubernetes rejects the taint, so no node joins."
+    )
     # A value that is named elsewhere first may also serve a toleration, which spells it otherwise.
     is_private = len(place.sites) == 1 or all(
         site.key and site.key.text.strip('"') == place.name for site in place.sites
     )
-    held_back = "" if is_private else "the value may also serve a toleration"
+    held_back = (
+        ""
+        if is_private
+        else "a toleration may use the same value, and needs the Kubernetes spelling"
+    )
     proposal = Proposal(f"write {right}", (change,), replaces_nodes=False, held_back=held_back)
     yield Fault(
         place,

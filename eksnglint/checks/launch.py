@@ -6,7 +6,7 @@ from eksnglint.checks.registry import Fault, Faults, group_rule, stated
 from eksnglint.model.group import NodeGroup
 from eksnglint.resources.inventory import Inventory
 
-REFUSED = "AWS refuses it, so the apply fails."
+REFUSED = "AWS rejects it, so the apply fails."
 
 
 def is_set_under_a_dead_key(key: str, group: NodeGroup) -> bool:
@@ -32,10 +32,13 @@ def scaling_bounds(group: NodeGroup, inventory: Inventory) -> Faults:
             message = f"{stated(low)} is above {stated(high)}"
             fault = Fault(culprit.place, message, REFUSED, remedy, related=related)
             if desired in (low, high):
-                why = "AWS refuses it whenever the group is created or replaced."
+                why = "AWS rejects it whenever the group is created or replaced."
                 fault = fault._replace(why=why)
             if high is desired and not desired.value and group.scaling.omits_zero_desired_size:
-                why = "The 0 is left out, so the group starts at its minimum."
+                why = (
+                    "A desired size of 0 is not sent to AWS, so the group starts at its minimum "
+                    "size."
+                )
                 fault = fault._replace(why=why, severity="warning")
             yield fault
             return
@@ -60,12 +63,18 @@ def name_too_long(group: NodeGroup, inventory: Inventory) -> Faults:
 def duplicate_cluster_security_group(group: NodeGroup, inventory: Inventory) -> Faults:
     if (attaches := group.template.second_cluster_security_group).value:
         message = "nodes get two security groups that carry the cluster's tag"
-        why = "The load balancer controller expects one, and then registers no targets."
+        why = (
+            "The AWS Load Balancer Controller expects exactly one, and registers no targets if it "
+            "finds two."
+        )
         remedy = f"remove {attaches.name}, or set {group.keys.creates_node_security_group} = false"
         if group.template.kind == "outside":
             remedy = "attach only one of them, or remove the cluster's tag from your own"
         if group.kind == "karpenter":
-            why = f"The class selects by this tag, which the module puts on both. {why}"
+            why = (
+                "The EC2NodeClass selects security groups by this tag, which the module puts on "
+                f"both. {why}"
+            )
             remedy = "move it from tags to node_security_group_tags"
         yield Fault(attaches.place, message, why, remedy)
 

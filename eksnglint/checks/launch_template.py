@@ -39,7 +39,10 @@ _AL2023_METADATA_OPTIONS = {
 def never_asked_for(dropped: Dropped, reason: TemplateOff) -> Fault:
     """For a release that builds a template only when it is asked to."""
     switch = f"{reason.switch} = true"
-    why = f"Module {reason.opt_in_release} passes it on only in the template that {switch} builds."
+    why = (
+        f"Module {reason.opt_in_release} uses it only in the launch template that it creates when "
+        f"{switch}."
+    )
     remedy = "set it in the template you refer to" if reason.refers_to_one else f"set {switch}"
     return about(dropped, "has no effect", why, remedy)
 
@@ -55,17 +58,18 @@ def launch_template_setting_ignored(group: NodeGroup, inventory: Inventory) -> F
                 yield never_asked_for(dropped, reason)
             continue
         off = f"{reason.switch} = false"
-        why = f"With {off} the module builds no launch template to carry it."
+        why = f"With {off} the module creates no launch template, and this setting needs one."
         remedy = "set it in the launch template that the group refers to"
         if not reason.refers_to_one:
             off += f' and {reason.blank_name} = ""' if reason.blank_name else ""
             remedy = (
-                f"remove {off}, and give any {keys.disk_size} "
-                f"as {keys.mapped_size} in {keys.mappings}"
+                f"remove {off}, and move any {keys.disk_size} to {keys.mapped_size} in "
+                f"{keys.mappings}"
             )
             if group.access.ssh_key.asked and (access := group.access.block):
                 remedy += (
-                    f"; replace {access.name}, which a template rules out, with {keys.key_pair}"
+                    f"; replace {access.name}, which cannot be used with a launch template, with "
+                    f"{keys.key_pair}"
                 )
         if _asks_for_default_metadata_options(dropped, group):
             dropped = dropped._replace(changes_nothing=True)
@@ -96,11 +100,15 @@ def security_group_rules_ignored(inventory: Inventory) -> Faults:
             if len(cluster.groups) < len(inventory.groups):
                 continue
             why = (
-                f"With {reason.switch} = false no group has the template that attaches the node "
-                "security group. Nodes get the cluster's primary one, with open egress."
+                f"With {reason.switch} = false no group has the launch template that attaches the "
+                "node security group. Nodes get the cluster's primary security group instead, "
+                "which allows all egress."
             )
-            remedy = "let the module build the template, or put the rules on the primary group"
-            fault = about(dropped, "reaches no node", why, remedy)
+            remedy = (
+                "let the module create the launch template, or put the rules on the primary "
+                "security group"
+            )
+            fault = about(dropped, "does not apply to any node", why, remedy)
             fault = fault._replace(severity="warning", unless=(OTHER_CAPACITY,))
             yield from (fault._replace(subject=group) for group in cluster.groups)
 
@@ -109,23 +117,32 @@ def security_group_rules_ignored(inventory: Inventory) -> Faults:
 def launch_template_reference_broken(dropped: Dropped) -> Faults:
     match dropped.reason:
         case BrokenReference("own-template-wins", creates, change=change):
-            why = f"The module builds and attaches its own template unless {creates} is false."
-            remedy = f"add {creates} = false, which loses every template setting on this group"
-            held_back = "the group would lose every template setting"
+            why = (
+                f"The module creates and attaches its own launch template unless {creates} is "
+                "false."
+            )
+            remedy = (
+                f"add {creates} = false, and move this group's launch template settings into your "
+                "own template"
+            )
+            held_back = "the group would lose every setting in the module's launch template"
             proposal = change and Proposal(remedy, (change,), held_back=held_back)
             yield about(dropped, "is never attached", why, remedy, proposal)
         case BrokenReference("none-attached", creates, no_template=no_template):
             why = f"With {no_template}, no template is attached at all."
-            remedy = f"set {creates} = false in place of {no_template}"
+            remedy = f"set {creates} = false instead of {no_template}"
             yield about(dropped, "is never attached", why, remedy)
         case BrokenReference(problem, _, reference, no_template):
-            why = f"The group still asks for a template, and {reference} is empty."
+            why = f"The group still uses a launch template, but {reference} is empty."
             if problem == "no-name":
-                why = "The group asks for a template named after its key, which nothing creates."
+                why = (
+                    "The group refers to a launch template named after its key, which nothing "
+                    "creates."
+                )
             remedy = f"remove it, or set {reference}"
             if no_template:
                 remedy += f"; for no template at all set {no_template}, {_LOSES}"
-            effect = "is false with no template to attach, so the apply fails"
+            effect = "is false, but there is no launch template to attach, so the apply fails"
             yield about(dropped, effect, why, remedy)
 
 
@@ -136,20 +153,20 @@ def launch_template_conflict(group: NodeGroup, inventory: Inventory) -> Faults:
         return
     for dropped in group.dropped:
         if isinstance(dropped.reason, BesideTemplate):
-            effect = f"cannot be set beside {dropped.reason.template_key}"
+            effect = f"cannot be used with {dropped.reason.template_key}"
             yield about(
-                dropped, effect, "eksctl refuses the file.", "move it into the launch template"
+                dropped, effect, "eksctl rejects the file.", "move it into the launch template"
             )
     # The provider does not send a size of 0.
     if (size := group.request.disk_size).surely_asked and size.value != 0:
         device = group.data_volume.device if group.data_volume else "the data volume"
-        message = f"{stated(size)} cannot be set beside a launch template"
-        remedy = f"remove it, and give {device} that {keys.mapped_size} in the template"
+        message = f"{stated(size)} cannot be used with a launch template"
+        remedy = f"remove it, and set {keys.mapped_size} for {device} in the launch template"
         if not (inventory.encrypts_by_default or (group.data_volume and group.data_volume.mapping)):
             remedy += ", with encrypted = true"
         yield Fault(size.place, message, REFUSED, remedy)
     if group.access.ssh_key.surely_asked and (access := group.access.block):
-        message = f"{access.name} cannot be set beside a launch template"
+        message = f"{access.name} cannot be used with a launch template"
         remedy = f"remove it, and use {keys.key_pair} with a security group"
         yield Fault(access, message, REFUSED, remedy)
     types, single = group.instances.types, template.instance_type
@@ -159,7 +176,8 @@ def launch_template_conflict(group: NodeGroup, inventory: Inventory) -> Faults:
         yield Fault(types.place, message, REFUSED, "keep one of the two", related=related)
     elif types.value and single.surely_asked and template.kind == "outside":
         message = (
-            f"the template sets an instance type, and the group sends its default, {types.value[0]}"
+            "the launch template sets an instance type, which conflicts with the group's default, "
+            f"{types.value[0]}"
         )
         yield Fault(single.place, message, REFUSED, f"move it to the group's {types.name}")
     for name, setting in template.prohibited:
@@ -184,7 +202,10 @@ def mapping_without_device(group: NodeGroup, inventory: Inventory) -> Faults:
             key = mapping.device.name
             if _is_misspelt(mapping.device.place, group):
                 continue
-            message = f"this mapping has no {key}, so its {mapping.size.name} reaches no volume"
+            message = (
+                f"this mapping has no {key}, so its {mapping.size.name} does not apply to any "
+                "volume"
+            )
             remedy = f"set {key}" if data.mapping else f"set {key} to {data.device}"
             yield Fault(mapping.place.at_key(), message, help=remedy)
 
@@ -194,7 +215,10 @@ def launch_template_latest_drift(group: NodeGroup, inventory: Inventory) -> Faul
     version, keys = group.template.version, group.keys
     numbers = {"$Latest": keys.latest_template_version, "$Default": keys.default_template_version}
     if group.kind == "managed" and group.template.attached and version.value in numbers:
-        why = "EKS stores the number that it stands for, so the two never match."
+        why = (
+            "EKS stores the version number instead of this name, so the state never matches the "
+            "configuration."
+        )
         message = f"{stated(version)} shows as a change in every plan"
         remedy = f"set {version.name} to the template's {numbers[version.value]}"
         yield Fault(version.place, message, why, remedy)

@@ -14,18 +14,22 @@ from eksnglint.resources.inventory import Inventory
 def module_depends_on(inventory: Inventory) -> Faults:
     for deferral in deferrals(inventory):
         inside = "the EKS module inside this one" if deferral.is_inherited else "the module"
-        remedy = "remove depends_on, and pass the module a value from what it must wait for"
+        remedy = (
+            "remove depends_on, and pass the module an attribute of the resource that it must "
+            "wait for"
+        )
         yield Fault(
             deferral.place,
-            f"depends_on defers the partition lookup of {inside}",
-            "Whenever a dependency has a change pending, the policy ARNs are unknown and their "
-            "attachments are replaced, so the module's roles lose their permissions meanwhile.",
+            f"depends_on defers the aws_partition data source of {inside} until apply",
+            "Whenever a dependency has a pending change, the policy ARNs are unknown at plan "
+            "time. Terraform then replaces the policy attachments, and the module's roles briefly "
+            "lose their permissions.",
             "; or ".join(filter(None, [remedy, deferral.other_remedy])),
             subject=deferral.address,
         )
 
 
-_KARPENTER = Remedy("Karpenter, beside which the tag may be left over,", software=("karpenter",))
+_KARPENTER = Remedy("Karpenter in place of Cluster Autoscaler", software=("karpenter",))
 _CLUSTER_AUTOSCALER = Remedy("Cluster Autoscaler", software=("cluster-autoscaler",))
 
 
@@ -42,7 +46,7 @@ def desired_size_fights_autoscaler(group: NodeGroup, inventory: Inventory) -> Fa
         has_autoscaler = inventory.autoscalers or find(inventory, _CLUSTER_AUTOSCALER)
         yield Fault(
             desired.place.at_key(),
-            f"Cluster Autoscaler resizes this group, and each apply puts {desired.name} back",
+            f"Cluster Autoscaler resizes this group, and each apply resets {desired.name}",
             "An apply under load removes the nodes that the autoscaler has added.",
             f"add lifecycle {{ ignore_changes = [{tracked.path}] }} to the resource",
             unless=() if has_autoscaler else (_KARPENTER,),
@@ -57,7 +61,7 @@ def volume_outlives_node(group: NodeGroup, inventory: Inventory) -> Faults:
             held_back = "volumes that are kept today would be deleted"
             yield Fault(
                 deleted.place,
-                f"{deleted.name} is false, so each node that goes leaves its volume behind",
+                f"{deleted.name} is false, so each terminated node leaves its volume behind",
                 "No later node attaches it, and it is billed until someone deletes it.",
                 remedy,
                 Proposal(remedy, (SetValue(deleted.place, True),), held_back=held_back),

@@ -42,17 +42,17 @@ def max_pods_exceeds_addresses(group: NodeGroup, inventory: Inventory) -> Faults
         return
     limit, name = short[0]
     allowed = len(group.launched_types)
-    others = f" ({len(short)} of the {allowed} allowed types fall short)" * (len(short) > 1)
+    others = f" ({len(short)} of the {allowed} allowed types have too few)" * (len(short) > 1)
     why = f"vpc-cni has no prefix delegation here, so {_STUCK}."
     remedy = 'set ENABLE_PREFIX_DELEGATION to "true" in the env of vpc-cni, or leave max pods unset'
     if cni.uses_prefixes:
-        why = f"Only Nitro instances take prefixes, and {name} is not one, so {_STUCK}."
+        why = f"Only Nitro instances support prefix delegation, and {name} is not one, so {_STUCK}."
         remedy = "allow only Nitro instance types, or leave max pods unset"
     elif cni.custom_networking.value:
         why += " With custom networking, the first network interface serves no pods."
     yield Fault(
         asked.place,
-        f"max pods is {asked.value}, but {name} has addresses for only {limit} pods{others}",
+        f"max pods is {asked.value}, but {name} has IP addresses for only {limit} pods{others}",
         why,
         remedy,
         related=((cni.place, "vpc-cni"),),

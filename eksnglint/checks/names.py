@@ -51,7 +51,7 @@ def ami_type_unknown(group: NodeGroup, inventory: Inventory) -> Faults:
     if not (name := written.value) or name == "CUSTOM" or amis.ami_type(name):
         return
     message = f'"{name}" is not an AMI type'
-    why = "Only an exact name is taken, so the plan fails."
+    why = "The name must match exactly, so the plan fails."
     only_picks_format = group.image.custom and not group.request.ami_type.given
     if only_picks_format:
         why = (
@@ -60,7 +60,7 @@ def ami_type_unknown(group: NodeGroup, inventory: Inventory) -> Faults:
         )
     if meant := ami_type_meant(name):
         is_respelling = _letters(meant) == _letters(name)
-        held_back = "" if is_respelling else "another type may have been meant"
+        held_back = "" if is_respelling else "you may have meant a different AMI type"
         change = SetValue(written.place, meant)
         proposal = Proposal(f'write "{meant}"', (change,), held_back=held_back)
         fault = Fault(written.place, message, why, proposal.description, proposal)
@@ -80,7 +80,11 @@ def _unknown_size(name: str, place: Place, why: str) -> Fault | None:
     family, _, size = (f"{parts[1]}.{parts[2]}" if parts else tidied).partition(".")
     if not (sizes := instances.sizes_of(family)) or (size in sizes and name == f"{family}.{size}"):
         return None
-    remedy = f"write {family}.{size}" if size in sizes else f"{family} comes as {', '.join(sizes)}"
+    remedy = (
+        f"write {family}.{size}"
+        if size in sizes
+        else f"the sizes of {family} are {', '.join(sizes)}"
+    )
     return Fault(place, f'there is no instance type "{name}"', why, remedy)
 
 
@@ -89,7 +93,7 @@ def unknown_instance_type(group: NodeGroup, inventory: Inventory) -> Faults:
     if group.kind != "karpenter":
         types = group.instances.types
         place = types.place if types.value else group.template.instance_type.place
-        why = "The group cannot be created, which shows only after the cluster is built."
+        why = "Creating the group fails, but only after the cluster has been created."
         yield from filter(None, (_unknown_size(name, place, why) for name in group.allowed_types))
 
 

@@ -70,7 +70,10 @@ def system_pod_blocks_scale_down(inventory: Inventory) -> Faults:
                 f"{workload.name} runs in kube-system with no PodDisruptionBudget, so "
                 "its nodes are never scaled down"
             )
-            why = "Before 1.33, Cluster Autoscaler evicts no such pod."
+            why = (
+                "Before 1.33, Cluster Autoscaler does not evict kube-system pods that have no "
+                "PodDisruptionBudget."
+            )
             remedy = "add a PodDisruptionBudget with maxUnavailable: 1"
             if workload.replicas.value == 1:
                 remedy += (
@@ -168,7 +171,7 @@ def pdb_blocks_drain(inventory: Inventory) -> Faults:
                 message += " while its HPA is at minReplicas"
             why = "Its nodes cannot be drained, so scale-down and node group updates stall."
             remedy = "use maxUnavailable: 1, or run more replicas"
-            related = ((count.place, "the workload's size"),)
+            related = ((count.place, "the workload's replica count"),)
             is_count = setting is budget.min_available and setting.value != "100%"
             yield Fault(
                 setting.place,
@@ -187,7 +190,7 @@ def hpa_behavior_unsupported(inventory: Inventory) -> Faults:
     for scaler in inventory.pod_autoscalers:
         api = scaler.api_version.value
         if scaler.behavior and api in ("autoscaling/v1", "autoscaling/v2beta1"):
-            why = "The object is refused, or the field is dropped."
+            why = "The object is rejected, or the field is dropped."
             yield Fault(
                 scaler.behavior,
                 f"{api} has no behavior field",

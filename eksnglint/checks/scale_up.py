@@ -72,21 +72,21 @@ def mixed_instance_sizes(group: NodeGroup, inventory: Inventory) -> Faults:
             f"{t.name} ({t.vcpu} vCPU, {t.memory_mib / 1024:g} GiB)" for t in (types[0], types[-1])
         )
         why = (
-            "Cluster Autoscaler assumes one shape for a group, so it "
-            "adds too few nodes or too many."
+            "Cluster Autoscaler assumes that all nodes in a group have the same CPU and memory, "
+            "so it adds too few nodes or too many."
         )
         yield Fault(
             group.instances.types.place,
             f"one group mixes {small} and {large}",
             why,
-            "give each shape a group",
+            "use a separate group for each instance size",
         )
 
 
 @group_rule("spot-without-interruption-handling")
 def spot_without_interruption_handling(group: NodeGroup, inventory: Inventory) -> Faults:
     if group.kind == "self-managed" and group.instances.spot.asked:
-        message = "this self-managed group runs Spot, and no termination handler is in sight"
+        message = "this self-managed group runs Spot, and no termination handler was found"
         why = "Pods on a reclaimed node wait five minutes before they are rescheduled."
         remedy = (
             "use a managed group, install aws-node-termination-handler, "

@@ -29,9 +29,9 @@ def disk_size_ignored(group: NodeGroup, inventory: Inventory) -> Faults:
             continue
         size, actual, volume = dropped.setting, data_gib(group), group.data_volume
         template = "its own" if group.template.kind == "generated" else "a"
-        why = f"The module attaches {template} launch template, and then drops {size.name}."
+        why = f"The module ignores {size.name} when it attaches {template} launch template."
         if dropped.reason.reference:
-            why = f"With {dropped.reason.reference}, the module drops {size.name}."
+            why = f"The module ignores {size.name} when {dropped.reason.reference} is set."
         mapped = volume.size.place.sites if volume else ()
         same_words = [s.value.text for s in mapped] == [s.value.text for s in size.place.sites]
         if (actual is not None and size.value == actual) or same_words:
@@ -100,7 +100,7 @@ def bottlerocket_wrong_volume(group: NodeGroup, inventory: Inventory) -> Faults:
     if on_instance_store(group):
         # The space is wasted all the same, but containers are not short of it.
         message = f"{size} GiB goes to Bottlerocket's OS volume, {system.device}, and is never used"
-        why = "Its OS needs little, and containers use the instance store."
+        why = "The OS needs little space, and containers use the instance store."
         yield fault._replace(message=message, why=why, severity="warning")
     elif actual and size <= actual:
         remedy = repairs.shrink_os_volume(group, system, f", and size {data.device} for containers")
@@ -186,9 +186,12 @@ def unencrypted_data_volume(group: NodeGroup, inventory: Inventory) -> Faults:
         return
     remedy, proposal = repairs.encrypt(group, _is_size_misplaced(group, inventory))
     place, message = group.call, "this configuration does not encrypt the nodes' data volume"
-    why = "No volume is mapped, so the account's default decides."
+    why = "There is no block device mapping, so encryption depends on the account's default."
     if volume is None and encrypts_none:
-        place, why = template.devices[0].encrypted.place, "No mapping asks for encryption."
+        place, why = (
+            template.devices[0].encrypted.place,
+            "No block device mapping enables encryption.",
+        )
     elif volume and not maps_nothing:
         message = f"this configuration does not encrypt {volume.device}, which holds container data"
         place = (
@@ -196,12 +199,16 @@ def unencrypted_data_volume(group: NodeGroup, inventory: Inventory) -> Faults:
             if volume.mapping
             else template.devices[0].place.parent or group.place
         )
-        why = "Its mapping does not ask for encryption." if volume.mapping else "It is not mapped."
+        why = (
+            "Its block device mapping does not enable encryption."
+            if volume.mapping
+            else "It has no block device mapping."
+        )
         if group.kind == "karpenter":
-            why += " Any blockDeviceMappings replaces Karpenter's encrypted defaults."
+            why += " Setting blockDeviceMappings replaces all of Karpenter's encrypted defaults."
     is_unspoken = bool(template.devices) and all(map(_is_the_launchers_own, template.devices))
     if is_unspoken:
-        why = "The group says nothing of its volumes, so the account's default decides."
+        why = "The group has no volume settings, so encryption depends on the account's default."
     severity: Severity | None = "note" if maps_nothing or is_unspoken else None
     if _images_are_on_local_disks(group):
         message, severity = "this configuration does not encrypt the nodes' EBS volume", "note"

@@ -47,10 +47,14 @@ def wrong_format(group: NodeGroup) -> tuple[str, str] | None:
             "write TOML settings",
         )
     if group.os in ANY_AMAZON_LINUX and format in ("toml", "powershell"):
-        return f"the node runs {system}, but {is_given}", "use the image that it was written for"
+        return (
+            f"the node runs {system}, but {is_given}",
+            "use the operating system that the user data was written for",
+        )
     if group.os in ANY_AMAZON_LINUX and _is_merged_by_eks(group) and format != "mime":
         message = (
-            f"EKS takes only MIME multipart user data for {system}, but this is {_FORMATS[format]}"
+            f"EKS accepts only MIME multipart user data for {system}, but this is "
+            f"{_FORMATS[format]}"
         )
         return message, "wrap it in a MIME multipart archive, as cloudinit_config does"
     return None
@@ -60,12 +64,14 @@ def wrong_format(group: NodeGroup) -> tuple[str, str] | None:
 def user_data_ignored(dropped: Dropped) -> Faults:
     match dropped.reason:
         case NotRendered(format, switch, advice):
-            prints = f"prints it only with {switch}" if switch else "never prints it"
+            prints = (
+                f"includes this input only with {switch}" if switch else "never includes this input"
+            )
             why = f"The module renders {format.label} user data here, which {prints}."
             yield about(dropped, "never reaches the node", why, advice)
         case NoScripts(os, instead):
             yield about(
-                dropped, f"cannot run on {os.label}", "eksctl refuses the file.", f"use {instead}"
+                dropped, f"cannot run on {os.label}", "eksctl rejects the file.", f"use {instead}"
             )
         case TemplateOff() as reason if reason.opt_in_release and dropped.is_user_data:
             yield never_asked_for(dropped, reason)
@@ -79,14 +85,16 @@ def node_config_part_ignored(group: NodeGroup, inventory: Inventory) -> Faults:
             remedy = "merge it into the first, or give it a MIME part of its own"
             yield Fault(place, "this document never reaches the node", why, remedy)
         elif problem == "unknown-mount":
-            why = "nodeadm passes over names that it does not know."
-            yield Fault(place, "this entry of disabledMounts names no mount", why, advice.text)
+            why = "nodeadm ignores names that it does not know."
+            yield Fault(
+                place, "this entry of disabledMounts is not a known mount", why, advice.text
+            )
         else:
-            why = "nodeadm and the kubelet pass over keys that they do not know."
-            proposal = Proposal(advice.text, advice.changes, unsafe="what nodes get")
+            why = "nodeadm and the kubelet ignore keys that they do not know."
+            proposal = Proposal(advice.text, advice.changes, unsafe="node settings")
             fault = Fault(place, f"{place.name} is not a NodeConfig key here", why, advice.text)
             if not is_sure:
-                why += " A release newer than eksnglint's data may know this one."
+                why += " This key may be valid in a release newer than those that eksnglint knows."
                 fault = fault._replace(why=why, severity="note")
             yield fault._replace(proposal=proposal if advice.changes else None)
 
@@ -106,17 +114,17 @@ def user_data_wrong_format(group: NodeGroup, inventory: Inventory) -> Faults:
         )
         return
     if group.os is OS.AL2023 and boot.bootstrap_call:
-        why = "There the script is a stub that exits with an error; nodeadm joins the node."
+        why = "On AL2023, bootstrap.sh only exits with an error. nodeadm joins the node instead."
         message = "the node runs AL2023, but its user data calls bootstrap.sh"
         yield Fault(
-            boot.bootstrap_call, message, why, advice or "give the settings in a NodeConfig"
+            boot.bootstrap_call, message, why, advice or "move the settings to a NodeConfig"
         )
     for place in boot.skipped_node_configs:
         if group.os is OS.AL2:
             message, remedy = "the node runs AL2, which does not read a NodeConfig", "use AL2023"
         else:
             message = "this NodeConfig is skipped, as its MIME part has another content type"
-            remedy = "give the part the type application/node.eks.aws"
+            remedy = "set the part's Content-Type to application/node.eks.aws"
             if group.launcher.tool is Tool.EKSCTL:
                 message = "this NodeConfig is run as a shell script"
                 remedy = "move it to overrideBootstrapCommand"
@@ -137,13 +145,13 @@ def _severity(error: UserDataError, group: NodeGroup) -> Severity | None:
 def user_data_invalid(group: NodeGroup, inventory: Inventory) -> Faults:
     for error in () if wrong_format(group) else group.boot.syntax_errors:
         remedy = (
-            "drop this header, and put its keys before any other table"
+            "remove this table header, and put its keys before any other table"
             if error.reopens_table
             else error.remedy or "correct the syntax"
         )
         why = (
-            "The apply fails, or the node never joins. `eksnglint show "
-            "--show-user-data --format json` has the whole text."
+            "The apply fails, or the node never joins. `eksnglint show --show-user-data --format "
+            "json` prints the rendered user data."
         )
         if severity := _severity(error, group):
             yield Fault(error.place, error.message, why, remedy, severity=severity)
@@ -155,9 +163,9 @@ def bottlerocket_unknown_setting(group: NodeGroup, inventory: Inventory) -> Faul
         place, setting = dropped.setting.place, dropped.reason
         if not isinstance(setting, UnknownSetting):
             continue
-        why = "Bottlerocket refuses it, so the node never joins."
+        why = "Bottlerocket rejects it, so the node never joins."
         if not setting.path.startswith("settings."):
-            why = "Only what is under settings has any effect."
+            why = "Bottlerocket reads only keys under [settings]."
         elif (
             group.kind == "karpenter"
             and setting.path.startswith("settings.kubernetes.")
@@ -188,7 +196,7 @@ def bottlerocket_unknown_setting(group: NodeGroup, inventory: Inventory) -> Faul
                 remedy = f"put them under {header}"
             yield fault._replace(help=remedy)
         else:
-            remedy = "check the name; if it is newer than eksnglint's data, suppress this"
+            remedy = "check the name; if the setting is newer than eksnglint, suppress this finding"
             yield fault._replace(help=remedy, severity="warning")
 
 
@@ -201,7 +209,7 @@ def bottlerocket_setting_type(group: NodeGroup, inventory: Inventory) -> Faults:
         message = (
             f"{setting.path} takes {setting.expected} values, but this is of type {setting.found}"
         )
-        fault = Fault(place, message, "Bottlerocket refuses it, so the node never joins.")
+        fault = Fault(place, message, "Bottlerocket rejects it, so the node never joins.")
         if setting.only_for_karpenter:
             fault = fault._replace(
                 why="Karpenter reads it as a string, and launches nothing.", severity="warning"

@@ -19,9 +19,9 @@ def versions_beyond_the_data(inventory: Inventory) -> Iterator[Notice]:
     for plane in control_planes(inventory):
         if plane.version and plane.version > kubernetes.newest():
             message = (
-                f"Kubernetes {dotted(plane.version)} is newer than eksnglint's data, which ends at "
-                f"{dotted(kubernetes.newest())}, so its images, kubelet flags and supported "
-                "Karpenter releases are not checked"
+                f"Kubernetes {dotted(plane.version)} is newer than {dotted(kubernetes.newest())}, "
+                "the newest version that eksnglint knows, so its images, kubelet flags and "
+                "supported Karpenter releases are not checked"
             )
             yield Notice.at(plane.place.in_own_code().span, message)
 
@@ -71,7 +71,7 @@ def _mismatch(component: Component, control_plane: Minor) -> Faults:
             setting.place,
             f"Kubernetes {cluster} needs Karpenter {dotted(oldest)} or later, "
             f"and this is {dotted(version)}",
-            "Karpenter's compatibility matrix does not support the pair.",
+            "Karpenter's compatibility matrix does not list this combination.",
             f"upgrade Karpenter and its CRDs to {dotted(oldest)} or later",
         )
     elif name == "Cluster Autoscaler" and version != control_plane:

@@ -113,7 +113,10 @@ def _size_conflict(group: NodeGroup, volume: Volume, size: Setting[int]) -> str:
     is_inherited = all(step is not group.place for step in volume.mapping.place.lineage())
     if is_inherited and size.place.parent is group.place and size.given and volume.size.given:
         return ""
-    return f"{volume.device} is mapped with a size too, and only one can stand"
+    return (
+        f"{volume.device} also has a size in its block device mapping, so you must choose which "
+        "to keep"
+    )
 
 
 def remove_spare_size(group: NodeGroup, size: Setting[int], feeds_mapping: bool) -> Repair:
@@ -124,7 +127,7 @@ def remove_spare_size(group: NodeGroup, size: Setting[int], feeds_mapping: bool)
     # An expression may give another size tomorrow, which removing it would hide.
     remedy, proposal = resize(group, size)
     if proposal and not proposal.held_back:
-        reason = "the expression gives the size that the volume has anyway, for now"
+        reason = "the expression equals the volume's current size, but may give another size later"
         proposal = proposal._replace(held_back=reason, is_needless=True)
     return remedy, proposal
 
@@ -194,13 +197,13 @@ def encrypt(group: NodeGroup, is_size_misplaced: bool) -> Repair:
     # A new mapping of the image's size would have to be changed again, or would hide the mistake.
     if is_size_misplaced:
         remedy = f"point the mapping that has the size at {volume.device}, and encrypt it"
-        waits_for = "the size is on another device, which has to be mended first"
+        waits_for = "the size is set on the wrong device, which has to be corrected first"
     elif not (size := group.asked_disk_size).unset:
         is_too_small = (size.value or math.inf) < (volume.size.value or 0)
         remedy = (
             advice.text if is_too_small else template.editor.provide(wish._replace(size=size)).text
         )
-        waits_for = f"it comes with the fix for {size.name}"
+        waits_for = f"the fix for {size.name} also encrypts the volume"
     else:
         return advice.text, proposal
     return remedy, proposal and proposal._replace(changes=(), held_back=waits_for)

@@ -64,7 +64,7 @@ class _Commands(click.Group):
         is_path = DISK.exists(first)
         is_own = first in _COMMANDS or first in _OWN_OPTIONS
         if not is_own and not is_path and first.isalpha() and (meant := nearest(first, _COMMANDS)):
-            ctx.fail(f"{first} is no command, file or folder; did you mean `eksnglint {meant}`?")
+            ctx.fail(f"{first} is not a command, file or folder; did you mean `eksnglint {meant}`?")
         if not is_own and not (ctx.resilient_parsing and not args):
             args = ["check", *args]
         # Terraform lets the later of `-var` and `-var-file` win, and click forgets the order.
@@ -87,8 +87,10 @@ class _Commands(click.Group):
 def main() -> None:
     """Find EKS node-group settings that do nothing, or stop nodes from joining.
 
-    With no command, `check` runs, and `eksnglint --fix` writes the fixes that it can verify.
-    Exit status: 0 clean, 1 findings, 2 wrong usage or bad input.
+    The default command is `check`, so `eksnglint .` lints the current folder and
+    `eksnglint --fix` applies fixes. `eksnglint explain RULE` describes a finding's rule.
+
+    Exit status: 0 no findings, 1 findings, 2 wrong usage or an input that could not be read.
     """
     # A run is short and keeps most of what it makes, so collecting often, or on exit, is waste.
     gc.set_threshold(100_000)

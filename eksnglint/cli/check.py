@@ -42,24 +42,27 @@ from eksnglint.report.wording import printable
     multiple=True,
     metavar="RULES",
     shell_complete=complete_rule,
-    help="Leave these rules out.",
+    help="Do not run these rules.",
 )
 @click.option(
     "--fail-on",
     type=click.Choice(FAIL_ON),
-    help="The least severity that exits 1. Default: warning.",
+    help="Exit 1 on a finding of this severity or higher. Default: warning.",
 )
 @click.option(
     "--fail-on-unchecked",
     is_flag=True,
     help="Exit 1 if anything could not be checked, or there are no node groups.",
 )
-@click.option("--fix", is_flag=True, help="Write the fixes that can be verified.")
-@click.option("--diff", is_flag=True, help="Print those fixes as a patch, and write nothing.")
+@click.option("--fix", is_flag=True, help="Apply the fixes that pass verification.")
+@click.option("--diff", is_flag=True, help="Print the fixes as a patch, without changing any file.")
 @click.option(
     "--unsafe-fixes",
     is_flag=True,
-    help="Let --fix and --diff change network access, IAM, capacity or scheduling.",
+    help=(
+        "With --fix or --diff, include fixes that change network access, IAM, capacity or "
+        "scheduling."
+    ),
 )
 @click.option(
     "--baseline", type=click.Path(dir_okay=False), help="Hide the findings listed in this file."
@@ -67,18 +70,20 @@ from eksnglint.report.wording import printable
 @click.option(
     "--write-baseline",
     type=click.Path(dir_okay=False),
-    help="Accept today's findings into this file.",
+    help="Save the current findings to this file as a baseline.",
 )
 def check(**given: Any) -> None:
     """Lint PATHS: folders, files, or `-` for Kubernetes YAML on standard input."""
     if sum(map(bool, (given["fix"], given["diff"], given["write_baseline"]))) > 1:
-        raise UsageError("give only one of --fix, --diff and --write-baseline")
+        raise UsageError("pass only one of --fix, --diff and --write-baseline")
     if given["kubernetes"] and (given["fix"] or given["diff"] or given["write_baseline"]):
-        raise UsageError("--kubernetes does not go with --fix, --diff or --write-baseline")
+        raise UsageError("--kubernetes cannot be used with --fix, --diff or --write-baseline")
     if given["unsafe_fixes"] and not (given["fix"] or given["diff"]):
-        raise UsageError("--unsafe-fixes goes with --fix or --diff")
+        raise UsageError("--unsafe-fixes requires --fix or --diff")
     if given["fix"] and given["stdin_filename"]:
-        raise UsageError("--fix cannot write text that is not saved; --diff prints the patch")
+        raise UsageError(
+            "--fix cannot be used with --stdin-filename; use --diff to print the patch"
+        )
     terminal = Terminal(given["color"])
     run = start(terminal, given)
     accepted = run.baseline(given["baseline"], is_being_written=bool(given["write_baseline"]))
@@ -95,7 +100,10 @@ def check(**given: Any) -> None:
             write_file(file, baseline.render(masked(run.findings(outcomes), run.options), file))
             accepted = run.baseline(file)
         elif file:
-            click.echo(f"{printable(file)} is not written, as the run is incomplete.", err=True)
+            click.echo(
+                f"{printable(file)} was not written, because some inputs could not be read.",
+                err=True,
+            )
         result = run.check(outcomes, accepted)
     result = masked(result, run.options)
     try:

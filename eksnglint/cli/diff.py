@@ -21,7 +21,10 @@ def _of_plan(given: dict[str, Any]) -> DiffResult:
 
     about_code = ("paths", "var", "var_file", "workspace", "environment", "module_path")
     if given["base"] != "HEAD" or any(given[name] for name in about_code):
-        raise UsageError("a plan holds both sides, so --plan takes no path, revision or variable")
+        raise UsageError(
+            "--plan cannot be used with paths, --base or variables: the plan already has the old "
+            "and new values"
+        )
     return of_plan(given["plan"], options_of(given))
 
 
@@ -36,7 +39,7 @@ def _of_plan(given: dict[str, Any]) -> DiffResult:
 @click.option(
     "--plan",
     type=click.Path(dir_okay=False, allow_dash=True, readable=False),
-    help="Read the changes from what `terraform show -json` gives for a plan.",
+    help="Read the changes from a plan, as printed by `terraform show -json`.",
 )
 @click.option("--format", type=click.Choice(changes.FORMATS), default="text", help="Default: text.")
 @output_option
@@ -44,10 +47,10 @@ def _of_plan(given: dict[str, Any]) -> DiffResult:
     "--fail-on",
     type=click.Choice([*STEPS[1:], "never"]),
     default="never",
-    help="The least effect that exits 1. Default: never.",
+    help="Exit 1 on this effect or a more disruptive one. Default: never.",
 )
 def diff(**given: Any) -> None:
-    """Say what applying the working tree does to the nodes in PATHS."""
+    """Show what applying your changes would do to the nodes in PATHS."""
     if "-" in given["paths"]:
         raise UsageError("diff compares files with a revision, so it cannot read standard input")
     terminal = Terminal(given["color"])

@@ -30,12 +30,12 @@ color_option = click.option(
     "--color",
     type=click.Choice(["auto", "always", "never"]),
     default="auto",
-    help="Default: on a terminal, unless NO_COLOR is set.",
+    help="Default: auto, which colors a terminal unless NO_COLOR is set.",
 )
 config_option = click.option(
     "--config",
     type=click.Path(dir_okay=False, readable=False),
-    help="Use this in place of the nearest .eksnglint.yaml.",
+    help="Use this file instead of the nearest .eksnglint.yaml.",
 )
 policies_option = click.option(
     "--policies",
@@ -46,7 +46,7 @@ policies_option = click.option(
 kubernetes_option = click.option(
     "--kubernetes",
     metavar="VERSION",
-    help="Judge each cluster as if it ran this version, or `next` for its own next one.",
+    help="Check each cluster as if it ran this version. `next` means its next minor version.",
 )
 
 
@@ -72,15 +72,20 @@ def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--no-render",
             is_flag=True,
-            help="Start neither Helm nor Kustomize, and list their inputs as unchecked.",
+            help="Do not run Helm or Kustomize. Charts and overlays are reported as unchecked.",
         ),
         click.option("--environment", metavar="NAME", help="Read only this environment."),
         click.option(
             "--workspace", metavar="NAME", help="Set terraform.workspace. Default: TF_WORKSPACE."
         ),
-        click.option("--var", multiple=True, metavar="NAME=VALUE", help="Set a root variable."),
         click.option(
-            "--var-file", multiple=True, type=file, help="Read root variables from a file."
+            "--var",
+            multiple=True,
+            metavar="NAME=VALUE",
+            help=("Set a variable of the root module."),
+        ),
+        click.option(
+            "--var-file", multiple=True, type=file, help="Read variables from a .tfvars file."
         ),
     ):
         command = option(command)
@@ -93,9 +98,9 @@ def reads_a_tree(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--show-user-data",
             is_flag=True,
-            help="Print raw user data, which may hold secrets that no pattern finds.",
+            help="Print raw user data. It may contain secrets that eksnglint cannot mask.",
         ),
-        click.option("--no-cache", is_flag=True, help="Neither read nor write the parse cache."),
+        click.option("--no-cache", is_flag=True, help="Do not use the cache of parsed files."),
         takes_settings,
         click.argument("paths", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
     ):

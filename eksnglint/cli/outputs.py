@@ -14,7 +14,10 @@ output_option = click.option(
     multiple=True,
     metavar="[FORMAT=]FILE",
     type=click.Path(dir_okay=False),
-    help="Write --format here and print text; or write FORMAT here as well. May be repeated.",
+    help=(
+        "FILE: write the report there in --format, and print the text report. FORMAT=FILE: also "
+        "write a report in that format. May be repeated."
+    ),
 )
 
 

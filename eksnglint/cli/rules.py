@@ -48,7 +48,7 @@ def explain(rule: str, config: str | None, policies: tuple[str, ...], color: str
 @_names_policies
 @color_option
 def rules(format: str, config: str | None, policies: tuple[str, ...], color: str) -> None:
-    """List the rules, and the policies in force here."""
+    """List the rules, and the policies that apply to this folder."""
     try:
         own = _policies(config, policies)
     except UsageError as error:

@@ -14,9 +14,7 @@ from eksnglint.model.span import UsageError
 
 @click.command()
 @takes_settings
-@click.option(
-    "--stdio", is_flag=True, help="Changes nothing. Many editors pass it to every server."
-)
+@click.option("--stdio", is_flag=True, help="Has no effect. Accepted because many editors pass it.")
 def server(**given: Any) -> None:
     """Run a language server on standard input and output."""
     if find_spec("pygls") is None:

@@ -16,15 +16,19 @@ from eksnglint.report.terminal import Terminal
 
 @click.command()
 @reads_a_tree
-@click.option("--to", type=click.Choice(["21"]), required=True, help="The module's major release.")
-@click.option("--diff", is_flag=True, help="Print the patch, and write nothing.")
+@click.option(
+    "--to", type=click.Choice(["21"]), required=True, help=("The major version to upgrade to.")
+)
+@click.option("--diff", is_flag=True, help="Print the patch, without changing any file.")
 @click.option("--format", type=click.Choice(report.FORMATS), default="text", help="Default: text.")
 def upgrade(**given: Any) -> None:
-    """Move the EKS module in PATHS from v20 to v21, where no node would change."""
+    """Upgrade the EKS module in PATHS from v20 to v21, if no node would change."""
     if "-" in given["paths"]:
         raise UsageError("upgrade edits files, so it cannot read standard input")
     if given["environment"]:
-        raise UsageError("upgrade has to prove every environment, so it takes no --environment")
+        raise UsageError(
+            "--environment cannot be used with upgrade, which has to verify every environment"
+        )
     terminal = Terminal(given["color"])
     result = engine.upgrade(given["paths"] or ["."], options_of(given), writes=not given["diff"])
     terminal.notices(report.as_checked(result))

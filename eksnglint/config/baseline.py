@@ -72,7 +72,7 @@ def _read(path: str) -> set[Entry]:
             raise UsageError(f"{file}: this eksnglint reads baselines of versions 1 and 2 only")
         return {entry for listed in content["findings"] for entry in _entries_in(listed, version)}
     except InputError as error:
-        advice = "" if DISK.exists(path) else f"; make it with --write-baseline {file}"
+        advice = "" if DISK.exists(path) else f"; create it with --write-baseline {file}"
         raise UsageError(f"{file}: {error}{advice}") from None
     except json.JSONDecodeError as error:
         raise UsageError(f"{file}:{error.lineno}: invalid JSON: {error.msg}") from None

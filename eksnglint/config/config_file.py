@@ -49,10 +49,16 @@ _STRING: Schema = {"type": "string"}
 _SWITCH: Schema = {"type": "boolean"}
 _RULE: Schema = {"$ref": "#/$defs/rule"}
 _ENVIRONMENT_KEYS: dict[str, Schema] = {
-    "name": {"description": "What reports and --environment call it.", **_STRING},
-    "root": {"description": "The root's folder. Default: that of this file.", **_STRING},
+    "name": {"description": "Its name in reports and for --environment.", **_STRING},
+    "root": {
+        "description": "The root module's folder. Default: the folder of this file.",
+        **_STRING,
+    },
     "var-files": {"description": "Variable files, in order.", **_list_of(_STRING)},
-    "values-files": {"description": "For a chart: its values, in order.", **_list_of(_STRING)},
+    "values-files": {
+        "description": "For a Helm chart: its values files, in order.",
+        **_list_of(_STRING),
+    },
     "workspace": {"description": "The value of terraform.workspace.", **_STRING},
 }
 
@@ -93,7 +99,7 @@ _KEYS = {
         lambda node, file: None if node.data is None else _rules(node, file),
     ),
     "extend-select": _Key("Also run these rules.", _list_of(_RULE), _rules),
-    "ignore": _Key("Leave these rules out.", _list_of(_RULE), _rules),
+    "ignore": _Key("Do not run these rules.", _list_of(_RULE), _rules),
     "severity": _Key(
         "Give all findings of a rule one severity.",
         {**_map_of({"enum": list(SEVERITIES)}), "propertyNames": _RULE},
@@ -103,7 +109,7 @@ _KEYS = {
         "Skip these paths.", _list_of(_STRING), lambda node, _: tuple(map(text, items(node)))
     ),
     "per-path-ignores": _Key(
-        "Leave out rules, or `all`, under a path.",
+        "Ignore rules, or `all`, under a path.",
         _map_of(_list_of(_RULE)),
         lambda node, file: {one.name: _rules(one, file) for one in entries(node)},
     ),
@@ -126,7 +132,7 @@ _KEYS = {
         lambda node, file: None if node.unset else file.path(node),
     ),
     "fail-on": _Key(
-        "The least severity that exits 1.",
+        "Exit 1 on a finding of this severity or higher.",
         {"enum": list(FAIL_ON)},
         lambda node, _: None if node.unset else nodes.one_of(node, FAIL_ON, node.name),
     ),
@@ -136,7 +142,7 @@ _KEYS = {
         lambda node, _: nodes.switch(node),
     ),
     "render": _Key(
-        "Start Helm and Kustomize. If false, charts and overlays are listed as unchecked.",
+        "Run Helm and Kustomize. If false, charts and overlays are listed as unchecked.",
         _SWITCH,
         lambda node, _: node.unset or nodes.switch(node),
     ),
@@ -153,7 +159,7 @@ _KEYS = {
         lambda node, file: tuple(_environment(item, file) for item in items(node)),
     ),
     "policies": _Key(
-        "Your own rules, or files of them.",
+        "Your own rules, or paths of files that contain them.",
         {"type": ["array", "string"], "items": {"anyOf": [{"$ref": "#/$defs/policy"}, _STRING]}},
         lambda _, file: file.policies,
     ),

@@ -36,7 +36,7 @@ def read_file(store: Store, path: str) -> Cursor:
         _refuse_repeated_keys(source)
     for later in (Cursor(document, "", None) for document in documents[1:]):
         if any("require" in one.names() for one in later.children()) or "policies" in later.names():
-            raise wrong(later, "only the first YAML document is read; make them one")
+            raise wrong(later, "only the first YAML document is read; merge the documents into one")
     if (version := root.get("version")).integer().otherwise(1).value != 1:
         raise wrong(version, "this eksnglint reads version 1 only")
     return root
@@ -90,7 +90,7 @@ def items(node: Cursor) -> list[Cursor]:
 
 def text(node: Cursor) -> str:
     if (written := node.string().value) is None:
-        raise wrong(node, f"a string is needed for {node.name}")
+        raise wrong(node, f"{node.name} must be a string")
     # YAML would read the version 20.10 as the number 20.1.
     return node.place.sites[0].value.text if isinstance(node.data, float) else written
 
@@ -99,7 +99,7 @@ def one_of(node: Cursor, choices: Sequence[T], what: str) -> T:
     if found := next((one for one in choices if one == text(node)), None):
         return found
     listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
-    raise wrong(node, f"{what} is {listed}{did_you_mean(text(node), choices)}")
+    raise wrong(node, f"{what} must be {listed}{did_you_mean(text(node), choices)}")
 
 
 def switch(node: Cursor) -> bool:
@@ -112,7 +112,7 @@ def path_inside(store: Store, node: Cursor, folder: str) -> str:
     """A repository must not make whoever checks it read files of theirs."""
     path = store.real_path(os.path.join(folder, text(node).replace("\0", "")))
     if not is_within(path, store.boundary_of(folder)):
-        advice = "only a command-line option may point there"
+        advice = "such a path is allowed only in a command-line option"
         raise wrong(node, f"{text(node)} is outside the repository; {advice}")
     return path
 

@@ -33,13 +33,13 @@ def since_revision(
 ) -> DiffResult:
     if plan := next((one for one in paths if is_plan(options.store, one)), None):
         raise UsageError(
-            f"{plan} is a plan or state, and no code; run `eksnglint diff --plan {plan}`"
+            f"{plan} is a plan or state file, not code; run `eksnglint diff --plan {plan}`"
         )
     given = [one for one in (options.config_file, *options.variables) if isinstance(one, str)]
     base = base_of(options.store, paths[0], revision, given)
     repositories = {options.store.repository_of(options.store.real_path(one)) for one in paths}
     if len(repositories) > 1:
-        raise UsageError("the paths must lie in one git repository")
+        raise UsageError("the paths must be in the same git repository")
     after = options._replace(store=base.working_tree)
     before = after._replace(store=base, configured_in=after.store)
     result = between(paths, before, after, base.edited, workers, progress)

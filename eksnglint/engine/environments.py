@@ -67,7 +67,7 @@ def setups_of(
             )
         except InputError as error:
             # Nobody asked for this file, and it may be an example with blanks to fill in.
-            message = f"not tried as an environment: {error}"
+            message = f"this variable file is not checked as an environment: {error}"
             evaluation.unchecked.append(error.notice._replace(message=message))
             continue
         if declared:

@@ -174,8 +174,8 @@ def _in_own_code(rule: str, fault: Fault) -> Iterator[Fault]:
 def _undecided(rule: str, fault: Fault, remedy: remedies.Sighting) -> Fault:
     where = f"{remedy.span.path}:{remedy.span.line}"
     message = (
-        f"{rule} cannot be decided: {fault.message}, unless {remedy.what} comes from {where}, "
-        "which is not read"
+        f"{rule} cannot be decided: {fault.message}, unless {where} provides {remedy.what}, which "
+        "eksnglint cannot verify"
     )
     return fault._replace(place=fault.place.in_own_code(), message=message)
 

@@ -30,7 +30,8 @@ def of_plan(path: str, options: Options) -> DiffResult:
         plan = plans.load(job.plan, files)
         if plan.is_state:
             message = (
-                "is a state, which changes nothing: give `terraform show -json` the plan's file"
+                "is a state file, which has no changes: pass the plan file to `terraform show "
+                "-json`"
             )
             raise InputError(job.plan, message)
         planned = plan_sides.read(plan, with_marks_restored(plan))

@@ -95,7 +95,7 @@ def _doubts(move: Move, may_have_karpenter: bool) -> Iterator[str]:
         yield "its Kubernetes version is not known"
         return
     if target > kubernetes.newest():
-        yield f"eksnglint's data ends at Kubernetes {dotted(kubernetes.newest())}"
+        yield f"the newest Kubernetes version that eksnglint knows is {dotted(kubernetes.newest())}"
     if not plane.address:
         yield "its control plane is declared elsewhere"
     for name, _, version in plane.components:
@@ -128,4 +128,4 @@ def _group_doubts(before: NodeGroup, group: NodeGroup, target: Minor) -> Iterato
     if release.unknown or (release.given and not kubernetes.first_image(group.os, version)):
         yield f"whether its pinned release has an image for {dotted(version)}"
     if not group.boot.complete and kubelet.removes_flags(before.kubelet_version, version):
-        yield f"whether its user data passes a flag that kubelet {dotted(version)} has dropped"
+        yield f"whether its user data passes a flag that kubelet {dotted(version)} has removed"

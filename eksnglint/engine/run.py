@@ -248,14 +248,6 @@ class Run:
         ]
         return Coverage(
             roots=sum(job.is_root or job.is_terragrunt or bool(job.plan) for job in holding),
-            yaml_folders=sum(
-                not (job.is_root or job.is_terragrunt or bool(job.plan)) for job in holding
-            ),
-            environments=sum(
-                sum(one.reach.environments.values())
-                for one in outcomes
-                if one.group_names or one.groups
-            ),
             terraform_files=self._discovery.searched["Terraform"],
             yaml_files=self._discovery.searched["YAML"],
             is_on_named_files=self.is_on_named_files,

@@ -102,7 +102,7 @@ def _moved(plane: ControlPlane, target: Minor | None, inventory: Inventory) -> C
     if target is None:
         message = (
             f"{plane.address or 'the cluster of these nodes'} has no known Kubernetes version, so "
-            "`next` means nothing here; give --kubernetes a version"
+            "`next` cannot be resolved; pass a version number to --kubernetes"
         )
         inventory.unchecked.append(Notice.at(plane.place.in_own_code().span, message))
         return plane

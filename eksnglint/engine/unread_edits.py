@@ -29,7 +29,7 @@ def notices(
     read, store = {file for reading in readings for file in reading.files}, sides[-1]
     for file in (one for one in files if one not in read):
         if file.endswith(VARIABLE_SUFFIXES) and (line := _line_about_nodes(file, *sides)):
-            message = "is edited, but no root is seen to read it; give it with --var-file"
+            message = "is edited, but no root module is known to read it; pass it with --var-file"
             yield Notice(display_path(file), line, message)
         elif file.endswith(YAML_SUFFIXES) and "values" in os.path.basename(file):
             from eksnglint.render.chart import (
@@ -39,7 +39,9 @@ def notices(
             folder = os.path.dirname(file)
             tree = Files(store.boundary_of(folder), store)
             if holds_node_templates(folder, tree):
-                message = "is edited, but nothing is seen to install it; name it in `values-files`"
+                message = (
+                    "is edited, but no Helm release is known to use it; list it in `values-files`"
+                )
                 yield Notice(display_path(file), 1, message)
 
 

@@ -122,7 +122,10 @@ def _proved(family: list[_Reading]) -> Draft | None:
     roots = [one.root for one in family]
     asked = {id(call) for one in family if one.is_asked_for for call in one.root.calls}
     for root in roots:
-        message = "this call has to move with a module that is shared, but lies outside the paths"
+        message = (
+            "this call has to be upgraded together with a shared module, but is outside the given "
+            "paths; include it"
+        )
         root.reasons += [Notice.at(one.span, message) for one in root.calls if id(one) not in asked]
     if not asked:
         return None

@@ -82,7 +82,7 @@ def _reaching_no_node(loop: FixLoop, changes: list[GroupChange]) -> Iterator[tup
             whys = [idle[key] for key in product(roots, one.groups) if key in idle]
             # A dead key may well ask for what the group has anyway.
             if whys and one.fix and one.fix.replaces_nodes and not one.fix.unsafe:
-                yield signature(one), f"it would reach no node: {whys[0]}"
+                yield signature(one), f"the edit would have no effect on the nodes: {whys[0]}"
 
 
 def _held(

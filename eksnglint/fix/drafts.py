@@ -93,7 +93,7 @@ class Drafts:
             content = self.start.outcomes[index].read.get(path)
             if content is not None and is_within(path, self.jobs[index].boundary):
                 return self.originals.setdefault(path, content)
-        raise InputError(path, "lies outside the tree that is checked")
+        raise InputError(path, "is outside the folder that is being checked")
 
     def _whole(self, draft: Draft) -> list[Outcome]:
         """Its outcomes, with those of witnesses that were called after it was made."""

@@ -48,7 +48,9 @@ def _name_left_behind(place: Place, target: Span) -> str:
 class NoEdit(Exception):
     """The change cannot be written here, and stays advice."""
 
-    def __init__(self, reason: str = "the text to change is computed, or not yours") -> None:
+    def __init__(
+        self, reason: str = "the value is computed, or comes from an external module"
+    ) -> None:
         super().__init__(reason)
         self.reason = reason
 
@@ -103,11 +105,14 @@ class Writer(NamedTuple):
             ):
                 if name := _name_left_behind(setting.place, self.target):
                     raise NoEdit(
-                        f"{setting.name} uses {name}, which means nothing where it would go"
+                        f"{setting.name} uses {name}, which is not in scope where the value would "
+                        "move"
                     )
                 return _dedented(site)
             if len(setting.place.sites) > 1 or re.search(_IS_COMPUTED, site.value.text):
-                raise NoEdit(f"copying {setting.name} would cut it off from its expression")
+                raise NoEdit(
+                    f"copying {setting.name} would replace its expression with a fixed value"
+                )
         if setting.value is None:
             raise NoEdit
         return self.inline(setting.value)

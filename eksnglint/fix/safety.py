@@ -37,7 +37,9 @@ class Safety:
             *(self._against(change, group) for change in proposal.changes),
             *(self.sharing.by_alias(_place_of(change)) for change in proposal.changes),
             *(self.sharing.of_template(_place_of(change)) for change in proposal.changes),
-            "" if _moves_whole(proposal) else "an expression chooses where the value would go",
+            ""
+            if _moves_whole(proposal)
+            else "the value would move into a block that is computed by an expression",
             self._serves_any_image(proposal, group),
             _may_shrink(proposal, group),
         )
@@ -57,7 +59,7 @@ class Safety:
                 return self.usage.why_rigid(_body_of(container))
             case changes.ReplaceEntry(place, entries):
                 if not entries and place.parent and place.parent.allowed_keys is not None:
-                    return f"a variable's type names {place.name}, and may require it"
+                    return f"a variable's type declares {place.name}, and may require it"
                 return _discarded(place.parent, entries) or self._needs_key(place)
             case changes.RenameKey(place, name):
                 return _discarded(place.parent, [name]) or self._needs_key(place)
@@ -65,7 +67,7 @@ class Safety:
                 written = (place.handed_on or place.sites[-1]).value
                 is_computed = len(place.sites) > 1 and not place.handed_on
                 if is_computed or not re.fullmatch(_LITERAL, written.text):
-                    return f"an expression gives {place.name} its value"
+                    return f"{place.name} is computed by an expression"
                 return self._needs_value(written, place, group)
         return self._needs_value(change.span, change.place, group)
 
@@ -83,7 +85,7 @@ class Safety:
             return ""
         is_fixed_in_place = len(typed) == 1 and typed[0].entry.source is group.place.span.source
         if not is_fixed_in_place and group.image.may_be_patched():
-            return "values that are not in view may pick another image or device"
+            return "values that eksnglint cannot read may select another AMI or device"
         # From the module that declares the group out to the root.
         modules = [_folder(step.sites[-1].entry) for step in group.call.lineage() if step.sites]
         homes = {_folder(site.entry) for site in typed}
@@ -100,9 +102,7 @@ class Safety:
             is_called = any(one != _folder(span) for one in modules[depth:])
             is_passed = is_default or is_computed or not homes.issubset(modules[: depth + 1])
             if (is_called and is_passed) or is_in_terragrunt:
-                return (
-                    "the module serves whichever image a caller picks, and the device depends on it"
-                )
+                return "the right device depends on the AMI type, which the module's caller chooses"
         return ""
 
     def _moves_for_every_caller(self, proposal: Proposal) -> str:
@@ -114,7 +114,7 @@ class Safety:
             return ""
         sites = (site for change in proposal.changes for site in _place_of(change).sites[:1])
         if any(found.is_variable for site in sites for found in self.usage.definitions(site.entry)):
-            return "callers may override this default, and the moved block would not suit those"
+            return "callers may override this default, and the moved block would be wrong for them"
         return ""
 
     def _needs_key(self, place: Place) -> str:
@@ -157,7 +157,7 @@ def _discarded(container: Place | None, keys: Iterable[str]) -> str:
 def _pinned(proposal: Proposal, group: NodeGroup | None) -> str:
     version = group.template.version.value if group and group.template.attached else None
     if version and version.isdigit() and proposal.replaces_nodes and not proposal.unsafe:
-        return f"the group stays on version {version} of its launch template"
+        return f"the group is pinned to version {version} of its launch template"
     return ""
 
 

@@ -73,7 +73,10 @@ class Sharing:
                         and use.holder[1] in _LAUNCHERS
                         and not is_of_nodes
                     ):
-                        return f"{use.span.path}:{use.span.line} launches from {template[0]} too"
+                        return (
+                            f"{use.span.path}:{use.span.line} also launches instances from "
+                            f"{template[0]}"
+                        )
         return ""
 
     def _uses(self, written: Span) -> Iterator[tuple[str, Use]]:

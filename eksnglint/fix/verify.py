@@ -27,19 +27,21 @@ def objections(edits: set[Edit], old: Outcome, new: Outcome) -> list[Objection]:
     fixed = _fixed(edits, old)
     if len(new.errors) > len(old.errors):
         error = next((one for one in new.errors if one not in old.errors), new.errors[0])
-        return [Objection(f"{error.path} could not be read afterwards: {error.message}")]
+        return [Objection(f"{error.path} could not be read after the fix: {error.message}")]
     if len(old.groups) != len(new.groups):
         return [Objection("it would add or remove a node group")]
     found = [*_harm(fixed, old, new), *_held_here(fixed), *_unmoved(old, new)]
     found += uncovered(edits, old, new)
     found += [
-        _about(one, f"it would also change {one.path}:{one.line}, which a comment keeps as it is")
+        _about(
+            one, f"it would also change {one.path}:{one.line}, where a comment suppresses a finding"
+        )
         for one in swept_along(edits, fixed, old.suppressed)
     ]
     # A size that cannot be resolved is reported as unchecked once it takes effect.
     unresolved = sum(one.fix is not None and one.fix.delivers_gib == UNKNOWN_GIB for one in fixed)
     if len(new.unchecked) > len(old.unchecked) + unresolved:
-        found.append(Objection("a value that it moves could not be checked afterwards"))
+        found.append(Objection("a value that it moves could not be checked after the fix"))
     return found
 
 
@@ -111,7 +113,9 @@ def uncovered(edits: set[Edit], old: Outcome, new: Outcome) -> list[Objection]:
     cured = Counter(map(_subject, fixed))
     fresh = Counter(map(_subject, new.findings)) - (Counter(map(_subject, old.findings)) - cured)
     return [
-        _about(one, f"{_where(one)}it would leave {one.rule}: {one.message}")._replace(cure=one.fix)
+        _about(
+            one, f"{_where(one)}after the fix, {one.rule} would be reported: {one.message}"
+        )._replace(cure=one.fix)
         for one in new.findings
         if _subject(one) in fresh
         and (rank(one.severity) >= mildest.get(one.groups, 0) or _is_never_brought(one.rule))

@@ -149,7 +149,7 @@ def _roll_back(replaced: list[_Staged], cleanup: ExitStack) -> str:
         except OSError:
             cleanup.pop_all()  # The old text is now nowhere else.
             copy = f" from {display_path(one.old)}" if one.old else ""
-            stuck.append(f"{display_path(one.path)} could not be put back{copy}")
+            stuck.append(f"{display_path(one.path)} could not be restored{copy}")
     return "; ".join(stuck) or _UNTOUCHED
 
 

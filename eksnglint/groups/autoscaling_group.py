@@ -18,7 +18,7 @@ from eksnglint.resources.table import ResourceTable
 from eksnglint.userdata.reader import read as read_user_data
 from eksnglint.values.cursor import Cursor
 
-_JOIN_ADVICE = "add the step that joins the cluster to the user data"
+_JOIN_ADVICE = "add a bootstrap step to the user data, so that the node joins the cluster"
 
 
 def read(resource: Resource, table: ResourceTable) -> Iterator[NodeGroup]:
@@ -119,4 +119,6 @@ def _autoscaler_tags(resource: Cursor) -> AutoscalerTags:
     is_open = any(resource.get(name).partial for name in ("tag", "tags"))
     is_open = is_open or any(key.wholly_unknown for key in keys)
     seen = None if is_open else frozenset(key.text().chars for key in keys)
-    return AutoscalerTags(seen, {}, "add a tag block for each to the Auto Scaling group")
+    return AutoscalerTags(
+        seen, {}, "add a tag block to the Auto Scaling group for each label and taint"
+    )

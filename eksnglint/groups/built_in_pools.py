@@ -48,6 +48,6 @@ def _refused(listed: Cursor) -> Iterator[tuple[str, Dropped]]:
     for pool in listed.children() if listed.name == "node_pools" else ():
         if (name := pool.string().value) and name not in known:
             remedy = f"list only {' and '.join(known)}, and declare any other as a NodePool"
-            reason = FailsValidation("The AWS provider", "is no built-in pool", remedy)
+            reason = FailsValidation("The AWS provider", "is not a built-in node pool", remedy)
             setting = pool.string()._replace(place=pool.place._replace(name=name))
             yield name, Dropped(setting, reason)

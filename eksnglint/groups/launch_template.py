@@ -158,6 +158,8 @@ def encoded_user_data(node: Cursor) -> UserData:
     return UserData(
         text,
         ((node.place, text),),
-        join_advice="add the step that joins the cluster to the template's user_data, "
-        "or drop image_id and pin with release_version",
+        join_advice=(
+            "add a bootstrap step to the launch template's user_data, or remove image_id and pin "
+            "the AMI with release_version"
+        ),
     )

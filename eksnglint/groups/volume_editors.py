@@ -115,7 +115,7 @@ class MappingEditor(NamedTuple):
         changes += [ReplaceEntry(one.place, {}) for one in moved]
         besides = [] if existing else [self._new_mapping(wish.device, fields)]
         if strays:
-            besides.append(f"brings {', '.join(key.name for key in strays.values())} into effect")
+            besides.append(f"makes {', '.join(key.name for key in strays.values())} take effect")
         held_back = "" if existing else self._why_too_early(wish)
         return Advice(text, tuple(changes), held_back, tuple(besides))
 

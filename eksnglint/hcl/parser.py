@@ -74,7 +74,7 @@ def _first_stray_word(masked: str, error: GrammarError) -> GrammarError:
 
 def _describe(masked: str, error: GrammarError) -> str:
     if re.compile(_BEYOND_THE_GRAMMAR).search(masked, max(error.offset - 3, 0), error.offset + 4):
-        return "eksnglint cannot read this expression; the limit is ours, and parentheses avoid it"
+        return "eksnglint's parser cannot read this expression; add parentheses as a workaround"
     found = masked[error.offset : error.offset + error.length].strip(" \t")[:1]
     # Names and numbers are not quoted back: they could be a secret that lacks its quotes.
     if found in ("", "\n"):
@@ -83,7 +83,9 @@ def _describe(masked: str, error: GrammarError) -> str:
         what = "string"
     else:
         what = "name or number" if found.isalnum() else repr(found)
-    return f"syntax error: unexpected {what} (if Terraform accepts this line, the limit is ours)"
+    return (
+        f"syntax error: unexpected {what} (if Terraform accepts it, this is a limit of eksnglint)"
+    )
 
 
 class _Builder:

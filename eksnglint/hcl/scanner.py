@@ -97,7 +97,7 @@ def _mask(source: Source, start: int, in_template: bool, depth: int) -> tuple[st
 def _close(source: Source, opened: list[tuple[int, bool]], at: int) -> None:
     found = source.text[at]
     if not opened:
-        raise _error(source, at, f"syntax error: '{found}' closes nothing")
+        raise _error(source, at, f"syntax error: '{found}' has no opening bracket")
     opener = opened.pop()[0]
     if (expected := _CLOSER[source.text[opener]]) != found:
         line = source.position(opener)[0]

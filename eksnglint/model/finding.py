@@ -121,8 +121,6 @@ class Coverage(NamedTuple):
     """Where the groups were found, and what was searched for them."""
 
     roots: int = 0
-    yaml_folders: int = 0
-    environments: int = 0  # Only those that have names.
     terraform_files: int = 0
     yaml_files: int = 0
     is_on_named_files: bool = False

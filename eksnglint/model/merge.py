@@ -88,10 +88,10 @@ def _joint_fix(preferred: Fix | None, findings: list[Finding]) -> Fix | None:
             f"in {holder.environments[0]}, {held_back}" if holder.environments else held_back
         )
     if overlap(edits):
-        reason = "the groups or environments that share this text need different edits"
+        reason = "the groups or environments that share this code need different edits"
         return first.restricted(held_back or reason)
     if len(present) < len(findings):
-        held_back = held_back or "it does not suit every group that this text reaches"
+        held_back = held_back or "the fix is not right for every group that uses this code"
     unsafe = next((fix.unsafe for fix in present if fix.unsafe), "")
     return first.restricted(held_back, unsafe)._replace(
         edits=edits,

@@ -70,7 +70,7 @@ def _remedy(finding: Finding, margin: str) -> list[Line]:
         caution = f" ({effect_words(fix)})" if fix.replaces_nodes else ""
         lines.append([(f"{margin}fix: ", "bold green"), (fix.description + where + caution, "")])
     if fix and fix.why_not:
-        lines.append([(f"{margin}held back: ", "bold yellow"), (fix.why_not, "")])
+        lines.append([(f"{margin}not fixed automatically: ", "bold yellow"), (fix.why_not, "")])
     return lines
 
 
@@ -85,7 +85,7 @@ def finding_lines(finding: Finding, width: int | None = None) -> list[Line]:
     label = f"{finding.severity}[{finding.rule}]"
     heading = [(f"{label}: ", STYLES[finding.severity]), (finding.message, "bold")]
     notes = [_subject(finding), finding.why]
-    notes += [f"Holds in: {environments_of(finding)}"] if finding.environments else []
+    notes += [f"Environments: {environments_of(finding)}"] if finding.environments else []
     prose: list[Line] = [[(f"{margin} = ", "blue"), (note, "")] for note in notes if note]
     return [
         *wrapped([heading], width, margin),
@@ -104,7 +104,9 @@ def _in_short(before: Finding, finding: Finding, width: int | None) -> list[Line
     if finding.help and finding.help != before.help:
         lines.append([("      help: ", "bold green"), (finding.help, "")])
     if finding.fix and finding.fix.why_not:
-        lines.append([("      held back: ", "bold yellow"), (finding.fix.why_not, "")])
+        lines.append(
+            [("      not fixed automatically: ", "bold yellow"), (finding.fix.why_not, "")]
+        )
     return wrapped(lines, width, " " * 8)
 
 
@@ -124,19 +126,25 @@ def by_rule(findings: Sequence[Finding], width: int | None = None) -> list[Line]
     return lines
 
 
-def closing_lines(result: CheckResult, width: int | None = None) -> list[Line]:
-    closing = summary(result)
+def _fix_hint(result: CheckResult) -> list[Line]:
+    """It says "try", since a plain check does not wait for the lint that verifies a fix."""
     fixes = [finding.fix for finding in result.findings if finding.fix]
-    # Verifying takes a second lint of each root, which a plain check does not wait for.
-    if offered := sum(fix.automatic for fix in fixes):
-        closing += f" --fix will try to correct {offered}; --diff shows what it can verify."
-    if unsafe := sum(bool(fix.unsafe and not fix.held_back) for fix in fixes):
-        closing += f" --unsafe-fixes would try {unsafe}{' more' * bool(offered)}."
-    if result.findings:
-        worst = max(result.findings, key=lambda finding: rank(finding.severity))
-        closing += f" Run `eksnglint explain {worst.rule}` for more."
+    safe = sum(fix.automatic for fix in fixes)
+    unsafe = sum(bool(fix.unsafe and not fix.held_back) for fix in fixes)
+    if safe:
+        more = f", and {unsafe} more with --unsafe-fixes" if unsafe else ""
+        offer = f"--fix will try to fix {count(safe, 'finding')}{more}"
+    elif unsafe:
+        offer = f"--fix --unsafe-fixes will try to fix {count(unsafe, 'finding')}"
+    else:
+        return []
+    return [[(f"{offer}. Use --diff instead to preview the patch.", "")]]
+
+
+def closing_lines(result: CheckResult, width: int | None = None) -> list[Line]:
     done: list[Line] = [[(text, "")] for text in fix_summary(result, is_written=True)]
-    lines = [*wrapped(done, width, " " * 6), *wrapped([[(closing, "bold")]], width)]
+    closing: list[Line] = [[(summary(result), "bold")], *_fix_hint(result)]
+    lines = [*wrapped(done, width, " " * 6), *wrapped(closing, width)]
     if result.clusters:
         lines += [[], *wrapped(readiness.lines(result.clusters), width, " " * 4)]
     return lines

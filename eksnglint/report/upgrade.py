@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 
 from eksnglint.model.finding import CheckResult
 from eksnglint.model.span import Notice
@@ -34,7 +35,7 @@ def render_json(result: UpgradeResult) -> str:
 def lines(result: UpgradeResult) -> list[Line]:
     found: list[Line] = []
     for root in result.roots:
-        word = "proved" if root.status == "upgraded" and not result.is_written else root.status
+        word = "verified" if root.status == "upgraded" and not result.is_written else root.status
         found.append(
             [
                 (f"{word:<9}", _STYLES[root.status]),
@@ -44,12 +45,24 @@ def lines(result: UpgradeResult) -> list[Line]:
         )
         found += map(_notice, root.reasons)
     if left := sorted({one for root in result.roots for one in root.left}):
-        found += [[], [("Left for you:", "bold")], *map(_notice, left)]
+        found += [[], [("Remaining steps and notes:", "bold")], *_by_message(left)]
     return [*found, *[[]] * bool(found), [(_summary(result), "")]]
 
 
 def _notice(notice: Notice) -> Line:
     return [(f"  {notice.path}:{notice.line}: ", "cyan"), (notice.message, "")]
+
+
+def _by_message(notices: list[Notice]) -> Iterator[Line]:
+    """Each message is printed once, with all of its places."""
+    alike: dict[str, list[Notice]] = {}
+    for notice in notices:
+        alike.setdefault(notice.message, []).append(notice)
+    for first, *others in alike.values():
+        yield _notice(first)
+        if others:
+            places = ", ".join(f"{other.path}:{other.line}" for other in others)
+            yield [("    also at ", ""), (places, "cyan")]
 
 
 def _detail(root: RootUpgrade, result: UpgradeResult) -> str:
@@ -70,7 +83,6 @@ def _summary(result: UpgradeResult) -> str:
     totals = Counter(root.status for root in result.roots)
     verb = "upgraded" if result.is_written else "can be upgraded"
     phrases = [f"{count(totals['upgraded'], 'root')} {verb}"]
-    phrases += [f"{totals['refused']} refused and left as it was"] * (totals["refused"] == 1)
-    phrases += [f"{totals['refused']} refused and left as they were"] * (totals["refused"] > 1)
-    phrases += [f"{totals['current']} on v21 already"] * bool(totals["current"])
+    phrases += [f"{totals['refused']} refused and left unchanged"] * bool(totals["refused"])
+    phrases += [f"{totals['current']} already on v21"] * bool(totals["current"])
     return f"{', '.join(phrases)}."

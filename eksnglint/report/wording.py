@@ -83,15 +83,6 @@ def one_line(finding: Finding) -> str:
     return f"{finding.message} ({scope})" if scope else finding.message
 
 
-def _covered(coverage: Coverage) -> list[str]:
-    places = [count(coverage.roots, "root")] * bool(coverage.roots)
-    places += [count(coverage.yaml_folders, "YAML folder")] * bool(coverage.yaml_folders)
-    environments = (
-        f", in {count(coverage.environments, 'environment')}" if coverage.environments else ""
-    )
-    return [f"Covered {' and '.join(places)}{environments}."] if places else []
-
-
 def no_groups(coverage: Coverage) -> str:
     if coverage.is_on_named_files:
         return "No node groups found."
@@ -105,18 +96,19 @@ def summary(result: CheckResult) -> str:
     found = ", ".join(
         count(totals[level], level) for level in reversed(SEVERITIES) if totals[level]
     )
-    groups = count(result.group_count, "node group")
-    if result.group_count:
-        sentences = [f"{found or 'No findings'} in {groups}."]
-    else:
-        sentences = [*([f"{found}."] if found else []), no_groups(result.coverage)]
     hidden = [f"{result.suppressed} suppressed by comments"] * bool(result.suppressed)
     hidden += [f"{result.baselined} hidden by the baseline"] * bool(result.baselined)
-    sentences += [", ".join(hidden) + "."] if hidden else []
+    verdict = found or "No findings"
+    if result.group_count:
+        verdict += f" in {count(result.group_count, 'node group')}"
+    if hidden:
+        verdict += f" ({', '.join(hidden)})"
+    sentences = [f"{verdict}."] if result.group_count or found or hidden else []
+    if not result.group_count:
+        sentences.append(no_groups(result.coverage))
     if stale := result.stale_baseline_entries:
         entries = "1 baseline entry is" if stale == 1 else f"{stale} baseline entries are"
-        sentences.append(f"{entries} stale: --write-baseline drops them.")
-    sentences += _covered(result.coverage)
+        sentences.append(f"{entries} stale: run --write-baseline to update the file.")
     if result.unchecked:
         sentences.append(f"{count(len(result.unchecked), 'place')} could not be checked.")
     if result.errors:
@@ -161,4 +153,4 @@ def held_back(result: CheckResult) -> list[str]:
         for one in result.findings
         if one.fix and one.fix.why_not
     ]
-    return [f"Held back {len(held)}.", *held] if held else []
+    return [f"{count(len(held), 'finding')} cannot be fixed automatically:", *held] if held else []

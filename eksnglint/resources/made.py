@@ -67,7 +67,7 @@ def block(place: Place, arguments: Arguments) -> Value:
         try:
             return argument() if callable(argument) else argument
         except InvalidValue as error:
-            return unknown(f"{name} cannot be worked out: {error}")
+            return unknown(f"{name} cannot be evaluated: {error}")
 
     return Value(Map(LazyItems(arguments.keys, compute)), supplied=Supplied(place))
 

@@ -16,10 +16,10 @@ _LABEL_VALUE = (
 )
 # By the end of the field's path: a description, and an example.
 FORMATS = {
-    "ami": ("the id of an image on a managed group", "ami-0123456789abcdef0"),
-    "amiSelectorTerms.[].id": ("the id of an image", "ami-0123456789abcdef0"),
+    "ami": ("an AMI ID on a managed group", "ami-0123456789abcdef0"),
+    "amiSelectorTerms.[].id": ("an AMI ID", "ami-0123456789abcdef0"),
     "attachPolicyARNs.[]": ("an ARN", "arn:aws:iam::aws:policy/AmazonEKSWorkerNodePolicy"),
-    "capacityReservationSelectorTerms.[].id": ("the id of a reservation", "cr-0123456789abcdef0"),
+    "capacityReservationSelectorTerms.[].id": ("a capacity reservation ID", "cr-0123456789abcdef0"),
     "consolidateAfter": (f"{_DURATION}, or Never", "5m"),
     "duration": ("a duration in h and m", "8h or 1h30m"),
     "evictionHard.*": ("a percentage or a quantity", "10% or 500Mi"),
@@ -34,17 +34,17 @@ FORMATS = {
     "name": ("made of letters, digits and hyphens", "web-1"),
     "nodes": ("a number of nodes, or a percentage up to 100%", '"5" or 10%'),
     "outpostARN": ("the ARN of an Outpost", "arn:aws:outposts:REGION:ACCOUNT:outpost/ID"),
-    "ownerID": ("an account id of 12 digits", '"111122223333"'),
-    "placementGroupSelector.id": ("the id of a placement group", "pg-0123456789abcdef0"),
+    "ownerID": ("a 12-digit account ID", '"111122223333"'),
+    "placementGroupSelector.id": ("a placement group ID", "pg-0123456789abcdef0"),
     "requests.*": _QUANTITY,
     "schedule": ("a cron schedule of five fields, or a name such as @daily", "0 9 * * mon-fri"),
-    "securityGroupSelectorTerms.[].id": ("the id of a security group", "sg-0123456789abcdef0"),
-    "subnetSelectorTerms.[].id": ("the id of a subnet", "subnet-0123456789abcdef0"),
+    "securityGroupSelectorTerms.[].id": ("a security group ID", "sg-0123456789abcdef0"),
+    "subnetSelectorTerms.[].id": ("a subnet ID", "subnet-0123456789abcdef0"),
     "systemReserved.*": _QUANTITY,
     "terminationGracePeriod": (_DURATION, "48h"),
     "value": _LABEL_VALUE,
     "values.[]": _LABEL_VALUE,
-    "version": ("the number of a version", '"3"'),
+    "version": ("a version number", '"3"'),
     "volumeSize": ("a whole number of Gi, G, Ti or T, up to 64T", "100Gi"),
 }
 

@@ -70,7 +70,7 @@ def unknown_keys(levels: tuple[Level, ...]) -> Iterator[Violation]:
 
 
 def _violation(key: Cursor, field: Field, advice: Advice, *meant: tuple[str, ...]) -> Violation:
-    demand = "is not a key here"
+    demand = "is not a valid key here"
     return Violation("unknown-key", key, field.path, demand, advice, bool(meant), meant)
 
 

@@ -71,7 +71,10 @@ class Configuration:
         """For a block that is read: the earlier ones of its name, which are not."""
         for hidden in self._hidden.get(key, ()):
             last = self._blocks[key][0].span
-            message = f"is declared again at {last.path}:{last.line}, which is checked"
+            message = (
+                f"is declared again at {last.path}:{last.line}, and only that declaration is "
+                "checked"
+            )
             yield Notice.at(hidden.span, f"{'.'.join(hidden.labels)} {message}")
 
     def block(self, *key: str) -> ast.Block | None:

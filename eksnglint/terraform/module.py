@@ -129,7 +129,9 @@ class Module:
         arguments, files = call.node, self.evaluation.files
         source = arguments.get("source")
         if (written := source.string().value) is None:
-            return Missing(f"its source is unknown, as {why_unknown(source)}", "give that a value")
+            return Missing(
+                f"its source is unknown, as {why_unknown(source)}", "supply the missing value"
+            )
         if not is_local(written):
             version = arguments.get("version").string().value or ""
             return self.evaluation.resolver.find(

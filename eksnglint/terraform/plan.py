@@ -100,10 +100,10 @@ class Plan:
                 self._read_part(key, walk)
         except json.JSONDecodeError as error:
             is_cut = error.pos >= len(error.doc.rstrip()) or not error.doc.rstrip().endswith("}")
-            cause = "the file is cut short" if is_cut else error.msg.lower()
+            cause = "the file is truncated" if is_cut else error.msg.lower()
             raise self._fault(error.pos, f"invalid JSON: {cause}") from None
         except (KeyError, TypeError, AttributeError, ValueError):
-            message = f"what ends here is not as Terraform writes it: {CONVERT}"
+            message = f"the JSON that ends here is not in Terraform's format: {CONVERT}"
             raise self._fault(walk.at, message) from None
         if "@level" in self._keys:
             message = f"is the log of `plan -json`, which holds no values: {CONVERT}"
@@ -120,12 +120,19 @@ class Plan:
 
     def _problem(self, has_more: bool) -> str:
         if "encrypted_data" in self._keys:
-            return "is encrypted: give what `tofu show -json FILE` writes"
+            return "is encrypted: pass the output of `tofu show -json FILE`"
         if has_more:
             return "invalid JSON: there is more text after its end"
         if "lineage" in self._keys:
             is_known = self._parts.get("version") == 4
-            return "" if is_known else "is a state of another version: give `terraform show -json`"
+            return (
+                ""
+                if is_known
+                else (
+                    "is a state file of an unsupported version: pass the output of `terraform show "
+                    "-json`"
+                )
+            )
         version = str(self._parts["format_version"])
         return "" if version[:2] in ("0.", "1.") else "is in a format newer than eksnglint reads"
 

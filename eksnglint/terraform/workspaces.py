@@ -17,7 +17,7 @@ class WorkspaceNames(Owner):
 
     def stand_in(self) -> Value:
         self.is_asked_for = True
-        reason = "terraform.workspace is not chosen (pass --workspace NAME)"
+        reason = "terraform.workspace is not set (pass --workspace NAME)"
         return unknown(reason, Presence.CERTAIN)._replace(owner=self)
 
 

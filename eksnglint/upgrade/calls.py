@@ -77,7 +77,9 @@ class Calls:
 
 def _require_editable(span: Span) -> None:
     if span.source.is_fetched:
-        raise InputError(span, "the call is in fetched code; upgrade that module in its own right")
+        raise InputError(
+            span, "the call is inside an external module; upgrade that module separately"
+        )
     if not span.source.is_editable:
         raise InputError(span, "the call is generated, so there is no file to edit")
     if span.source.path.endswith(".json"):

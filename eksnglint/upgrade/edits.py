@@ -21,8 +21,8 @@ from eksnglint.upgrade.members import CNI, COLLECTIONS, every_member, union
 _OF_AN_INSTANCE = re.compile(r"\b(?:each\.(?:key|value)|count\.index)\b")
 _COMMENT_LINES = re.compile(r"(?m)(?:^[ \t]*(?:#|//).*\n)*\Z")
 _WHY_LOCALS = (
-    "# Module v21 takes no defaults for its groups and add-ons, and has changed some of its own.\n"
-    "# These keep what v20 gave. Changing one of a group's may roll its nodes."
+    "# Module v21 has no *_defaults inputs, and changes some defaults for groups and add-ons.\n"
+    "# These values keep the v20 behaviour. Changing one for a group may roll its nodes."
 )
 _WHY_MOVED = "# Under module v21, the network plugin has to be installed before the nodes."
 
@@ -134,8 +134,13 @@ class Edits:
         if not prefixes:
             return []
         if call.block and any(one.endswith("[*]") for one in prefixes):
-            message = f"{CNI} has to move in each instance of this call, and those are not known"
-            raise InputError(call.span, f"{message}; give them values with --var or --var-file")
+            message = (
+                f"{CNI} needs a moved block for each instance of this call, and the instances are "
+                "not known"
+            )
+            raise InputError(
+                call.span, f"{message}; pass the missing values with --var or --var-file"
+            )
         prefixes = [f"module.{one}." for one in prefixes] if call.block else [""]
         moves = moved_blocks((move_before_compute(prefix, CNI) for prefix in prefixes), self._step)
         if not call.block:

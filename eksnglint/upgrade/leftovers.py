@@ -19,8 +19,8 @@ from eksnglint.upgrade.obstacles import at
 from eksnglint.values.cursor import Cursor
 
 _HARMLESS = (
-    "expect the plan to replace the module's time_sleep, drop the tag terraform-aws-modules, "
-    "and delete the policy for Auto Mode's tags if that is off"
+    "expect the plan to replace the module's time_sleep, remove the tag terraform-aws-modules "
+    "and, if Auto Mode is off, delete the IAM policy for its custom tags"
 )
 _METRICS_KEY = "ingress_cluster_10251_webhook"
 _METRICS_RULE = {
@@ -31,7 +31,7 @@ _METRICS_RULE = {
     "source_cluster_security_group": "true",
 }
 _IF_UNSEEN = {
-    "access_entries": "v21 takes each entry's policy_associations only as a map",
+    "access_entries": "v21 accepts each entry's policy_associations only as a map",
     "cluster_addons": "if it has vpc-cni, that needs before_compute = true and a moved block",
 }
 _PODS_POLICY = "AmazonEKSVPCResourceController"
@@ -41,7 +41,10 @@ def of_sighting(call: ModuleCall) -> Iterator[Notice]:
     arguments, release = call.node, call.release
     version = arguments.get("version")
     if len(release.allowed) > 1:
-        message = f"the proof starts from {release.label}, the newest release that was allowed"
+        message = (
+            f"the upgrade was verified from {release.label}, the newest release that the "
+            "constraint allowed"
+        )
         yield at(
             version, f"{message}; if an older one was last applied, apply {release.label} first"
         )
@@ -49,8 +52,11 @@ def of_sighting(call: ModuleCall) -> Iterator[Notice]:
         yield from _of_dormant_keys(member)
         yield from _of_idle_variables(member.get, member.table)
         if member.is_managed and member.get("ami_type").unset and member.get("ami_id").unset:
-            message = "with no ami_type it is taken to run AL2023, as EKS has no AL2 from 1.33 on"
-            yield at(member.own, f"{message}; v21 replaces it if it was made with another type")
+            message = (
+                "this group has no ami_type and is assumed to run AL2023, as EKS has no AL2 from "
+                "1.33 on"
+            )
+            yield at(member.own, f"{message}; v21 replaces it if it was created with another type")
     if call.submodule:
         return
     is_auto = arguments.get("cluster_compute_config").get("enabled").boolean().value is True
@@ -59,8 +65,10 @@ def of_sighting(call: ModuleCall) -> Iterator[Notice]:
         if missing := [
             one for one in ("vpc-cni", "kube-proxy", "coredns") if listed.get(one).absent
         ]:
-            message = f"a cluster made anew from this code gets no {', '.join(missing)}"
-            yield at(listed, f"{message} unless addons has it; the running one keeps its own")
+            message = f"a new cluster created from this code gets no {', '.join(missing)}"
+            yield at(
+                listed, f"{message} unless listed in addons; the existing cluster is not affected"
+            )
     pods = arguments.get("enable_security_groups_for_pods")
     if (
         pods.boolean().value is not False
@@ -85,20 +93,20 @@ def of_sighting(call: ModuleCall) -> Iterator[Notice]:
                 node = arguments.get(collection.defaults, name)
                 yield at(node, f"{name} is left out of the defaults, where v20 never read it")
     if arguments.place.parent and arguments.place.parent.is_declaration:
-        message = "this call is converted and proved for the callers in this repository"
-        yield at(arguments, f"{message}; any other has to read its own plan")
+        message = "this call is verified only for its callers in this repository"
+        yield at(arguments, f"{message}; other callers must review their own plans")
 
 
 def of_switched_off(call: ModuleCall) -> Iterator[Notice]:
-    message = "this call is switched off in every environment that is seen, so it moves unproved"
-    yield at(call.node, f"{message}; wherever it is on, check it with `eksnglint diff --var`")
+    message = "this call is disabled in every known environment, so its upgrade is not verified"
+    yield at(call.node, f"{message}; where it is enabled, check it with `eksnglint diff --var`")
 
 
 def _of_metrics_rule(arguments: Cursor) -> Notice:
     for key, rule in arguments.get("node_security_group_additional_rules").possible_children():
         is_same = all(rule.get(name).string().value == one for name, one in _METRICS_RULE.items())
         if is_same and key != _METRICS_KEY:
-            message = "v21 adds this same rule, and AWS refuses a duplicate, so the apply fails"
+            message = "v21 adds this same rule, and AWS rejects a duplicate, so the apply fails"
             return at(rule, f"{message}; give it the key {_METRICS_KEY}, here and in the state")
     return at(arguments, "v21 lets the control plane reach port 10251 of the nodes")
 
@@ -116,9 +124,12 @@ def of_dependencies(
     }
     for block in _waiting_calls(configurations):
         if block.site.entry.identity in around:
-            message = 'under v21 a plan that changes these fails with "Invalid count argument"'
+            message = (
+                'with v21, a plan that changes these dependencies fails with "Invalid count '
+                'argument"'
+            )
             where = block.body.attributes["depends_on"].site.entry
-            yield Notice.at(where, f"{message}; refer to their outputs, and drop depends_on")
+            yield Notice.at(where, f"{message}; refer to their outputs, and remove depends_on")
 
 
 def _waiting_calls(configurations: Sequence[Configuration]) -> Iterator[ast.Block]:
@@ -137,7 +148,10 @@ def _of_idle_variables(get: Callable[[str], Cursor], table: str) -> Iterator[Not
     for name in (one for one in (*inputs.removed, *inputs.dispensable) if one not in kept):
         for site in get(name).place.sites[-1:]:
             if "var." in site.value.text and site.key and name in site.key.text:
-                message = f"v21 has no {name}, so it is dropped, and its variable does nothing here"
+                message = (
+                    f"v21 has no {name}, so it is removed, and the variable that set it has no "
+                    "effect here"
+                )
                 yield Notice.at(site.entry, message)
 
 
@@ -158,8 +172,9 @@ def of_other_submodule(block: ast.Block, folder: str, release: Release) -> Notic
     cap = facts.target().provider_caps.get(name)
     if cap and not release.precedes(parse_version(cap)):
         message = (
-            f"`init` fails until you change this call, as {name} {release.label} refuses the aws "
-            f"provider 6 that v21 needs. Pin a release before {cap}, or move it to v21 by hand"
+            f"`init` fails until you change this call, as {name} {release.label} does not allow "
+            f"version 6 of the aws provider, which v21 needs. Pin a release before {cap}, or move "
+            "it to v21 by hand"
         )
     else:
         message = f"the {name} submodule stays on {release.label}; move it to v21 by hand"
@@ -182,7 +197,7 @@ def of_constraints(configurations: Sequence[Configuration], call: ModuleCall) ->
         )
     message = f"v21 needs the aws provider {requires['aws']} or later"
     steps = (
-        "see what version 6 does to your other resources, run `init -upgrade`, and read the plan"
+        "check how version 6 affects your other resources, run `init -upgrade`, and review the plan"
     )
     yield at(call.node, f"{message}: {steps}")
 

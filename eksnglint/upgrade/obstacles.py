@@ -28,10 +28,13 @@ def of_sighting(call: ModuleCall, written: Sequence[Call]) -> Iterator[Notice]:
     if call.submodule:
         return
     if _is_in_use(efa := call.node.get("enable_efa_support")):
-        yield at(efa, "v21 takes the EFA rules off the shared node security group")
+        yield at(efa, "v21 removes the EFA rules from the shared node security group")
     for provider in call.node.get("cluster_identity_providers").children():
         if provider.get("issuer_url").absent:
-            yield at(provider, "v21 needs an issuer_url here; write the one that the cluster has")
+            yield at(
+                provider,
+                "v21 needs an issuer_url here; set it to the URL that the cluster uses now",
+            )
     yield from _of_auto_mode(call)
 
 
@@ -55,7 +58,11 @@ def _out_of_reach(call: ModuleCall, written: Sequence[Call]) -> Iterator[Notice]
         )
         if not is_here and (needs_edit or any(name == one.argument for one in COLLECTIONS)):
             yield at(
-                node, f"{name} is set outside the call, where others may read it; move it there"
+                node,
+                (
+                    f"{name} is set outside the call, where others may read it; move it into the "
+                    "call"
+                ),
             )
         overridden = [
             old for old, new in table.renamed.items() if new == name and old in arguments.names()
@@ -69,7 +76,7 @@ def _out_of_reach(call: ModuleCall, written: Sequence[Call]) -> Iterator[Notice]
         ]
         if all(holders) and len(holders[0] | holders[1]) > 1:
             message = f"{collection.defaults} and {collection.argument} are in different files"
-            yield at(arguments.get(collection.defaults), f"{message}; bring them together")
+            yield at(arguments.get(collection.defaults), f"{message}; put them in the same file")
 
 
 def _of_member(member: Member) -> Iterator[Notice]:
@@ -79,12 +86,14 @@ def _of_member(member: Member) -> Iterator[Notice]:
             yield at(node, f"v21 has no {name}; do without it, or declare it outside the module")
     if member.blanks("launch_template_description"):
         node = member.get("launch_template_description")
-        yield at(node, "v21 fills in an empty description, and would roll the nodes")
+        yield at(
+            node, "v21 replaces an empty description with its default, which would roll the nodes"
+        )
     image_type = member.get("ami_type").string()
     if image_type.unknown and not image_type.asked and image_type.place.sites:
         yield at(
             member.get("ami_type"),
-            f"ami_type may be null, which v21 takes for AL2023: {image_type.reason}",
+            f"ami_type may be null, which v21 treats as AL2023: {image_type.reason}",
         )
     for statement in member.get("iam_role_policy_statements").children():
         if not (node := statement.get("condition")).unset and not node.wholly_unknown:
@@ -96,12 +105,14 @@ def _of_auto_mode(call: ModuleCall) -> Iterator[Notice]:
     pools, role = compute.get("node_pools"), compute.get("node_role_arn")
     if compute.get("enabled").boolean().value is not True:
         if not pools.unset:
-            yield at(pools, "v20 drops node_pools while Auto Mode is off, and v21 sends them")
+            yield at(pools, "v20 ignores node_pools while Auto Mode is off, and v21 sends them")
     elif pools.unset:
         if pools.data is not None and not compute.place.sites[-1].value.holds(pools.place.span):
-            yield at(pools, "for empty node_pools v21 sends a node role; remove the key")
+            yield at(pools, "if node_pools is empty, v21 still sends a node role; remove the key")
     elif not role.unset and call.node.get("create_node_iam_role").boolean().value is not False:
-        yield at(role, "v21 prefers its own role to this one; set create_node_iam_role = false")
+        yield at(
+            role, "v21 would use its own role instead of this one; set create_node_iam_role = false"
+        )
 
 
 def reads_of_outputs(call: Call, texts: Sequence[Source]) -> Iterator[Notice]:
@@ -125,7 +136,7 @@ def addresses_of_cni(call: ModuleCall, written: Call, texts: Sequence[Source]) -
     if written.block and any(one.table == "addon" and one.extras() for one in every_member(call)):
         own = rf"module\.{re.escape(written.block.labels[0])}(?:\[[^\]]*\])?"
         for span, _ in _matches(rf'\bto\s*=\s*({own}\.aws_eks_addon\.this\["{CNI}"\])', texts):
-            message = f"{CNI} has to move from this address; once this block is applied, remove it"
+            message = f"{CNI} has to move from this address; apply this block, then remove it"
             yield Notice.at(span, message)
 
 
@@ -150,7 +161,7 @@ def unseen_members(call: ModuleCall) -> Iterator[Notice]:
     for member in every_member(call):
         for node in (member.own, member.defaults) if member.table not in _NO_NODES else ():
             if node and node.wholly_unknown:
-                yield at(node, f"what it declares is not known, as {node.reason}")
+                yield at(node, f"the groups or defaults here are not known, as {node.reason}")
 
 
 def unknowns(call: ModuleCall) -> Iterator[Notice]:

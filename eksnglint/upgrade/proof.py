@@ -15,15 +15,15 @@ _WOULD = {
     "replace": "would be replaced",
     "create": "would be created",
     "delete": "would be deleted",
-    "unknown": "cannot be proved to stay as it is",
+    "unknown": "cannot be verified as unchanged",
 }
 _NO_TYPE = (
     "has no ami_type, and v21 would give it AL2023; only the live cluster knows what it runs, so "
-    "write what `aws eks describe-nodegroup` says, and run again"
+    "set ami_type to the value from `aws eks describe-nodegroup`, and run again"
 )
 _FILLED_IN = (
-    "v21 always sends the endpoint, tokens and hop limit, so one roll cannot be avoided: "
-    "write all three out under v20 first, and apply that when it suits you"
+    "v21 always sends http_endpoint, http_tokens and http_put_response_hop_limit, so the nodes "
+    "must roll once: set all three while on v20, and apply that first"
 )
 
 

@@ -32,6 +32,10 @@ from eksnglint.workspace.listing import Listing
 from eksnglint.workspace.names import TERRAGRUNT
 
 _FROM, _TO = 20, 21
+_GUIDE = (
+    "https://github.com/terraform-aws-modules/terraform-aws-eks/blob/master/docs/"
+    "UPGRADE-{major}.0.md"
+)
 _OTHER_UNIT = (
     r'(?:dependency\s+"([\w-]+)"\s*\{(?s:.){0,500}?config_path\s*=|([\w-]+)\s*=\s*read_terragrunt_config\()'
     r'\s*"([^"\n]*)"'
@@ -184,16 +188,19 @@ class Root:
             elif seen_by_another := calls.at(where):
                 self.calls.append(seen_by_another)
             else:
-                message = "the module that holds this call is switched off in every environment"
-                self.reasons.append(Notice.at(where, f"{message}; switch it on with --var"))
+                message = "the module that contains this call is disabled in every environment"
+                self.reasons.append(Notice.at(where, f"{message}; enable it with --var"))
         for call in self._unread:
             source = call.get("source").text().chars
             if release.recognise(source, {}) or call.get("source").absent:
                 self.reasons.append(
-                    obstacles.at(call, "it is not known which release this call gets")
+                    obstacles.at(call, "the module version of this call cannot be determined")
                 )
             elif "terraform-aws-eks" in source and not call.get("cluster_name").absent:
-                message = "this call is not read; if it is a fork of the module, point it upstream"
+                message = (
+                    "this call is not read; if it is a fork of the module, change its source to "
+                    "the upstream module"
+                )
                 self.reasons.append(obstacles.at(call, message))
 
     def _unreadable(self) -> Iterator[Notice]:
@@ -239,12 +246,14 @@ def _of_release(call: ModuleCall) -> Iterator[Notice]:
     major, version = call.release.version[0], call.node.get("version")
     is_old_spelling = not call.submodule and not call.node.get("cluster_name").absent
     if major < _FROM:
-        message = f"the call is on {call.release.label}, and only v20 is upgraded"
-        steps = "the releases before it move resources in the state, so follow the module's guides"
-        yield obstacles.at(version, f"{message}: {steps} up to v20 first")
+        message = f"the call is on {call.release.label}, and eksnglint upgrades only from v20"
+        steps = "Earlier upgrades move resources in the state, so upgrade to v20 by hand first"
+        yield obstacles.at(
+            version, f"{message}. {steps}, starting with {_GUIDE.format(major=major + 1)}"
+        )
     elif not call.release.allows_one_major and (major == _FROM or is_old_spelling):
         message = (
-            "its version allows more than one major release; write the one that was last applied"
+            "the version constraint allows more than one major version; pin the one last applied"
         )
         yield obstacles.at(version, message)
 

@@ -22,12 +22,15 @@ def moved(call: Call, source: Cursor) -> list[Splice]:
     """`source` is the call's, evaluated."""
     text = source.text()
     if recognise(text.chars, {}) is None:
-        raise InputError(source.place.span, "it calls a fork, which may have no such release")
+        raise InputError(source.place.span, "the source is a fork, which may have no v21 release")
     if not (ref := addresses.parse(text.chars).ref):
         entry = call.entry("version")
         if entry is None or not code.plain_string(entry.value):
             where = entry.site.entry if entry else source.place.span
-            raise InputError(where, "its version is not written here; write it out, and run again")
+            raise InputError(
+                where,
+                "the version is not a literal string in this call; make it one, and run again",
+            )
         return [(entry.value.span, code.literal(_constraint(code.plain_string(entry.value))))]
     start = text.chars.rindex(ref)
     if found := _RELEASE.search(ref.removeprefix("v")):
@@ -36,8 +39,10 @@ def moved(call: Call, source: Cursor) -> list[Splice]:
     # A Terragrunt file names one module, so any version in it is that module's.
     is_own = typed and (call.span.holds(typed) if call.block else typed.source is call.span.source)
     if typed is None or typed.text != ref or not is_own:
-        message = "its version is written elsewhere, where other modules may share it"
-        raise InputError(source.place.at_key().span, f"{message}; write it here, and run again")
+        message = "the version is set elsewhere, where other modules may share it"
+        raise InputError(
+            source.place.at_key().span, f"{message}; set it in this call, and run again"
+        )
     if _COMMIT.fullmatch(ref):
         return [(typed, target().commit), *_in_comment(typed)]
     return [(typed, target().version)]

@@ -60,7 +60,7 @@ def _check_kind(config: Cursor, text: Text, found: Collector) -> None:
     remedy = "start it with " + " and ".join(f"{key}: {value}" for key, value in _HEADER.items())
     if not isinstance(config.data, Map):
         problem = "this is read as a NodeConfig, but is not a YAML map"
-        remedy = "give a script a part of its own, of type text/x-shellscript"
+        remedy = "put a script in a separate MIME part of type text/x-shellscript"
         found.syntax_errors.append(UserDataError(found.input_of(text), problem, remedy=remedy))
         return
     for key, wanted in _HEADER.items():

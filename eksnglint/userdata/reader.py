@@ -55,7 +55,7 @@ def read(
         _read_config(kubelet_config, os, config_replaces_eviction, found)
     if len(text.chars) > _LONGEST:
         found.complete = False
-        problem = f"the user data is {len(text.chars) // 1024} KB, and EC2 takes at most 16 KB"
+        problem = f"the user data is {len(text.chars) // 1024} KB, and EC2 accepts at most 16 KB"
         found.syntax_errors.append(UserDataError(found.input_of(text), problem, confirmed=False))
     elif os is OS.BOTTLEROCKET or (format == "toml" and os not in ANY_AMAZON_LINUX):
         format = _read_toml(text, format, found)
@@ -117,7 +117,9 @@ def _read_toml(text: Text, format: Format, found: Collector) -> Format:
         if format not in ("toml", "other", "unknown"):
             return format
         cause = (
-            f"[{error.reopens}] is already open in the generated header" if error.reopens else error
+            f"[{error.reopens}] is already declared in the TOML that is generated before yours"
+            if error.reopens
+            else error
         )
         invalid = UserDataError(
             found.place(error.span, "TOML"),

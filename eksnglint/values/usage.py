@@ -9,7 +9,9 @@ from eksnglint.model.span import Source, Span
 from eksnglint.values.sensitivity import Sensitivity
 from eksnglint.values.value import Map, Seq, Value
 
-_ONE_TYPE = "Terraform needs one type there, as in a conditional or a map(any)"
+_ONE_TYPE = (
+    "the value is used where Terraform needs matching types, as in a conditional or a map(any)"
+)
 
 
 class Definition(NamedTuple):

@@ -9,7 +9,7 @@ from eksnglint.model.span import InputError, Source
 from eksnglint.workspace import markers, names
 from eksnglint.workspace.store import Store
 
-CONVERT = "give what `terraform show -json PLAN > plan.json` writes"
+CONVERT = "convert the plan with `terraform show -json PLAN > plan.json`"
 _NEVER_PLANS = (
     *names.CONFIGURATION_SUFFIXES,
     *names.VARIABLE_SUFFIXES,

@@ -14,7 +14,7 @@ from eksnglint.workspace.listing import Listing
 _NOT_READ = "may declare nodes, but is not read"
 _TERRAMATE = ".tm.hcl"
 _REMEDIES = {
-    "terragrunt.hcl.json": "write it as terragrunt.hcl, or check its plan's JSON",
+    "terragrunt.hcl.json": "write it as terragrunt.hcl, or run eksnglint on the JSON of its plan",
     "terragrunt.stack.hcl": "run `terragrunt stack generate`, and check .terragrunt-stack",
     ".tfcomponent.hcl": "call its modules from a root too, as Terraform Stacks are not evaluated",
     ".tfstack.hcl": "call its modules from a root too, as Terraform Stacks are not evaluated",

@@ -93,8 +93,8 @@ def base_of(store: Store, path: str, revision: str, given: Collection[str]) -> B
     """`given` are files that options name. Those that git does not have serve for both sides."""
     if (repository := store.repository_of(store.real_path(path))) is None:
         raise UsageError(
-            f"{display_path(os.path.abspath(path))} is in no git repository, so there is nothing "
-            "to compare it with; run `git init` and commit what is applied"
+            f"{display_path(os.path.abspath(path))} is not in a git repository, so there is "
+            "nothing to compare it with; run `git init` and commit what is applied"
         )
     commit = _commit(repository, revision)
     tracked = git.ask(repository, "diff-index", "--name-only", "--no-renames", "-z", commit, "--")
@@ -136,7 +136,7 @@ def _commit(repository: str, revision: str) -> str:
                 f"{revision} is not in this shallow clone; {_DEEPEN}" + f"; {cure}" * is_branch
             )
         cure = cure if is_branch else "`git log --oneline` shows how far the history goes"
-        raise UsageError(f"{revision} is no revision that git knows here; {cure}")
+        raise UsageError(f"{revision} is not a revision in this repository; {cure}")
     if revision == "HEAD":
         return commit
     name = (
@@ -157,7 +157,7 @@ def _commit(repository: str, revision: str) -> str:
         return shared.strip()
     if is_shallow():
         raise UsageError(
-            f"this shallow clone does not reach back to where {revision} and HEAD part; {_DEEPEN}"
+            f"this shallow clone does not reach the merge base of {revision} and HEAD; {_DEEPEN}"
         )
     raise UsageError(
         f"{revision} and HEAD share no history; use `--base {commit[:12]}` to compare with its tip"

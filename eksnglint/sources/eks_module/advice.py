@@ -17,8 +17,8 @@ from eksnglint.sources.eks_module.names import generated_names
 from eksnglint.values.cursor import Cursor
 
 _NO_TEMPLATE = AdviceOnly(
-    "EKS's own launch template cannot encrypt: let the module build one, and map {device} "
-    "in block_device_mappings with the size and encrypted = true"
+    "the default launch template of EKS has no encryption setting: let the module create one, and "
+    "map {device} in block_device_mappings with the size and encrypted = true"
 )
 
 

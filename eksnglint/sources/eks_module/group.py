@@ -23,9 +23,9 @@ _LIFECYCLE = Lifecycle((("scaling_config", "desired_size"), ("desired_capacity",
 _MODULE_ARGUMENTS = ("source", "version")
 _WHY_IGNORED: dict[type, str] = {
     dropped.SizeUnderTemplate: "it is ignored when a launch template is used",
-    dropped.TemplateOff: "the module builds no launch template to carry it",
+    dropped.TemplateOff: "it needs a launch template, and the module creates none",
     dropped.NotRendered: "the module leaves it out of this kind of user data",
-    dropped.ReleaseNotPinned: "the module does not send it",
+    dropped.ReleaseNotPinned: "the module does not pass it to AWS",
 }
 
 

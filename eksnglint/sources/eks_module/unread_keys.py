@@ -136,7 +136,10 @@ def _workable(instead: Replacement, inputs: GroupInputs) -> Replacement:
     if instead.is_guess or instead.is_set_too:
         return instead
     if instead.change and inputs.is_inherited(given := inputs.node(key)) and given.names():
-        return Replacement(key, note="merged with that of the defaults, which it would replace")
+        return Replacement(
+            key,
+            note=("and merge in the value from the group defaults, which it would replace"),
+        )
     if key == "ami_release_version" and inputs.boolean("use_latest_ami_release_version").value:
         return Replacement(key, note="with use_latest_ami_release_version = false")
     joins = not is_managed or inputs.boolean("enable_bootstrap_user_data").value

@@ -228,7 +228,7 @@ def _from_template(
 ) -> Text:
     given = {name: string(text) for name, text in texts.items()}
     given["enable_bootstrap_user_data"] = Value(bootstraps)
-    variables = mapping(given, [(None, unknown("the module works it out"))])
+    variables = mapping(given, [(None, unknown("the module computes it"))])
     call = Invocation([string(path.text()), variables], path.place.span, inputs.call.scope)
     try:
         return to_text(FUNCTIONS["templatefile"](call))
@@ -272,7 +272,7 @@ def _join_advice(inputs: GroupInputs) -> str:
     advice = "set enable_bootstrap_user_data = true"
     if inputs.traits.ami_type_picks_format and inputs.node("ami_type").unset:
         advice += " and the ami_type that the image is built from"
-    advice += ", or drop ami_id and pin with ami_release_version"
+    advice += ", or remove ami_id and pin the AMI with ami_release_version"
     if inputs.boolean("use_latest_ami_release_version").value:
         advice += " and use_latest_ami_release_version = false"
     return advice
@@ -289,7 +289,9 @@ def _format_advice(inputs: GroupInputs, format: OS | None, os: OS | None, bootst
     if bootstraps and inputs.kind == "managed" and inputs.node("ami_id").unset:
         for name in ("bootstrap_extra_args", "post_bootstrap_user_data"):
             if not inputs.node(name).unset:
-                return f"set ami_id, without which EKS joins the node itself and takes no {name}"
+                return (
+                    f"set ami_id; without it, EKS bootstraps the node itself and {name} is not used"
+                )
         return "remove enable_bootstrap_user_data, which is only for a group with its own ami_id"
     return ""
 

@@ -118,7 +118,7 @@ def _addon_policies(node: Cursor) -> Iterator[Verdict]:
         node.get("iam", "instanceProfileARN"),
     ):
         if is_on(other):
-            yield policies, f"cannot be set beside {other.name}", "keep one of the two"
+            yield policies, f"cannot be used with {other.name}", "keep one of the two"
             return
 
 
@@ -184,7 +184,11 @@ def in_cluster(
             if group.get("name").string().value == name.string().value
         )
         if next(namesakes).place.sites != node.place.sites:
-            yield name, "is that of another group in this file", "give each group its own name"
+            yield (
+                name,
+                "is already used by another group in this file",
+                "give each group its own name",
+            )
 
 
 def _instance_types(node: Cursor) -> Iterator[Verdict]:
@@ -215,4 +219,4 @@ def _bottlerocket(node: Cursor, is_managed: bool) -> Iterator[Verdict]:
     admin = "bottlerocket.settings.host-containers.admin.enabled"
     switch = node.get("bottlerocket", "enableAdminContainer")
     if switch.boolean().given and node.get(*admin.split(".")).boolean().given:
-        yield switch, "cannot be set beside host-containers.admin.enabled", "keep one of the two"
+        yield switch, "cannot be used with host-containers.admin.enabled", "keep one of the two"

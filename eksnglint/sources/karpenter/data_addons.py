@@ -14,7 +14,7 @@ _CLASS_FIELDS = ("amiFamily", "instanceStorePolicy", "userData")
 _POOL_FIELDS = ("requirements", "taints")
 # The defaults of these change from one release of the chart to the next.
 _DEFAULTED_FIELDS = ("amiSelectorTerms", "blockDeviceMappings")
-_CHART_DEFAULT = unknown("the chart's default is not read")
+_CHART_DEFAULT = unknown("it is left to the chart's default, which eksnglint does not read")
 
 
 def manifests(call: Cursor) -> Iterator[Manifest]:

@@ -189,7 +189,11 @@ def _interfaces(interfaces: Cursor) -> Iterator[Verdict]:
         remedy = "add one of type interface, with networkCardIndex and deviceIndex 0"
         yield interfaces, "needs a primary interface", remedy
     elif len({slot[:2] for slot in slots}) < len(slots):
-        yield interfaces, "uses a deviceIndex twice on one card", "give each interface its own"
+        yield (
+            interfaces,
+            "uses a deviceIndex twice on one card",
+            "give each interface its own deviceIndex",
+        )
     elif len(set(efa_cards)) < len(efa_cards):
         yield interfaces, "has two efa-only interfaces on one card", "keep one for each card"
 
@@ -208,21 +212,21 @@ def _pool(spec: Cursor) -> Iterator[Verdict]:
                 yield budget.get(key), f"needs {other}", f"add {other}"
     labels = spec.get("template", "metadata", "labels")
     for key in (key for key in labels.names() if re.fullmatch(_RESTRICTED_LABEL, key)):
-        yield labels.get(key), "is a label that a pool may not set", "use a domain of your own"
+        yield labels.get(key), "is a label that a NodePool may not set", "use a domain of your own"
     for term in spec.get("template", "spec", "requirements").children():
         yield from _requirement(term)
     yield from _repeated_taints(spec.get("template", "spec"))
     if spec.get("replicas").integer().given:
         limits = [limit for limit in spec.get("limits").children() if limit.name != "nodes"]
         for setting in filter(is_on, (spec.get("weight"), *limits)):
-            yield setting, "cannot be set beside replicas", "remove it"
+            yield setting, "cannot be used with replicas", "remove it"
 
 
 def _requirement(term: Cursor) -> Iterator[Verdict]:
     key, operator, values = term.get("key"), term.get("operator"), term.get("values")
     label = key.string().value or ""
     if re.fullmatch(_RESTRICTED_LABEL, label) and not _is_slip(label):
-        yield key, "is a label that a pool may not require", "remove the requirement"
+        yield key, "is a label that a NodePool may not require", "remove the requirement"
     if values.partial or not (values.unset or values.children()):
         return
     name, listed = operator.string().value, [value.string().value for value in values.children()]
@@ -255,7 +259,7 @@ def _repeated_taints(template: Cursor) -> Iterator[Verdict]:
         if identity in seen and all(identity):
             yield (
                 taint.get("key"),
-                "is in another taint with the same effect",
+                "is already used by another taint with the same effect",
                 "keep one of the two",
             )
         seen.add(identity)

@@ -30,7 +30,7 @@ _MOVED_IN_POOLS: dict[tuple[str, ...], str] = {
         for key in ("requirements", "taints", "startupTaints")
     },
 }
-_REFERENCE = "give group: karpenter.k8s.aws and kind: EC2NodeClass, and no apiVersion"
+_REFERENCE = "set group: karpenter.k8s.aws and kind: EC2NodeClass, and remove apiVersion"
 
 
 def _lacks(node: Cursor, remedy: str, *keys: str) -> Dropped:

@@ -21,8 +21,8 @@ def in_script(script: Span) -> Iterator[Notice]:
     for command in re.finditer(_COMMAND, script.text):
         if not re.search(_CONFIG_FILE, command[0]):
             message = (
-                "creates nodes from eksctl's flags, which are not read: add --dry-run, and pipe "
-                "what it prints to `eksnglint check -`"
+                "creates nodes from eksctl's flags, which are not checked: add --dry-run, and "
+                "pipe the output to `eksnglint check -`"
             )
             yield Notice.at(_within(script, command), message)
             return
@@ -35,8 +35,9 @@ def objects_in(script: Span, group: str = "") -> Iterator[Notice]:
         if found[1].startswith(group) and is_of_nodes:
             what = "an eksctl file" if found[1].startswith("eksctl") else "a Karpenter object"
             message = (
-                f"writes {what} as it runs, which is not read: move it to a .yaml file, where "
-                "${VAR} may stay, or pipe what it writes to `eksnglint check -`"
+                f"generates {what} at run time, which is not checked: move it to a .yaml file, "
+                "where ${VAR} placeholders are allowed, or pipe the generated YAML to `eksnglint "
+                "check -`"
             )
             yield Notice.at(_within(script, found), message)
 

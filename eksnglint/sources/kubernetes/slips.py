@@ -21,7 +21,7 @@ _NEWEST_VERSIONS = {
 }
 # Other products have kinds of these names too.
 _COMMON_KINDS = ("NodePool", "NodeClass", "Provisioner", "ClusterConfig")
-_RENDER_IT = "pipe what it renders to `eksnglint check -`"
+_RENDER_IT = "pipe the rendered YAML to `eksnglint check -`"
 
 
 def in_type(api_version: str, kind: str) -> str | None:
@@ -57,7 +57,7 @@ def in_object(document: Value) -> Iterator[Notice]:
     wanted = _EKSCTL_KEYS if kind == "ClusterConfig" else ("spec",) if kind in NODE_KINDS else ()
     for name in node.names():
         if name not in wanted and (meant := near_miss(name, wanted)):
-            message = f"{kind} has no key {name}, so what it holds is not read: write {meant}"
+            message = f"{kind} has no key {name}, so its contents are not checked: write {meant}"
             yield Notice.at(node.get(name).place.at_key().span, message)
         for inner in node.get(name).names() if kind == "ClusterConfig" else ():
             if inner in _GROUP_LISTS:
@@ -89,7 +89,9 @@ def repeated_key(text: Text, fallback: Span) -> Iterator[Notice]:
                 is_second_object = name in ("apiVersion", "kind") and node is pending[0]
                 remedy = "put `---` between the objects" if is_second_object else "remove one"
                 where = text.locate(key.start_mark.index, key.end_mark.index) or fallback
-                yield Notice.at(where, f"{name} is given twice, and the first is lost: {remedy}")
+                yield Notice.at(
+                    where, f"{name} is set twice, and the first value is ignored: {remedy}"
+                )
                 return
             keys.add(name)
             pending.append(value)

@@ -22,13 +22,17 @@ from eksnglint.values.yaml_reader import YamlError, read_documents
 from eksnglint.workspace import markers
 
 GO_DIRECTIVE = r"(?m)^[ \t]*\{\{-?\s*(?:if|range|with|else|end)\b"
-RENDER_WITH_HELM = "check what it renders, with `helm template . | eksnglint check -`"
+RENDER_WITH_HELM = "check the rendered chart with `helm template . | eksnglint check -`"
 PIPE_IT = "pipe the object to `eksnglint check -`"
 _NOT_READ = {
-    Form.SETTINGS: f"holds values of which a chart makes Karpenter objects: {RENDER_WITH_HELM}",
-    Form.WRAPPED: f"has an object that declares nodes inside another, which is not read: {PIPE_IT}",
+    Form.SETTINGS: (
+        f"has Helm values from which a chart creates Karpenter objects: {RENDER_WITH_HELM}"
+    ),
+    Form.WRAPPED: (
+        f"declares nodes in an object that is nested in another, which is not checked: {PIPE_IT}"
+    ),
     Form.FOREIGN: "declares nodes through Crossplane, ACK or Cluster API, which are not read",
-    Form.VALUES: f"has an object that declares nodes inside other text: {PIPE_IT}",
+    Form.VALUES: f"declares nodes in an object that is embedded in other text: {PIPE_IT}",
 }
 
 # Each environment of a root renders much the same text again.
@@ -85,8 +89,8 @@ class TextReader(NamedTuple):
             return list(map(self.adapt, read(part, self.fallback)))
         except YamlError as error:
             if error.near_hole or not self.is_rendered:
-                cause = "cannot be read around its placeholders"
-                message = f"{cause}: pipe what it renders to `eksnglint check -`"
+                cause = "cannot be parsed because of its placeholders"
+                message = f"{cause}: pipe the rendered YAML to `eksnglint check -`"
                 self.inventory.unchecked.append(Notice.at(error.span or self.fallback, message))
                 self.inventory.has_unread_nodes |= form is not Form.WORKLOAD
             else:

@@ -121,8 +121,8 @@ def _not_kubernetes(source: Source) -> str:
     if not source.text.strip():
         return "is empty: did the command before the pipe fail?"
     return (
-        "is not Kubernetes YAML, which is all that is read from standard input: "
-        "give Terraform and other files by path"
+        "is not Kubernetes YAML, the only format accepted on standard input: pass Terraform and "
+        "other files by path"
     )
 
 
@@ -132,7 +132,7 @@ def _report_unreadable(path: str, error: InputError, files: Files, inventory: In
     notice = error.notice
     if not isinstance(error, NotText) and markers.is_cut_short(start):
         notice = notice._replace(
-            message=f"{notice.message}: keep what declares nodes in a smaller file"
+            message=f"{notice.message}: move the objects that declare nodes to a smaller file"
         )
     if path == STDIN or roles - {"lookalike", "oversize"}:
         is_of_nodes = path == STDIN or roles & markers.NODE_ROLES
@@ -167,5 +167,5 @@ def _why_a_template(source: Source, found: list[Document]) -> str | None:
         if is_helm:
             return f"is a Helm template: {RENDER_WITH_HELM}"
     if re.search(_DIRECTIVE, ours):
-        return "is a template with directives: pipe what it renders to `eksnglint check -`"
+        return "is a template with directives: pipe the rendered YAML to `eksnglint check -`"
     return None

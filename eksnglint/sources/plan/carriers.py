@@ -114,5 +114,5 @@ def _why_unseen(carrier: PlannedResource) -> str:
     if is_hidden or (name == "yaml_body_parsed" and (not body or _LEFT_OUT in body)):
         return "its objects are marked sensitive"
     if name == "values" and not markers.has_signs_of_nodes(json.dumps(body)):
-        return "its objects are in its chart, which the plan does not hold"
+        return "its objects are in its chart, which the plan does not include"
     return ""

@@ -64,7 +64,9 @@ def shortcomings(plan: Plan) -> tuple[list[Notice], list[Notice]]:
     if plan.has_errored:
         message = "planning failed, so the plan lacks changes; correct its errors and plan again"
         return [Notice(path, 1, message)], []
-    message = "the plan is partial, as with -target or deferred changes; a full one may do more"
+    message = (
+        "the plan is partial, as with -target or deferred changes; a full plan may change more"
+    )
     return [], [Notice(path, 1, message)] if plan.is_partial else []
 
 

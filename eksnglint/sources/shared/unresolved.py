@@ -29,7 +29,7 @@ def _unknowns(group: NodeGroup) -> Iterator[tuple[str, list[str]]]:
         if not group.boot.complete and HOLE in template.user_data.text.chars:
             yield "part of its user data", _of_whole_lines(template.user_data.text)
     if group.os is None:
-        by_id = "an image's id does not tell it" if template.image_id.value else ""
+        by_id = "it cannot be determined from an AMI ID" if template.image_id.value else ""
         yield "its operating system", [group.image.type.reason, template.image_id.reason, by_id]
 
 

@@ -54,7 +54,7 @@ def conflicts(node: Cursor, pairs: Iterable[tuple[str, str]]) -> Iterator[Verdic
     for pair in pairs:
         one, other = (node.get(*path.split(".")) for path in pair)
         if is_on(one) and is_on(other):
-            yield one, f"cannot be set beside {other.name}", "keep one of the two"
+            yield one, f"cannot be used with {other.name}", "keep one of the two"
 
 
 def outside(node: Cursor, ranges: Mapping[str, tuple[int, int]]) -> Iterator[Verdict]:

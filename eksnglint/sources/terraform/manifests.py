@@ -49,8 +49,9 @@ def read(
         markers.NAMED_FOR_NODES, resource.place.span.text
     ):
         message = (
-            f"{resource.name}: {argument} is unknown, as {body.reason}; unless it comes from a "
-            "YAML file here, which is checked, pipe the object to `eksnglint check -`"
+            f"{resource.name}: {argument} is unknown, as {body.reason}. If it comes from a YAML "
+            "file in this repository, that file is checked; otherwise pipe the object to "
+            "`eksnglint check -`"
         )
         inventory.resources.add(Unseen(resource))  # So that `diff` sees it edited.
         reader.pass_over(body.place.at_key().span, message)

@@ -31,17 +31,19 @@ def placement(move: Move, why: str, call: Place, edit: Span, inventory: Inventor
     for written, type, block in table.named_addresses():
         if any(_may_name(written, address) for address in move):
             where = f"the {type} block at {block.path}:{block.line}"
-            return Placement(held_back=f"{where} names this resource too; remove it once applied")
+            return Placement(
+                held_back=(
+                    f"{where} also refers to this resource; apply that block, then remove it"
+                )
+            )
     steps = [step for step in reversed(call.lineage()) if step.sites]
     holders = [step for step in steps if is_within(edit.source.path, _folder(step))]
     home = max(holders, key=lambda step: len(_folder(step))) if holders else steps[0]
     site = home.sites[-1]
     if not home.is_declaration and site.syntax != "json":
-        return Placement(
-            held_back="the moved block that it needs has no place in Terragrunt inputs"
-        )
+        return Placement(held_back="it needs a moved block, which cannot go in Terragrunt inputs")
     if site.syntax == "json" or not site.entry.source.is_editable:
-        return Placement(held_back=f"the moved block that it needs cannot go in {site.entry.path}")
+        return Placement(held_back=f"it needs a moved block, which cannot go in {site.entry.path}")
     prefix = f"{home.parent.name}." if home.parent else ""
     own = Move(*(address.removeprefix(prefix) for address in move))
     if "[*]" in own.old:

@@ -96,8 +96,8 @@ def left_to_examples(reader: RootReader, index: Index) -> Iterator[tuple[Notice,
         for one in _declarations(module, reader, index):
             if block := module.configuration.block(*one.key):
                 message = (
-                    f"{_address(one)} has no nodes in any example that calls this module, "
-                    "so none are checked: give it some in one of them"
+                    f"{_address(one)} has no nodes in any example that calls this module, so none "
+                    "are checked: add a node group to one of the examples"
                 )
                 yield Notice.at(block.site.entry, message), one.is_on(root)
 

@@ -133,7 +133,9 @@ def _local_alternative(source: Cursor, evaluation: Evaluation) -> Cursor | None:
 
 def _locate(source: Cursor, text: str, evaluation: Evaluation) -> str | Missing:
     if source.unknown:
-        return Missing(f"its source is unknown, as {why_unknown(source)}", "give that a default")
+        return Missing(
+            f"its source is unknown, as {why_unknown(source)}", "give that value a default"
+        )
     files, resolver = evaluation.files, evaluation.resolver
     if _is_path(text):
         folder = files.store.real_path(os.path.join(evaluation.unit, text.replace("\0", "")))

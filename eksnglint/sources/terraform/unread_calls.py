@@ -73,7 +73,7 @@ def unknown_release(arguments: Cursor, constraint: str, installed: str | None) -
         problem = (
             f"its version is unknown, as {why_unknown(source if HOLE in constraint else version)}"
         )
-        remedy = "give that a value"
+        remedy = "supply the missing value"
     elif is_version:
         oldest, newest = modules.releases()[0][0], modules.releases()[-1][0]
         is_installed = installed and allows(constraint, installed)
@@ -81,9 +81,9 @@ def unknown_release(arguments: Cursor, constraint: str, installed: str | None) -
             f"its version ({installed if is_installed else constraint}) is outside the major "
             f"versions that eksnglint knows, v{oldest} to v{newest}"
         )
-        remedy = "check its plan's JSON"
+        remedy = "run eksnglint on the JSON of its plan instead"
     else:
-        problem = f"its ref ({constraint}) is no release that eksnglint knows"
+        problem = f"its ref ({constraint}) is not a release that eksnglint knows"
         remedy = "for a commit, name the release in a comment after it, as `# v21.0.0`"
     line = f'module-sources: {{"{addresses.parse(source.text().shown()).shown}": VERSION}}'
     remedy += "" if parse_terms(constraint) else f", or put `{line}` in .eksnglint.yaml"

@@ -36,7 +36,9 @@ _END = r"(?:\Z|(?=\n^))"
 def _from_go(pattern: str) -> str:
     def translate(token: re.Match[str]) -> str:
         if token["refused"]:
-            raise InvalidValue("invalid regular expression: it looks around or refers back")
+            raise InvalidValue(
+                "invalid regular expression: lookaround and backreferences are not supported"
+            )
         if token["quoted"] is not None:
             return re.escape(token["quoted"])
         return _END if token[0] == "$" else token[0]
