@@ -1,12 +1,12 @@
 severity: error
-summary: An instance type's CPU does not match the AMI type.
+summary: An instance type's CPU architecture does not match the AMI type.
 reason: >-
-  EKS refuses the group, after the cluster is built. The default AMI type and the default instance
-  type are both x86.
+  EKS rejects the group, but only after the cluster has been created. The default AMI type and the
+  default instance type are both x86_64.
 remedy: >-
-  Match ami_type to the instances, and split a group that mixes CPUs.
+  Set ami_type to match the instance types. Use a separate group for each architecture.
 exemptions: >-
-  Custom images; unknown instance types; eksctl and Karpenter, which pick the image.
+  Custom AMIs; unknown instance types; eksctl and Karpenter, which choose the AMI themselves.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/1494
 bad: |

@@ -1,10 +1,10 @@
 severity: error
 summary: ami_release_version does not pin the image.
 reason: >-
-  The module sends the newest release when use_latest_ami_release_version is true, which is the
-  default from v21, and none beside ami_id. Nodes that seem pinned roll at the next apply. Before
-  v21 a null ami_id also drops the pin. It is a note when one group opts out of a pin in the
-  defaults.
+  When use_latest_ami_release_version is true, which is the default from v21, the module uses the
+  newest release instead of yours. Nodes that look pinned then roll at the next apply. The module
+  also ignores the release version when ami_id is set and, before v21, when ami_id is null. The
+  finding is only a note when one group overrides a pin that it inherits from the group defaults.
 remedy: >-
   Set use_latest_ami_release_version = false.
 references:

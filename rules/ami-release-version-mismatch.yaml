@@ -1,15 +1,18 @@
 severity: error
 summary: The pinned release has no image for the group's Kubernetes version.
 reason: >-
-  An Amazon Linux release starts with the Kubernetes version that it was built for, and EKS refuses
-  any other. That is a warning where the group sends no version of its own. It is also a warning
-  when a release, a Karpenter alias or a stock image's name is older than the first image for the
-  version.
+  The name of an Amazon Linux release starts with the Kubernetes version that it was built for, and
+  EKS rejects it for any other version.
+
+
+  The finding is a warning if the group sets no Kubernetes version of its own, as it may lag behind
+  its cluster. It is also a warning if a pinned release, Karpenter alias or EKS-optimized AMI name
+  is older than the first AMI for that Kubernetes version.
 remedy: >-
-  Change the version and the release together.
+  Change the Kubernetes version and the release together.
 exemptions: >-
-  An alias of @latest; a version that is unknown, or newer than eksnglint's data; the Bottlerocket
-  series just before the first one that is documented to have the image.
+  An alias that ends in @latest; a Kubernetes version that is unknown, or newer than eksnglint's
+  data; the Bottlerocket minor release just before the first one documented to support the version.
 references:
   - https://github.com/awslabs/amazon-eks-ami/blob/main/CHANGELOG.md
   - https://github.com/hashicorp/terraform-provider-aws/issues/14492

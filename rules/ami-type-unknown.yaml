@@ -1,13 +1,14 @@
 severity: error
-summary: ami_type is not a name that EKS has.
+summary: ami_type is not a valid EKS AMI type.
 reason: >-
-  The provider takes only exact names. Beside ami_id the module sends none, but picks the format of
-  the user data by it: v20.9 to v20.37 then fall back to AL2's script, and v21 fails. A name that is
-  near no known one, or for which that fallback is right, is a warning.
+  The AWS provider accepts only exact names. When ami_id is set, the module does not pass ami_type
+  to EKS, but uses it to choose the user data format. With an invalid name, v20.9 to v20.37 fall
+  back to the AL2 script, and v21 fails. The finding is a warning if the name resembles no known
+  type, or if the AL2 fallback happens to be right.
 remedy: >-
   Spell the type as the EKS API does.
 exemptions: >-
-  CUSTOM; a name in AWS's form that may be newer than eksnglint's table.
+  CUSTOM; a name that follows AWS's pattern and may be newer than eksnglint's data.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3405
 bad: |

@@ -6,8 +6,8 @@ reason: >-
 remedy: >-
   Move to AL2023 or Bottlerocket, and port the user data.
 exemptions: >-
-  Custom images, unless one is looked up by AL2's stock name for such a version; a group that pins
-  an older version; a managed group with no AMI type.
+  Custom AMIs, unless the AMI is looked up by the name of the EKS-optimized AL2 image for such a
+  version; a group that pins an older Kubernetes version; a managed group with no AMI type.
 references:
   - https://github.com/awslabs/amazon-eks-ami
 bad: |

@@ -1,13 +1,14 @@
 severity: error
 summary: A Bottlerocket setting has a value of the wrong type.
 reason: >-
-  Bottlerocket refuses it, so the node never joins. Usually a number stands where a string is
-  needed, or a key with dots lacks its quotes and so makes nested tables. Under Karpenter the image
-  clean-up percentages must be strings, which is a warning.
+  Bottlerocket rejects the setting, so the node never joins. The usual causes are a number where a
+  string is needed, and an unquoted key with dots, which TOML reads as nested tables. Karpenter also
+  needs the image garbage collection percentages to be strings; that case is a warning.
 remedy: >-
   Quote the key or the value.
 exemptions: >-
-  Unresolved values; image clean-up percentages as integers or strings, outside Karpenter.
+  Unknown values; image garbage collection percentages outside Karpenter, which may be integers or
+  strings.
 references:
   - https://github.com/bottlerocket-os/bottlerocket/issues/2883
   - https://github.com/aws/karpenter-provider-aws/issues/6787

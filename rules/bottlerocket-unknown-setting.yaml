@@ -1,10 +1,13 @@
 severity: error
 summary: A TOML key is not a Bottlerocket setting.
 reason: >-
-  Bottlerocket refuses unknown settings, so the node never joins; Karpenter drops unknown Kubernetes
-  ones. A key outside [settings] sets nothing. A name that is near no known one may be new, and is a
-  warning. The eviction tables take only the kubelet's six signals, and the reservation tables only
-  its resources. Settings that lack the same header are one finding.
+  Bottlerocket rejects unknown settings, so the node never joins. Karpenter drops unknown keys under
+  settings.kubernetes instead. A key outside [settings] has no effect. The eviction tables accept
+  only the kubelet's six signals, and the reservation tables only the resources that it can reserve.
+
+
+  A name that resembles no known setting may be new, so it is a warning. Several settings that lack
+  the same table header are reported as one finding.
 remedy: >-
   Use Bottlerocket's name, under [settings].
 exemptions: >-

@@ -1,9 +1,9 @@
 severity: error
 summary: vpc-cni is installed after the nodes that need it.
 reason: >-
-  From v21 a cluster starts with no network plugin. The add-on waits for the node group and the
-  group for the add-on, until the apply times out. A cluster that already runs is not affected. A
-  missing vpc-cni is a warning.
+  From module v21, a cluster starts with no network plugin. The add-on waits for the node group, and
+  the group waits for the add-on, until the apply times out. An existing cluster is not affected. If
+  vpc-cni is not listed at all, the finding is a warning.
 remedy: >-
   Set before_compute = true on vpc-cni.
 exemptions: >-

@@ -1,10 +1,10 @@
 severity: warning
 summary: Karpenter or Cluster Autoscaler does not support the cluster's Kubernetes version.
 reason: >-
-  Each Kubernetes version needs some release of Karpenter or a later one. Cluster Autoscaler
-  simulates the scheduler of its own minor version, and is tested only with that. Its chart installs
-  the minor version that it was released with, unless image.tag says otherwise. The versions are read
-  from a helm_release, a Deployment, eksctl's file or the EKS Blueprints add-ons module.
+  Each Kubernetes version needs a minimum Karpenter release. Cluster Autoscaler simulates the
+  scheduler of its own minor version, and is tested only with that version. Its Helm chart installs
+  the minor version that the chart was released with, unless image.tag is set. eksnglint reads these
+  versions from a helm_release, a Deployment, an eksctl file or the EKS Blueprints add-ons module.
 remedy: >-
   Upgrade Karpenter before the control plane. Give Cluster Autoscaler an image of the cluster's minor
   version, and change the two together.

@@ -1,11 +1,12 @@
 severity: error
-summary: A control-plane option is given to the kubelet.
+summary: A control plane option is passed to the kubelet.
 reason: >-
   Options such as --pod-eviction-timeout belong to the controller manager, which EKS runs. As a
-  flag, one stops the kubelet; as a configuration field, it does nothing.
+  kubelet flag, such an option stops the kubelet from starting. As a kubelet configuration field, it
+  is ignored.
 remedy: >-
-  Delete it. The finding names what works on EKS: a toleration, an HPA's behavior, a cluster
-  setting, or nothing.
+  Delete the option. The finding names the alternative on EKS, if there is one: a toleration, an
+  HPA's behavior or a cluster setting.
 exemptions: >-
   Real kubelet options, such as --node-status-update-frequency.
 references:

@@ -1,12 +1,13 @@
 severity: error
-summary: An AMI type, version or release is sent beside a custom image.
+summary: An AMI type, Kubernetes version or release version is set with a custom AMI.
 reason: >-
-  EKS refuses all three when the launch template has an image id. The module sends the cluster's
-  version unless the group has ami_id.
+  EKS rejects all three when the launch template has an image ID. The module passes the cluster's
+  Kubernetes version unless the group has ami_id.
 remedy: >-
-  Drop those arguments. In the module, pass the same image as ami_id.
+  Remove those arguments. With the module, also pass the AMI as ami_id on the group.
 exemptions: >-
-  The AMI type CUSTOM; ami_id with ami_type in the module, which sends neither.
+  The AMI type CUSTOM; ami_id together with ami_type in the module, which then passes no AMI type to
+  EKS.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3459
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3360

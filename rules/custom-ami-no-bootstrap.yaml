@@ -1,15 +1,15 @@
 severity: warning
-summary: A group has its own image, and nothing joins it to the cluster.
+summary: A group uses a custom AMI, and no user data joins its nodes to the cluster.
 reason: >-
-  With an image id, EKS adds no bootstrap step. An image can join by itself, so this is a warning,
-  unless the id is looked up from stock images, which cannot, or the group is eksctl's, which
-  refuses it.
+  EKS adds no bootstrap user data when an image ID is set. A custom AMI may bootstrap itself, so the
+  finding is usually a warning. It is an error if the ID is that of an EKS-optimized AMI, which
+  cannot join by itself, or if the group is declared in eksctl, which rejects it.
 remedy: >-
-  Set enable_bootstrap_user_data = true, or pin with ami_release_version instead. Suppress it for an
-  image that joins by itself.
+  Set enable_bootstrap_user_data = true, or pin the AMI with ami_release_version instead. Suppress
+  the finding if your AMI bootstraps itself.
 exemptions: >-
-  User data that may run a joining step, or that cannot be read in full; user_data_template_path;
-  the module's self-managed groups.
+  User data that may bootstrap the node, or that cannot be read in full; groups with
+  user_data_template_path; the module's self-managed groups.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/2738
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/1972

@@ -1,15 +1,16 @@
 severity: error
-summary: disk_size is dropped because the group uses a launch template.
+summary: disk_size is ignored because the group uses a launch template.
 reason: >-
-  The module attaches a launch template by default, and EKS refuses a disk size beside one, so the
-  module sends null. Nodes get the image's 20 GiB and later hit DiskPressure. It is a note when the
-  data volume has that size anyway, or may have.
+  The module attaches a launch template by default. EKS does not allow a disk size together with a
+  launch template, so the module ignores disk_size. Nodes get the AMI's default of 20 GiB, and later
+  run into DiskPressure. The finding is only a note if the data volume has, or may have, that size
+  anyway.
 remedy: >-
   Size the data volume in block_device_mappings: /dev/xvdb on Bottlerocket, /dev/xvda on Amazon
-  Linux. Turning the template off also works, but loses the node security group, encryption, IMDS
-  settings and user data.
+  Linux. Turning the launch template off also works, but loses the node security group, encryption,
+  IMDS settings and user data.
 exemptions: >-
-  Groups on EKS's own template; v17 with create_launch_template = true.
+  Groups that use the default launch template of EKS; v17 with create_launch_template = true.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/1845
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/2037

@@ -1,11 +1,12 @@
 severity: warning
 summary: Nodes get two security groups that carry the cluster's tag.
 reason: >-
-  The load balancer controller expects exactly one, and otherwise registers no targets. The module
-  copies its tags to both groups, so a Karpenter class that selects by one of them attaches both.
+  The AWS Load Balancer Controller expects exactly one such security group, and registers no targets
+  otherwise. The module copies its tags to both the cluster's primary security group and the node
+  security group, so an EC2NodeClass that selects by one of those tags attaches both.
 remedy: >-
-  Attach the cluster's primary group or the module's node group, not both. Put a discovery tag in
-  node_security_group_tags, not in tags.
+  Attach the cluster's primary security group or the module's node security group, not both. Put
+  Karpenter's discovery tag in node_security_group_tags, not in tags.
 exemptions: >-
   A node security group whose cluster tag is overridden.
 references:

@@ -1,12 +1,15 @@
 severity: error
 summary: A volume's IOPS or throughput does not suit its type.
 reason: >-
-  Throughput is for gp3 only, gp2 takes no IOPS, io1 and io2 require them, and IOPS are limited by
-  size. The launch fails. A value outside the type's range is a warning, as AWS raises those limits.
-  eksctl has narrower ranges of its own, and needs volumeEncrypted beside a key; those are errors.
-  An instance cannot boot from st1 or sc1.
+  The launch fails if a volume's settings do not match its type. Only gp3 accepts throughput, gp2
+  accepts no IOPS, io1 and io2 require IOPS, and IOPS are limited by the volume's size. An instance
+  cannot boot from st1 or sc1.
+
+
+  A value outside the type's range is a warning, because AWS raises those limits from time to time.
+  eksctl enforces narrower ranges, and requires volumeEncrypted with a KMS key; those are errors.
 remedy: >-
-  Use gp3, or drop the field.
+  Use gp3, or remove the setting.
 exemptions: >-
   An unset or unknown type.
 references:

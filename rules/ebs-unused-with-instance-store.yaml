@@ -5,8 +5,9 @@ reason: >-
 remedy: >-
   Shrink the volume.
 exemptions: >-
-  An allowed type with no local disk; a volume made from a snapshot; images that stay on EBS; a
-  Karpenter class without instanceStorePolicy, which is still scheduled by this volume.
+  A group that allows an instance type with no local disk; a volume created from a snapshot; nodes
+  that keep container images on EBS; an EC2NodeClass without instanceStorePolicy, for which
+  Karpenter still schedules by this volume's size.
 references:
   - https://github.com/aws/karpenter-provider-aws/issues/2723
 language: yaml

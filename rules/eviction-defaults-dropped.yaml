@@ -2,7 +2,8 @@ severity: warning
 summary: Listing some hard eviction signals turns off memory or disk eviction.
 reason: >-
   Bottlerocket's eviction-hard, the --eviction-hard flag, and Karpenter's evictionHard on AL2 and
-  Bottlerocket replace the default signals. One that is not listed never triggers.
+  Bottlerocket replace the default signals instead of adding to them. A signal that is not listed
+  never triggers an eviction.
 remedy: >-
   List every signal.
 exemptions: >-

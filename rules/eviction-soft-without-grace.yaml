@@ -1,7 +1,7 @@
 severity: error
 summary: A soft eviction signal has no grace period.
 reason: >-
-  The kubelet refuses to start, and Karpenter's API refuses the class.
+  The kubelet rejects to start, and Karpenter's API rejects the EC2NodeClass.
 remedy: >-
   Give each soft signal a grace period.
 exemptions: >-

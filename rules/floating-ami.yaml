@@ -1,14 +1,14 @@
 severity: warning
 opt_in: true
-summary: The image follows the newest release.
+summary: The AMI is not pinned, and follows the newest release.
 reason: >-
-  Each new image rolls the nodes, with no review. This is common and often deliberate, so the rule
-  is off unless selected. The module looks up the newest image for a self-managed group with no
-  ami_id and, from v21 by default, for a managed group.
+  Each new AMI release replaces the nodes without a change to your code. This is common and often
+  deliberate, so the rule is off unless you select it. The module looks up the newest AMI for a
+  self-managed group with no ami_id and, by default from v21, for a managed group.
 remedy: >-
   Pin a release.
 exemptions: >-
-  Windows aliases, which take no version but latest.
+  Karpenter's Windows aliases, which support only @latest.
 references:
   - https://github.com/bottlerocket-os/bottlerocket/issues/4262
 language: yaml

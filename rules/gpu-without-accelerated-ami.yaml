@@ -1,7 +1,7 @@
 severity: warning
 summary: GPU instances run an image with no NVIDIA driver.
 reason: >-
-  The GPU is paid for and never advertised to the scheduler.
+  You pay for the GPU, but the node never advertises it to the scheduler, so no pod can use it.
 remedy: >-
   Use an NVIDIA AMI type.
 exemptions: >-

@@ -2,7 +2,7 @@ severity: error
 summary: An HPA uses a field that its API or cluster does not have.
 reason: >-
   behavior is not in autoscaling/v1 or v2beta1, and a per-HPA tolerance is off before Kubernetes
-  1.35. The object is refused, or the field is dropped.
+  1.35. The object is rejected, or the field is dropped.
 remedy: >-
   Use autoscaling/v2, and leave tolerance out until 1.35.
 exemptions: >-

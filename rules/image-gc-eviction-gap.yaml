@@ -1,13 +1,14 @@
 severity: warning
-summary: Pods are evicted for disk pressure before image clean-up starts.
+summary: Pods are evicted for disk pressure before image garbage collection starts.
 reason: >-
-  Eviction begins when free space falls below nodefs.available or imagefs.available. If clean-up
-  starts at or after that point, a burst of pulls evicts pods while unused images stay.
+  Eviction begins when free space falls below nodefs.available or imagefs.available. If image
+  garbage collection starts at or after that point, a burst of image pulls evicts pods while unused
+  images stay on the disk.
 remedy: >-
-  Start clean-up about 10 points before eviction.
+  Start garbage collection about 10 percentage points before eviction.
 exemptions: >-
-  Stock settings; a high threshold of 100, which turns clean-up off on purpose; an absolute
-  threshold on a disk of unknown size.
+  Default settings; a high threshold of 100, which deliberately turns garbage collection off; an
+  absolute eviction threshold on a disk of unknown size.
 references:
   - https://github.com/bottlerocket-os/bottlerocket/issues/2065
 bad: |

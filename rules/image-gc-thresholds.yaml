@@ -1,8 +1,9 @@
 severity: error
-summary: Image clean-up's low threshold is not below its high one, or is not a percentage.
+summary: The image garbage collection thresholds are in the wrong order, or out of range.
 reason: >-
-  The kubelet refuses to start. The defaults are 85 and 80, so a high threshold of 80 or less fails
-  on its own.
+  The kubelet rejects to start unless both thresholds are percentages and the low one is below the
+  high one. The defaults are 85 and 80, so setting only the high threshold to 80 or less is enough
+  to fail.
 remedy: >-
   Set both, with the low one below the high one.
 exemptions: >-

@@ -2,9 +2,9 @@ severity: warning
 summary: Local disks are set up both by a setting and by hand.
 reason: >-
   The second attempt finds the disks in use, which can stop the node from joining. On Bottlerocket,
-  Karpenter adds its own command from 1.1.
+  Karpenter 1.1 and later add their own bootstrap command for instanceStorePolicy.
 remedy: >-
-  Keep only the setting.
+  Keep the setting, and remove your own disk setup.
 exemptions: >-
   The Custom family; Bottlerocket under Karpenter before 1.1; a command named
   000-mount-instance-storage, which Karpenter overwrites; a script that may be formatting an extra

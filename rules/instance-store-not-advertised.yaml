@@ -1,10 +1,10 @@
 severity: warning
 summary: User data moves pod storage to local NVMe, but Karpenter does not count it.
 reason: >-
-  Without instanceStorePolicy, Karpenter plans by the EBS volume. Pods stay Pending, or get more
-  nodes than they need.
+  Without instanceStorePolicy, Karpenter takes a node's ephemeral storage to be the size of its EBS
+  volume. Pods stay Pending, or Karpenter launches more nodes than they need.
 remedy: >-
-  Set instanceStorePolicy to RAID0, and remove your own set-up.
+  Set instanceStorePolicy to RAID0, and remove your own setup.
 exemptions: >-
   Disks that are mounted elsewhere, for local volumes; pools with no NVMe type; a script that may be
   mounting an extra EBS volume.

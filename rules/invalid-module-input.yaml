@@ -1,13 +1,15 @@
 severity: error
-summary: This module version refuses an argument or a value.
+summary: This module version rejects an argument or a value.
 reason: >-
-  The plan fails, usually after a major upgrade: an argument was renamed or removed, a list became a
-  map, a taint lacks a key, or a null arrives where none is taken. An open version constraint is
-  judged by the newest release that it allows, unless another is installed.
+  The plan fails, usually after a major upgrade of the module: an argument was renamed or removed, a
+  list became a map, a taint lacks a key, or a value may no longer be null. If the version
+  constraint allows several releases, eksnglint checks against the installed one, or else the
+  newest.
 remedy: >-
-  Use the form that this version takes.
+  Use the form that this module version accepts.
 exemptions: >-
-  Values, and arguments that no known release has, when the version is newer than eksnglint's data.
+  If the module version is newer than eksnglint's data: values, and arguments that no known release
+  has.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/blob/master/docs/UPGRADE-21.0.md
 bad: |

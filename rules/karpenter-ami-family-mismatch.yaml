@@ -1,14 +1,14 @@
 severity: error
-summary: amiFamily contradicts the image that the class selects.
+summary: amiFamily does not match the AMI that the EC2NodeClass selects.
 reason: >-
-  The node gets user data for another system, never joins, and is relaunched in a loop. A name
-  pattern that spans systems or Kubernetes versions is a warning, as is a mismatch with an Ubuntu
-  image.
+  The node gets user data for another operating system, never joins, and is relaunched in a loop.
+  The finding is a warning for a name pattern that matches several operating systems or Kubernetes
+  versions, and for a mismatch with an Ubuntu AMI.
 remedy: >-
   Use an alias, or a full name that agrees with the family.
 exemptions: >-
-  The Custom family; selection by id or tag; Ubuntu with AL2; a wide pattern that tags or an owner
-  narrow.
+  The Custom family; selection by ID or tag; an Ubuntu AMI with the AL2 family; a broad name pattern
+  that is narrowed by tags or an owner.
 references:
   - https://github.com/aws/karpenter-provider-aws/issues/5091
   - https://github.com/aws/karpenter-provider-aws/issues/7731

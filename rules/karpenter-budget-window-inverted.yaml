@@ -1,8 +1,9 @@
 severity: warning
 summary: A scheduled disruption budget limits nothing outside its window.
 reason: >-
-  Budgets only restrict, and only while they are active. With nothing but scheduled ones, nodes roll
-  freely for the rest of the week.
+  A budget limits disruption only while its schedule is active. It is not a maintenance window. If
+  every budget has a schedule, Karpenter may disrupt any number of nodes during the rest of the
+  week.
 remedy: >-
   Schedule a budget of "0" nodes for the hours that you want to protect.
 exemptions: >-

@@ -1,10 +1,12 @@
 severity: error
 summary: A v1 object uses the syntax of an earlier API.
 reason: >-
-  The API server refuses the object, or prunes the field. A missing consolidateAfter is an error
-  only where the files name a Karpenter release from 1.0 to 1.14, as later ones give it a default;
-  otherwise it is a warning. So is an apiVersion left in nodeClassRef, which only strict validation
-  refuses.
+  The API server rejects the object, or drops the field.
+
+
+  A missing consolidateAfter is an error if your files install Karpenter 1.0 to 1.14. Otherwise it
+  is a warning, because later releases give it a default. An apiVersion left in nodeClassRef is also
+  a warning, because only strict validation rejects it.
 remedy: >-
   Use the v1 form, which the finding names.
 exemptions: >-

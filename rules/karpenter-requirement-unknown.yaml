@@ -1,10 +1,10 @@
 severity: warning
-summary: A NodePool requirement has a mistaken key, or cannot be met.
+summary: A NodePool requirement has a misspelt key, or cannot be met.
 reason: >-
-  Karpenter takes an unknown key for a label of your own, so any instance type may launch; in
-  Karpenter's own domains the key is refused. Requirements that contradict each other, or a value
-  such as x86_64 for amd64, launch nothing. A family listed as a category, or a type as a family,
-  matches nothing.
+  Karpenter treats an unknown key as a custom label, so it does not restrict the instance types. In
+  Karpenter's own label domains, the API server rejects an unknown key. A NodePool launches no node
+  if its requirements contradict each other, or use a wrong value such as x86_64 for amd64. An
+  instance family listed as a category, or a type listed as a family, matches nothing.
 remedy: >-
   Use the label that Karpenter knows, or loosen a requirement.
 exemptions: >-

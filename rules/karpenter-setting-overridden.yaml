@@ -1,17 +1,21 @@
 severity: error
 summary: Karpenter overwrites or drops a setting in userData.
 reason: >-
-  Karpenter rebuilds settings.kubernetes. It writes the cluster details, max-pods and taints itself,
-  and spec.kubelet wins over the rest. Cluster details, and a value that spec.kubelet repeats, are
-  notes. A key that Karpenter does not know, and soft eviction set in both places, are warnings, as
-  they depend on its release. On AL2023 its own NodeConfig comes last, with maxPods,
-  registerWithTaints and all of spec.kubelet. On both systems it sets the cluster's DNS address
-  whenever it finds kube-dns, which is a warning.
+  On Bottlerocket, Karpenter rebuilds settings.kubernetes. It writes the cluster details, max-pods
+  and taints itself, and spec.kubelet overrides the other settings. On AL2023 it appends its own
+  NodeConfig, which overrides maxPods, registerWithTaints and everything in spec.kubelet.
+
+
+  Cluster details, and a value that spec.kubelet repeats, are notes. These are warnings, because
+  they depend on Karpenter's release or on the cluster: a key that Karpenter does not know, soft
+  eviction that is set in both places, and the cluster DNS address, which Karpenter sets on both
+  systems whenever it finds kube-dns.
 remedy: >-
   Use spec.kubelet and the NodePool's own fields.
 exemptions: >-
-  The Custom family; other tables; labels, which are merged. On AL2023, kubelet flags, maps of which
-  some key arrives, and v1beta1 classes.
+  The Custom family; Bottlerocket tables other than settings.kubernetes; labels, which are merged.
+  On AL2023: kubelet flags, maps in which at least one of your keys takes effect, and v1beta1
+  classes.
 references:
   - https://github.com/aws/karpenter-provider-aws/issues/8126
   - https://github.com/aws/karpenter-provider-aws/issues/2890

@@ -1,13 +1,14 @@
 severity: error
 summary: A setting cannot be combined with a launch template.
 reason: >-
-  EKS refuses a disk size or remote access beside a template, and an instance type in both places.
-  It also refuses a template that sets an instance profile, a subnet, a Spot request, hibernation or
-  shutdown behaviour. Module v17 sends an instance type even when the group names none.
+  On a group with a launch template, EKS rejects a disk size, remote access, and an instance type
+  that is set in both places. It also rejects a launch template that sets an instance profile, a
+  subnet, a Spot request, hibernation or shutdown behaviour. Module v17 passes a default instance
+  type even if the group sets none.
 remedy: >-
-  Move the size and key into the template, and remove the rest.
+  Move the disk size and SSH key into the launch template, and remove the rest.
 exemptions: >-
-  Templates that serve only an Auto Scaling group.
+  Launch templates that are used only by an Auto Scaling group.
 references:
   - https://docs.aws.amazon.com/eks/latest/userguide/launch-templates.html
 bad: |

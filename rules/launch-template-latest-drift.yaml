@@ -1,8 +1,9 @@
 severity: warning
-summary: A managed group's template version is the text $Latest or $Default.
+summary: A managed group's launch template version is the string $Latest or $Default.
 reason: >-
-  EKS stores the number, so every plan shows a change and every apply starts an update. The module
-  sends such text itself for an outside template with no launch_template_version.
+  EKS stores the version number instead, so every plan shows a change and every apply starts an
+  update. The module passes such a string itself if you attach your own launch template and set no
+  launch_template_version.
 remedy: >-
   Refer to the template's latest_version or default_version.
 exemptions: >-

@@ -1,9 +1,9 @@
 severity: error
-summary: The group names a launch template that is not attached, or asks for one that does not exist.
+summary: The group's launch template is never attached, or does not exist.
 reason: >-
-  From v19, launch_template_id is used only with create_launch_template = false, and that flag alone
-  leaves the id empty. In v18 the flag alone attaches a template named after the group, which
-  nothing creates.
+  From v19, the module uses launch_template_id only with create_launch_template = false. That flag
+  without an ID leaves the group with an empty reference. In v18, the flag alone attaches a launch
+  template named after the group, which nothing creates.
 remedy: >-
   Set create_launch_template = false and the template's id together, or neither.
 exemptions: >-

@@ -1,18 +1,21 @@
 severity: error
-summary: A launch template setting is dropped because the module builds no template.
+summary: A setting is ignored because the module creates no launch template.
 reason: >-
-  Security groups, volumes, IMDS options, the key pair, the image and user data all travel in the
-  launch template. With the template off, or one from outside, the module drops them without a word.
-  If no group has a template, the node security group is attached to nothing, and rules of its own
-  that would have made a difference are a warning. IMDS options that an AL2023 group gets anyway are
-  a note.
+  Security groups, volumes, IMDS options, the key pair, the AMI and user data are all set through
+  the launch template. If the group turns the module's launch template off, or uses your own, the
+  module silently ignores them.
+
+
+  If no group has a launch template, the node security group is attached to nothing. Additional
+  rules on it that would have made a difference are then a warning. IMDS options that an AL2023
+  group gets by default are a note.
 remedy: >-
-  Keep the module's template, and move disk_size into block_device_mappings. With an outside
-  template, set them there.
+  Keep the module's launch template, and move disk_size into block_device_mappings. If you use your
+  own launch template, put the settings there.
 exemptions: >-
-  Labels, taints, instance types, disk_size, remote_access and plain tags, which need no template.
-  The cluster's own security group, which EKS attaches itself. ami_id beside an outside template
-  that has, or may have, an image.
+  Labels, taints, instance types, disk_size, remote_access and plain tags, which need no launch
+  template; the cluster's primary security group, which EKS attaches itself; ami_id with your own
+  launch template, if that has or may have an AMI.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/2651
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3175

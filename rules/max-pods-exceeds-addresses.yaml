@@ -1,11 +1,14 @@
 severity: warning
-summary: A node accepts more pods than it has addresses for.
+summary: A node accepts more pods than it has IP addresses for.
 reason: >-
-  Without prefix delegation the VPC CNI gives each pod an address of one of the instance's network
-  interfaces. Pods beyond those are still scheduled, and stay in ContainerCreating. Only Nitro
-  instances take prefixes. Custom networking takes the first interface from pods, and so does each
-  EFA-only interface on the first card. Karpenter counts the first interface unless reservedENIs is
-  set, so with custom networking even its own limit is too high.
+  Without prefix delegation, the VPC CNI gives each pod an IP address from one of the instance's
+  network interfaces. Further pods are still scheduled, and stay in ContainerCreating. Only Nitro
+  instances support prefix delegation.
+
+
+  With custom networking, pods cannot use the first interface. Each EFA-only interface on the first
+  network card also leaves one fewer for pods. Karpenter counts the first interface unless
+  reservedENIs is set, so with custom networking even its default limit is too high.
 remedy: >-
   Turn on prefix delegation in vpc-cni, or leave max pods unset. With custom networking, set
   settings.reservedENIs to 1 in Karpenter's chart.

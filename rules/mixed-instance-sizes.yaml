@@ -1,12 +1,13 @@
 severity: warning
 summary: An autoscaled group mixes instance types of different sizes.
 reason: >-
-  Cluster Autoscaler assumes one shape for a group, so it adds too few nodes or too many.
+  Cluster Autoscaler assumes that all nodes in a group have the same CPU and memory, so it adds too
+  few nodes or too many.
 remedy: >-
-  Give each shape a group of its own.
+  Use a separate group for each instance size.
 exemptions: >-
-  Groups of fixed size; Karpenter; one shape across families; files that declare more clusters than
-  autoscalers.
+  Groups of fixed size; Karpenter; types of the same size from different families; files that
+  declare more clusters than autoscalers.
 references:
   - https://github.com/kubernetes/autoscaler/issues/3856
 bad: |

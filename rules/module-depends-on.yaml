@@ -1,11 +1,12 @@
 severity: warning
 summary: depends_on on the module makes an apply replace its IAM policy attachments.
 reason: >-
-  depends_on holds back every data source in the module while a dependency has a change pending. The
-  module builds its policy ARNs from one, so their attachments are replaced, and running nodes lose
-  their permissions meanwhile. It does the same from a call further out.
+  While a dependency has a pending change, depends_on defers every data source in the module until
+  apply. The module builds its policy ARNs from a data source, so Terraform replaces the policy
+  attachments, and running nodes briefly lose their permissions. depends_on on a module that wraps
+  the EKS module has the same effect.
 remedy: >-
-  Remove depends_on, and pass the module a value from what it must wait for.
+  Remove depends_on, and pass the module an attribute of the resource that it must wait for.
 exemptions: >-
   A call that creates no IAM role; a v21 submodule that is given its partition.
 references:

@@ -1,9 +1,10 @@
 severity: error
 summary: A generated name is over AWS's limit.
 reason: >-
-  The module adds -eks-node-group- to a group's name for its IAM role prefix, which may have 38
-  characters, so a name may have 22. A node group's own name may have 63, or 37 as a prefix. v17
-  makes that prefix from the cluster's name and the group's key.
+  The module appends -eks-node-group- to a group's name to make the IAM role's name prefix. That
+  prefix is limited to 38 characters, which leaves 22 for the name. The node group's own name is
+  limited to 63 characters, or 37 if it is used as a prefix. v17 builds that prefix from the
+  cluster's name and the group's key.
 remedy: >-
   Shorten the name, set iam_role_name, or set iam_role_use_name_prefix = false.
 exemptions: >-

@@ -5,8 +5,9 @@ reason: >-
 remedy: >-
   Use maxUnavailable: 1, or run more replicas.
 exemptions: >-
-  A tree with no node groups and no autoscaler. Unless the budget demands every pod, also replicas
-  that are unknown, that an HPA keeps higher, or that KEDA or a Kustomize overlay may change.
+  Folders with no node groups and no autoscaler. A minAvailable below 100% is not reported if the
+  replica count is unknown, if an HPA keeps it higher, or if KEDA or a Kustomize overlay may change
+  it.
 references:
   - https://github.com/kubernetes/autoscaler/blob/master/cluster-autoscaler/FAQ.md
 language: yaml

@@ -1,19 +1,21 @@
 severity: error
-summary: eksctl, Karpenter's API or the AWS provider refuses a value, or a pair of keys.
+summary: eksctl, Karpenter's API or the AWS provider rejects a value or a combination of keys.
 reason: >-
-  All validate a group before they create anything. Karpenter's objects and eksctl's groups are
-  checked against their schemas: types, allowed values, patterns, bounds and required fields. Both
-  also refuse keys that exclude one another, and settings, tags and labels that they write
-  themselves. eksctl refuses a script where AL2023 needs a NodeConfig. The provider refuses a
-  built-in pool that Auto Mode lacks. An image family that may be newer than eksnglint's data is a
-  note. Auto Mode refuses a pool whose expireAfter and terminationGracePeriod add up to more than 21
-  days.
+  These tools validate a group before they create anything. eksnglint checks Karpenter objects and
+  eksctl groups against their schemas: types, allowed values, patterns, bounds and required fields.
+  It also reports keys that exclude each other, and settings, tags and labels that the tool writes
+  itself.
+
+
+  eksctl rejects a script where AL2023 needs a NodeConfig. The AWS provider rejects an unknown
+  built-in node pool. Auto Mode rejects a NodePool whose expireAfter and terminationGracePeriod add
+  up to more than 21 days. An AMI family that may be newer than eksnglint's data is only a note.
 remedy: >-
   Change what the finding names.
 exemptions: >-
-  Values that are unknown, or are placeholders such as DISK_SIZE; Karpenter's alpha kinds, and in
-  v1beta1 the rules that compare two fields; a missing field that a Kustomize overlay may add, or an
-  object that lacks so much that it is an excerpt.
+  Unknown values, and placeholders such as DISK_SIZE; Karpenter's alpha kinds; in v1beta1, the
+  validations that compare two fields; a missing field that a Kustomize overlay may add; an object
+  so incomplete that it must be an excerpt.
 references:
   - https://github.com/eksctl-io/eksctl/blob/main/pkg/apis/eksctl.io/v1alpha5/validation.go
   - https://github.com/aws/karpenter-provider-aws/tree/main/pkg/apis/crds

@@ -1,8 +1,8 @@
 severity: error
 summary: A node gives itself a label in a reserved Kubernetes domain.
 reason: >-
-  Under kubernetes.io and k8s.io the kubelet accepts only a short list, and exits on anything else,
-  such as node-role.kubernetes.io.
+  Under kubernetes.io and k8s.io, the kubelet may set only a short list of labels. It exits at
+  startup on any other, such as one under node-role.kubernetes.io.
 remedy: >-
   Use node.kubernetes.io/role, or a domain of your own.
 exemptions: >-

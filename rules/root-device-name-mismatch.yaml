@@ -1,13 +1,14 @@
 severity: warning
-summary: The only sized mapping is not the image's data device.
+summary: The only block device mapping with a size is not for the AMI's data volume.
 reason: >-
-  Amazon Linux uses /dev/xvda, and Windows and Ubuntu use /dev/sda1. The wrong one adds a spare disk
-  and leaves the real one at its default size. A name with no /dev/ prefix is reported too. So is a
-  sized mapping that names no device.
+  Amazon Linux uses /dev/xvda, and Windows and Ubuntu use /dev/sda1. The wrong name adds a spare
+  disk, and leaves the real one at its default size. The rule also reports a name with no /dev/
+  prefix, and a mapping that has a size but no device name.
 remedy: >-
   Use the image's own device name.
 exemptions: >-
-  Opaque images; user data that mounts a disk; other device names, which are taken for extra disks.
+  Custom AMIs whose root device is unknown; user data that mounts a disk; other device names, which
+  are assumed to be extra disks.
 references:
   - https://github.com/aws/containers-roadmap/issues/1523
 bad: |

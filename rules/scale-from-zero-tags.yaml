@@ -1,8 +1,9 @@
 severity: note
 summary: A group can scale to zero, and Cluster Autoscaler cannot see its labels or taints.
 reason: >-
-  With no node to look at, the autoscaler reads node-template tags on the Auto Scaling group. A
-  managed group's own tags do not reach it. Pods that select the group never wake it.
+  When a group has no nodes, the autoscaler reads its labels and taints from node-template tags on
+  the Auto Scaling group. Tags on a managed node group are not copied there. Pods that select the
+  group then never trigger a scale-up.
 remedy: >-
   Tag the Auto Scaling group itself.
 exemptions: >-

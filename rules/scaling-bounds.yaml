@@ -1,9 +1,9 @@
 severity: error
 summary: The minimum, desired and maximum sizes are out of order.
 reason: >-
-  AWS refuses to create the group. The module's defaults are 1, 1 and 3, so min_size = 2 fails on
-  its own. A self-managed group's desired size of 0 is a warning: Terraform leaves it out, and the
-  group starts at its minimum.
+  AWS rejects to create the group. The module's defaults are a minimum of 1, a desired size of 1 and
+  a maximum of 3, so setting only min_size = 2 is enough to fail. A desired size of 0 on a
+  self-managed group is a warning: Terraform does not send it, and the group starts at its minimum.
 remedy: >-
   Set all three.
 references:

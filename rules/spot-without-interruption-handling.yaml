@@ -1,5 +1,5 @@
 severity: note
-summary: A self-managed group runs Spot with no termination handler in sight.
+summary: A self-managed group runs Spot instances, and no termination handler was found.
 reason: >-
   Nothing drains a reclaimed node, so its pods wait five minutes to be rescheduled.
 remedy: >-

@@ -1,7 +1,7 @@
 severity: warning
 summary: A kube-system workload has no PodDisruptionBudget, so its nodes are never removed.
 reason: >-
-  Before 1.33, Cluster Autoscaler never evicts such a pod. From 1.33 it waits only an hour.
+  Before 1.33, Cluster Autoscaler never evicts such a pod. From 1.33, it does so after an hour.
 remedy: >-
   Add a PodDisruptionBudget. Each eviction of a single replica, such as metrics-server, interrupts
   it until the new pod is ready.

@@ -1,10 +1,10 @@
 severity: error
-summary: A taint effect is spelt for the wrong layer.
+summary: A taint effect uses the EKS API's spelling where Kubernetes' is needed, or the reverse.
 reason: >-
-  The EKS API takes NO_SCHEDULE. The kubelet, Bottlerocket, eksctl and Karpenter take NoSchedule.
-  Each refuses the other.
+  The EKS API expects NO_SCHEDULE. The kubelet, Bottlerocket, eksctl and Karpenter expect
+  NoSchedule. Each rejects the other spelling.
 remedy: >-
-  Spell it for the layer that reads it.
+  Use the spelling that the finding gives.
 references:
   - https://github.com/pulumi/pulumi-eks/issues/1425
 bad: |

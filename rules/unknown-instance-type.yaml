@@ -1,12 +1,12 @@
 severity: warning
 summary: An instance family has no such size.
 reason: >-
-  EC2 refuses the type only when the group is created, after the cluster is built. Karpenter leaves
-  it out without a word.
+  EC2 rejects the type only when the group is created, after the cluster. Karpenter silently skips
+  it.
 remedy: >-
   Choose a size that the family has.
 exemptions: >-
-  A family that is newer than eksnglint's table.
+  A family that is newer than eksnglint's data.
 references:
   - https://docs.aws.amazon.com/ec2/latest/instancetypes/instance-types.html
 bad: |

@@ -1,20 +1,31 @@
 severity: error
 summary: A key is not read by this module version, by eksctl or by Karpenter.
 reason: >-
-  Terraform drops an unknown key inside a group without a word, at any depth, even with v21's typed
-  objects. It is a note if the key changes nothing (an empty value, a
-  description, what happens anyway, or the right key is set too), or if your own code reads it from
-  a shared map or from Terragrunt's inputs. A key that no release reads, and that is near none, is a
-  warning. If the call can get a release newer than eksnglint's data, the valid keys come from the
-  installed module; without one, such a key is a note, and its removal is not advised. A map that
-  holds one entry's fields with no name around them is one finding. A volume key that the fix for an
-  ignored disk_size moves too is a note. Terragrunt drops an input that the module lacks, so another
-  release's name for an argument, such as cluster_version on v21, is reported here.
-  eksctl refuses a file with an unknown key, but ignores a key that is only in the wrong case.
-  Kubernetes refuses a Karpenter object under strict validation, and otherwise drops the key. For
-  these two, a key that is neither a slip of a known one nor known in another place is a note.
+  Terraform silently ignores an unknown key inside a node group, at any depth, even with v21's typed
+  objects. Terragrunt ignores an input that the module does not have, such as cluster_version on
+  v21. eksctl rejects a file with an unknown key, but ignores a key that only has the wrong case.
+  kubectl rejects a Karpenter object with an unknown key, and tools without strict validation drop
+  the key.
+
+
+  The finding is a warning if no module release reads the key and it resembles no known key.
+
+
+  It is a note if the key changes nothing: it is empty, is a description, asks for the default, or
+  the right key is also set. It is also a note if your own code reads the key from a shared map or
+  from Terragrunt's inputs, or if the fix for an ignored disk_size moves it too. For eksctl and
+  Karpenter, it is a note if the key is neither a typo of a known key nor valid in another place.
+
+
+  If the version constraint allows a release newer than eksnglint's data, the valid keys are read
+  from the installed module. If none is installed, the finding is a note and does not advise
+  removing the key.
+
+
+  A map that holds the fields of a single entry, where named entries are expected, is reported as
+  one finding.
 remedy: >-
-  Use the key that this version reads. The finding names it where one is near. A rename or a move that
+  Use the key that this version reads. The finding suggests it if a similar key exists. A fix that
   changes network access, IAM, capacity or scheduling needs --unsafe-fixes.
 exemptions: >-
   Keys that some version allowed by the constraint reads; null values.

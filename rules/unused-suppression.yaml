@@ -1,7 +1,8 @@
 severity: note
 summary: A suppression comment hides nothing.
 reason: >-
-  The finding is gone, or the comment is in the wrong place. Left there, it would hide a new fault.
+  The finding is gone, or the comment is in the wrong place. If it stays, it may hide a new finding
+  later.
 remedy: >-
   Remove the comment.
 exemptions: >-

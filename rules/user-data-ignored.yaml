@@ -1,18 +1,21 @@
 severity: error
 summary: A user data input is never rendered, or never read.
 reason: >-
-  Each of the module's formats prints only some inputs. AL2023 prints none of the script inputs,
-  Bottlerocket prints only bootstrap_extra_args, and managed AL2 prints only pre_bootstrap_user_data
-  unless bootstrap is on. A default that another group does use is a note. nodeadm reads only the
-  first YAML document of a part, and passes over a misspelt or misplaced key, as the kubelet
-  does in its configuration. A key that is near no known one is a note. Where a later document
-  has kubelet settings, the group's kubelet defaults count as unknown until that is mended.
+  Each of the module's user data templates uses only some inputs. AL2023 uses none of the script
+  inputs. Bottlerocket uses only bootstrap_extra_args. A managed AL2 group uses only
+  pre_bootstrap_user_data, unless enable_bootstrap_user_data is true. A group default that another
+  group does use is only a note.
+
+
+  nodeadm reads only the first YAML document of a MIME part. Both nodeadm and the kubelet ignore a
+  misspelt or misplaced key. A key that resembles no known key is a note. If an ignored document has
+  kubelet settings, eksnglint treats the group's kubelet defaults as unknown until you correct it.
 remedy: >-
   On AL2023 use cloudinit_pre_nodeadm, and on Bottlerocket TOML in bootstrap_extra_args. On AL2,
   kubelet arguments need ami_id with enable_bootstrap_user_data.
 exemptions: >-
-  Groups with user_data_template_path; text that is empty or only comments. A field of the kubelet
-  that is near no known one.
+  Groups with user_data_template_path; text that is empty or only comments; a kubelet field that
+  resembles no known field.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3076
   - https://github.com/terraform-aws-modules/terraform-aws-eks/issues/2409

@@ -1,19 +1,25 @@
 severity: error
 summary: The rendered TOML, NodeConfig or MIME archive does not parse.
 reason: >-
-  The whole text counts, with the module's own header. With bootstrap on, that header has already
-  opened [settings.kubernetes], and TOML allows a table to be opened once. nodeadm and Karpenter
-  also refuse a MIME archive with no last boundary, and on AL2023 a part with no blank line after
-  its headers; these are warnings where EKS merges the archive first. Text over 64 KB is not parsed,
-  and is a warning: EC2 takes at most 16 KB. nodeadm fails on white space before the MIME headers,
-  on a NodeConfig without its apiVersion and kind, on a field of the wrong type, on a CIDR,
-  certificate or storage strategy that is none, and on containerd config that is not TOML. On AL2023
-  Karpenter hands it any user data that is a YAML map, cloud-config included.
+  eksnglint parses the whole rendered user data, including the header that the module adds. With
+  enable_bootstrap_user_data, that header already declares [settings.kubernetes], and TOML does not
+  allow a table to be declared twice.
+
+
+  nodeadm and Karpenter reject a MIME archive with no closing boundary and, on AL2023, a part with
+  no blank line after its headers. These are warnings if EKS merges the archive first. User data
+  over 64 KB is not parsed, and is a warning, as EC2 accepts at most 16 KB.
+
+
+  nodeadm also fails on white space before the MIME headers, a NodeConfig without apiVersion and
+  kind, a field of the wrong type, an invalid CIDR, certificate or storage strategy, and containerd
+  configuration that is not TOML. On AL2023, Karpenter passes any user data that is a YAML map to
+  nodeadm as a NodeConfig, even cloud-config.
 remedy: >-
-  Correct the syntax. Drop a repeated header, and put its keys first.
+  Correct the syntax. Remove a repeated table header, and put its keys before any other table.
 exemptions: >-
-  Errors that an unresolved interpolation may cause; a last boundary without the closing dashes;
-  MIME slips that cloud-init accepts, where nothing else reads the archive.
+  Errors that may be caused by an unknown interpolated value; a last boundary without the closing
+  dashes; MIME errors that cloud-init tolerates, if nothing else reads the archive.
 references:
   - https://github.com/bottlerocket-os/bottlerocket/issues/2024
   - https://github.com/bottlerocket-os/bottlerocket/issues/3671

@@ -1,11 +1,12 @@
 severity: error
 summary: The user data is in a format that the node cannot read.
 reason: >-
-  Bottlerocket reads only TOML. EKS takes only MIME multipart for a managed Amazon Linux group with
-  a stock image. On AL2023, bootstrap.sh is a stub that fails, and nodeadm reads only parts of type
-  application/node.eks.aws.
+  Bottlerocket reads only TOML. For a managed Amazon Linux group with an EKS-optimized AMI, EKS
+  accepts only MIME multipart. On AL2023, bootstrap.sh only exits with an error, and nodeadm reads
+  only MIME parts of type application/node.eks.aws.
 remedy: >-
-  Use the system's format. Beside ami_id, set ami_type too, as it picks the format.
+  Use the format of the node's operating system. If you set ami_id, set ami_type too, because the
+  module chooses the format by it.
 exemptions: >-
   A bare script with a custom image or under Karpenter; a script that chooses between nodeadm and
   bootstrap.sh; an unknown system.

@@ -2,11 +2,12 @@ severity: warning
 summary: A kubelet or kube-proxy is newer than the control plane, or too far behind it.
 reason: >-
   Kubernetes supports a kubelet and kube-proxy up to three minor versions older than the control
-  plane, or two if they are older than 1.25. One that is newer is an error. A group's version is its
-  own if it has one, or the one in the name of its stock image. kube-proxy's is that of its add-on.
+  plane, or two if they are older than 1.25. A version newer than the control plane is an error.
+  eksnglint takes the kubelet's version from the group, or from the name of its EKS-optimized AMI,
+  and kube-proxy's from its add-on.
 remedy: >-
-  Upgrade the group or the add-on before the control plane moves further, and upgrade the control
-  plane before either of them.
+  Upgrade a group or add-on that lags before you upgrade the control plane again. Never upgrade
+  either past the control plane.
 exemptions: >-
   A group within the allowed skew, as in the middle of an upgrade. A custom image whose name gives no
   version. A control plane that is declared in another root, unless --kubernetes gives its version.

@@ -6,7 +6,7 @@ reason: >-
 remedy: >-
   Let the volume be deleted with its node, and keep lasting data in persistent volumes.
 exemptions: >-
-  A network interface's key of the same name.
+  delete_on_termination on a network interface.
 references:
   - https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_LaunchTemplateEbsBlockDeviceRequest.html
 bad: |

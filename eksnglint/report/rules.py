@@ -14,13 +14,18 @@ def level(rule: Rule) -> str:
     return rule.severity + ("" if rule.on_by_default else ", opt-in")
 
 
-def _sections(rule: Rule) -> list[tuple[str, str]]:
+def _sections(rule: Rule) -> list[tuple[str, list[str]]]:
+    """Each title with its paragraphs."""
     sections = [
         ("Why", rule.reason),
         ("What to do", rule.remedy),
         ("Not reported", rule.exemptions),
     ]
-    return [(title, " ".join(text.split())) for title, text in sections if text]
+    return [
+        (title, [" ".join(paragraph.split()) for paragraph in text.strip().split("\n\n")])
+        for title, text in sections
+        if text
+    ]
 
 
 def page(rule: Rule) -> list[Line]:
@@ -29,7 +34,8 @@ def page(rule: Rule) -> list[Line]:
         [(rule.summary, "")],
     ]
     blocks = [
-        (title, textwrap.fill(text, 92, break_on_hyphens=False)) for title, text in _sections(rule)
+        (title, "\n\n".join(textwrap.fill(text, 92, break_on_hyphens=False) for text in paragraphs))
+        for title, paragraphs in _sections(rule)
     ]
     blocks += [("Bad", rule.bad), ("Good", rule.good), ("References", "\n".join(rule.references))]
     for title, text in blocks:
@@ -50,7 +56,8 @@ def markdown_page(rule: Rule) -> str:
     # Only a policy has no examples, and its text is the user's, not Markdown.
     shown = str if rule.bad else _escaped
     parts = [f"{shown(rule.summary)} Severity: {level(rule)}."]
-    parts += [f"**{title}.** {shown(text)}" for title, text in _sections(rule)]
+    for title, (first, *others) in _sections(rule):
+        parts += [f"**{title}.** {shown(first)}", *map(shown, others)]
     parts += [
         f"{title}:\n\n```{rule.language}\n{text}```"
         for title, text in (("Bad", rule.bad), ("Good", rule.good))
