@@ -97,7 +97,7 @@ class MappingEditor(NamedTuple):
         strays = _strays(wish, existing)
         fields = self._ebs_fields(wish, existing, strays)
         said = _said(fields, self.spelling.equals)
-        text = f"in {self.mappings.name}, give {wish.device} {said} under ebs"
+        text = f"in {self.mappings.name}, set {said} under ebs for {wish.device}"
         if self.mappings.partial:
             return Advice(text)
         if replacing and restates:
