@@ -167,7 +167,7 @@ def _moved_size(group: NodeGroup, mapping: BlockDevice, system: Volume, data: Vo
         shrink = _shrunk(group, system)
         grow = editor.provide(VolumeWish(data.device, system.size))
         return Advice(
-            f"{grow.text}, and {system.device} {OS_VOLUME_GIB} GiB",
+            f"{grow.text}, and shrink {system.device} to {OS_VOLUME_GIB} GiB",
             grow.changes + shrink.changes,
             besides=(f"shrinks {system.device} to {OS_VOLUME_GIB} GiB",),
         )
