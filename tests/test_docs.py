@@ -21,11 +21,12 @@ def test_the_field_reference_is_up_to_date():
     assert script["FILE"].read_text() == script["render"](), "run python scripts/field_docs.py"
 
 
-def test_the_readme_shows_a_real_report(project, monkeypatch):
-    monkeypatch.chdir(REPOSITORY)
-    report = project.run("fixtures/demo").stdout
-    assert "error[" in report
-    assert report in (REPOSITORY / "README.md").read_text()
+def test_the_readme_shows_a_picture_of_a_real_report():
+    script = runpy.run_path(str(REPOSITORY / "scripts" / "readme_picture.py"))
+    picture = script["render"]()
+    assert "error[disk-size-ignored]" in picture
+    assert script["FILE"].read_text("utf-8") == picture, "run python scripts/readme_picture.py"
+    assert "(docs/report.svg)" in (REPOSITORY / "README.md").read_text()
 
 
 def test_the_readme_shows_a_real_diff(project):
