@@ -181,7 +181,7 @@ UNREAD = {
     "list unknown": ("a.yaml", CLUSTER.replace("[{name: a}]", "${GROUPS}"), "are unknown"),
     "invalid at kind": ("a.yaml", HEAD.replace("kind", "  kind"), "invalid YAML"),
     "no separator": ("a.yaml", HEAD + DEPLOYMENT, "put `---`"),
-    "key twice": ("a.yaml", HEAD + "  role: a\n  role: b\n", "role is given twice"),
+    "key twice": ("a.yaml", HEAD + "  role: a\n  role: b\n", "role is set twice"),
     "too long": ("a.yaml", HEAD + PADDING, "smaller file"),
     "past the limit": ("a.yaml", PADDING + HEAD, "smaller file"),
     "loop": ("a.yaml.tpl", CLUSTER + "%{ for a in b }\n%{ endfor }\n", "pipe the rendered YAML"),
