@@ -269,7 +269,7 @@ def test_a_template_that_launches_other_instances_stays(project, type, template,
     other = f'resource "{type}" "proxy" {{\n  {reference}\n}}\n'
     report = project.write({"main.tf": other + SHARED_TEMPLATE}).check("--fix")
     assert ("encrypted" in project.read("main.tf")) == is_fixed
-    reason = "main.tf:2 launches from aws_launch_template.web too"
+    reason = "main.tf:2 also launches instances from aws_launch_template.web"
     assert held_back(report) == ([] if is_fixed else [reason])
 
 

@@ -62,7 +62,7 @@ def test_spellings_that_terraform_takes(project, entry):
 def test_a_form_that_the_grammar_lacks_is_called_our_limit(project):
     (error,) = project.write({"main.tf": module("create = !!true")}).check()["errors"]
     assert error["line"] == 7
-    assert "limit of eksnglint" in error["message"]
+    assert "eksnglint's parser cannot read" in error["message"]
 
 
 def test_a_fix_keeps_the_bytes_of_a_comment_that_is_not_utf_8(project):
