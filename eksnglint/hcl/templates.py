@@ -32,7 +32,10 @@ def read_string(span: Span, parse: ParseExpression) -> Template:
     """A quoted string or a heredoc, given with its delimiters."""
     source = span.source
     if source.text[span.start] == '"':
-        tokens = _tokens(Span(source, span.start + 1, span.end - 1), parse, quoted=True)
+        inside = Span(source, span.start + 1, span.end - 1)
+        if inside.text and not _SPECIAL_OR_ESCAPE.search(source.text, inside.start, inside.end):
+            return Template(span, (Text.of(inside),))  # Most strings are plain text.
+        tokens = _tokens(inside, parse, quoted=True)
     else:
         start, end, _ = heredoc_parts(source, span.start)
         tokens = _tokens(Span(source, start, end), parse, quoted=False)

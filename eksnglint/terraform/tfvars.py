@@ -9,7 +9,6 @@ from functools import cache, partial
 
 from eksnglint.hcl import json_syntax
 from eksnglint.hcl import syntax as ast
-from eksnglint.hcl.document import read_body
 from eksnglint.hcl.parser import parse_expression
 from eksnglint.model.setting import Site
 from eksnglint.model.span import InputError, Notice, Source, Span
@@ -49,7 +48,7 @@ def _attributes(source: Source, is_json: bool, evaluation: Evaluation) -> dict[s
         raise NotText(source.path, "is encrypted")
     if is_json:
         return json_syntax.as_body(json_syntax.read_json(source)).attributes
-    return read_body(source, evaluation.trees).attributes
+    return evaluation.body_of(source).attributes
 
 
 def _evaluated(attribute: ast.Attribute, scope: Scope) -> Value:
