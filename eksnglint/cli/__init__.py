@@ -92,6 +92,7 @@ def main() -> None:
 
     Exit status: 0 no findings, 1 findings, 2 wrong usage or an input that could not be read.
     """
-    # A run is short and keeps most of what it makes, so collecting often, or on exit, is waste.
-    gc.set_threshold(100_000)
+    # A job keeps most of what it makes until it ends, so collecting during it, or on exit, is
+    # waste. Garbage is collected between jobs.
+    gc.set_threshold(700_000)
     atexit.register(gc.freeze)

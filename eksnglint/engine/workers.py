@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 Task = TypeVar("Task")
@@ -12,12 +14,15 @@ Result = TypeVar("Result")
 
 # Fewer jobs than this finish sooner than a second process starts.
 _WORTH_A_POOL = 12
+# This many new objects take some 10 MB.
+_WORTH_COLLECTING = 100_000
 # In a worker, the function and all its tasks. Handed over once, so that what they share stays so.
 _assignment: list[Any] = []
 
 
 def spread(work: Callable[[Task], Result], tasks: Sequence[Task], workers: int) -> Iterator[Result]:
     """The results in the order of the tasks."""
+    work = partial(_after_collecting, work)
     if workers < 2 or len(tasks) < _WORTH_A_POOL:
         yield from map(work, tasks)
         return
@@ -42,11 +47,20 @@ def spread(work: Callable[[Task], Result], tasks: Sequence[Task], workers: int) 
     pool.shutdown()
 
 
+def _after_collecting(work: Callable[[Task], Result], task: Task) -> Result:
+    """Between jobs little is still in use, so a collection frees the most for its time."""
+    new_objects, collections, _ = gc.get_count()
+    if new_objects > _WORTH_COLLECTING:
+        gc.collect(0 if collections < 20 else 2)
+    return work(task)
+
+
 def _start(work: Callable[[Task], Result], tasks: Sequence[Task]) -> None:
     import signal
     import threading
 
     _assignment[:] = work, tasks
+    gc.freeze()  # To walk the parent's objects would copy the memory that they lie in.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
 
