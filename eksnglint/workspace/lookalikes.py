@@ -13,6 +13,9 @@ from functools import lru_cache
 
 from eksnglint.workspace import addresses
 
+# A folder's text is asked about for each of its sources, and by each job that calls it.
+REMEMBERED_TEXTS = 256
+
 # Settings that nodes take.
 
 _GROUP_SETTING = (
@@ -98,6 +101,7 @@ def has_signs_of_nodes(call: str) -> bool:
     )
 
 
+@lru_cache(maxsize=REMEMBERED_TEXTS)
 def takes_node_arguments(text: str) -> bool:
     if any(word in text for word in _GROUP_WORDS) and re.search(_GROUP_SETTING, text):
         return True
@@ -107,6 +111,7 @@ def takes_node_arguments(text: str) -> bool:
     return any(re.search(version, text) and re.search(machine, text) for version, machine in pairs)
 
 
+@lru_cache(maxsize=REMEMBERED_TEXTS)
 def is_named_for_nodes(source: str) -> bool:
     words = _words(source)
     if re.search(_BESIDE_THE_NODES, words):
@@ -116,11 +121,13 @@ def is_named_for_nodes(source: str) -> bool:
     return is_a_name_for_nodes(words) and not re.search(_PART_OF_A_CLUSTER, words)
 
 
+@lru_cache(maxsize=REMEMBERED_TEXTS)
 def is_a_name_for_nodes(name: str) -> bool:
     """For the name of a call, a unit or a component."""
     return bool(re.search(_NODES, _hyphenated(name).removesuffix("-aws")))
 
 
+@lru_cache(maxsize=REMEMBERED_TEXTS)
 def is_beside_the_nodes(source: str) -> bool:
     """It is known to declare none, whatever it is given."""
     return bool(re.search(_BESIDE_THE_NODES, _words(source)))
@@ -132,7 +139,7 @@ def is_for_another_cloud(class_reference: str) -> bool:
     return not is_ours and bool(re.search(r"kind\W+\w+NodeClass\b", class_reference))
 
 
-@lru_cache(maxsize=16)  # A folder's text is asked about once for each of its sources.
+@lru_cache(maxsize=REMEMBERED_TEXTS)
 def _has_a_call_named_for_nodes(text: str) -> bool:
     return any(map(is_a_name_for_nodes, re.findall(_CALL_NAME, text)))
 

@@ -1,6 +1,7 @@
 """Words whose absence shows, without parsing, that a file has nothing for us."""
 
 import re
+from functools import lru_cache
 
 from eksnglint.model import limits
 from eksnglint.workspace import lookalikes, names
@@ -88,6 +89,7 @@ _STARTS_AS_AN_OBJECT = r"(?:[\s\ufeff]|---|#.*+)*+(?:apiVersion|kind):"
 _KIND_OR_FILE = rf"{KINDS}|file\(|[kK]arpenter|node[-_]?(?:class|pool)"
 
 
+@lru_cache(maxsize=lookalikes.REMEMBERED_TEXTS)
 def terraform_is_relevant(text: str) -> bool:
     if any(word in text for word in DECLARES_NODES + _AFFECTS_NODES):
         return True

@@ -40,8 +40,12 @@ class Recording(Store):
         return self._beneath.read_bytes(path, limit)
 
     def entries(self, folder: str) -> list[Entry]:
-        self._reads.listed.add(self.real_path(folder))
-        return self._beneath.entries(folder)
+        self._reads.listed.add(real := self.real_path(folder))
+        entries = self._beneath.entries(folder)
+        if real == folder:  # Then what is no link needs no resolving, which is slow.
+            paths = [os.path.join(folder, entry.name) for entry in entries if not entry.is_link]
+            self._real_paths.update(zip(paths, paths, strict=True))
+        return entries
 
     def is_file(self, path: str) -> bool:
         self._reads.probed.add(self.real_path(path))

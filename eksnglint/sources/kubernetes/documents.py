@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ def is_kubernetes(chars: str) -> bool:
     return bool(re.search(_API, chars) and re.search(r"""kind["']?[ \t]*:""", chars))
 
 
+@lru_cache(maxsize=512)  # Each environment of a root reads much the same documents again.
 def _classified(document: str) -> tuple[Form, tuple[int, int]] | None:
     kinds = list(markers.YAML_KIND.finditer(document))
     has_signs = markers.has_signs_of_nodes(document)
