@@ -35,7 +35,7 @@ class Machine:
     def __init__(self, tables: bytes) -> None:
         self._tables = json.loads(tables)
         # Few of the states and terminals are ever needed, so each is unpacked on first use.
-        self._state = cache(self._unpack_state)
+        self._actions = cache(self._unpack_actions)
         self._may_start = cache(self._terminals_for)
         self._after_handing_up = cache(self._hand_up)
 
@@ -43,16 +43,16 @@ class Machine:
         rules, last = self._tables["rules"], self._tables["end"]
         states: list[int] = [self._tables["start"]]
         items: list[_Item] = []
-        state = self._state
+        actions, after_handing_up = self._actions, self._after_handing_up
         for name, start, end in self._tokens(text, states):
-            while (action := state(states[-1])[1].get(name)) is not None and action < 0:
+            while (action := actions(states[-1]).get(name)) is not None and action < 0:
                 symbol, size, node = rules[~action]
                 if not node:
-                    states[-1] = self._after_handing_up(states[-2], states[-1], name)
+                    states[-1] = after_handing_up(states[-2], states[-1], name)
                     continue
                 first = len(items) - size
                 items[first:] = [_reduced(node, items[first:])]
-                states[first + 1 :] = [state(states[first])[1][symbol]]
+                states[first + 1 :] = [actions(states[first])[symbol]]
                 if name == _END and states[-1] == last:
                     body: Tree = items[0][0][0][3][0]
                     return body
@@ -64,34 +64,36 @@ class Machine:
 
     def _hand_up(self, below: int, top: int, token: str) -> int:
         """The state after the rules that make no node. A value passes one for each precedence."""
-        while (action := self._state(top)[1].get(token, 0)) < 0:
+        while (action := self._actions(top).get(token, 0)) < 0:
             symbol, _, node = self._tables["rules"][~action]
             if node:
                 break
-            top = self._state(below)[1][symbol]
+            top = self._actions(below)[symbol]
         return top
 
-    def _unpack_state(self, number: int) -> tuple[int, dict[str, int]]:
-        lexer, *words = self._tables["states"][number].split()
-        return int(lexer), dict(zip(words[::2], map(int, words[1::2]), strict=True))
+    def _unpack_actions(self, state: int) -> dict[str, int]:
+        _, *words = self._tables["states"][state].split()
+        return dict(zip(words[::2], map(int, words[1::2]), strict=True))
 
     def _tokens(self, text: str, states: list[int]) -> Iterator[tuple[str, int, int]]:
         """Which terminals count depends on the state that the parser has reached."""
-        ignored = self._tables["ignored"]
+        ignored, may_start, length = self._tables["ignored"], self._may_start, len(text)
         start = at = 0
-        while at < len(text):
-            for name, pattern, keywords in self._may_start(self._state(states[-1])[0], text[at]):
+        while at < length:
+            for name, pattern, keywords in may_start(states[-1], text[at]):
                 if match := pattern.match(text, at):
+                    end = match.end()
                     if name not in ignored:
                         start = at
-                        yield keywords.get(match[0], name) if keywords else name, at, match.end()
-                    at = match.end()
+                        yield keywords.get(match[0], name) if keywords else name, at, end
+                    at = end
                     break
             else:
                 raise GrammarError(at, 1)
         yield _END, start, start
 
-    def _terminals_for(self, lexer: int, character: str) -> list[_Terminal]:
+    def _terminals_for(self, state: int, character: str) -> list[_Terminal]:
+        lexer = int(self._tables["states"][state].partition(" ")[0])
         order, keywords = self._tables["lexers"][lexer]
         terminals = self._tables["terminals"]
         return [
@@ -102,16 +104,14 @@ class Machine:
 
 
 def _reduced(name: str, parts: list[_Item]) -> _Item:
-    if len(parts) == 1:
-        children, start, end = parts[0]
-    else:
-        filled = [part for part in parts if part[1] >= 0]
-        start, end = (filled[0][1], filled[-1][2]) if filled else (-1, 0)
-        children = parts[0][0] if parts else []
-        for part in parts[1:]:
-            children += part[0]  # In place, so that long lists take linear time.
+    children, start, end = parts[0] if parts else ([], -1, 0)
+    for more, part_start, part_end in parts[1:]:
+        children += more  # In place, so that long lists take linear time.
+        if part_start >= 0:
+            start, end = part_start if start < 0 else start, part_end
     if name in _NOISE:
         return [], start, end
     if name[0] == "_":  # A helper rule has no node of its own.
         return children, start, end
-    return [(name, max(start, 0), end, () if name in _LEAVES else tuple(children))], start, end
+    node = name, start if start > 0 else 0, end, () if name in _LEAVES else tuple(children)
+    return [node], start, end

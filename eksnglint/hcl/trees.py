@@ -16,6 +16,8 @@ from eksnglint.workspace import cache as disk
 
 T = TypeVar("T")
 
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+
 
 class TreeCache:
     """Keyed by masked text, which holds no string and no comment of the user's."""
@@ -41,7 +43,7 @@ class TreeCache:
     def save(self) -> None:
         for source in self._changed if self._on_disk else ():
             with suppress(RecursionError):  # A tree that deep has been refused already.
-                text = json.dumps(self._by_source[source], separators=(",", ":"))
+                text = _ENCODER.encode(self._by_source[source])
                 disk.write(_entry_name(source), text.encode())
         self._changed.clear()
 
