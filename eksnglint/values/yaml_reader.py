@@ -18,7 +18,6 @@ from eksnglint.values.convert import from_plain, to_str
 from eksnglint.values.value import (
     NULL,
     InvalidValue,
-    LazyItems,
     LimitExceeded,
     Map,
     Seq,
@@ -31,23 +30,16 @@ from eksnglint.values.value import (
     unknown,
 )
 
-_LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _HOLE_LINE = re.compile(rf"^[ \t]*{HOLE}[ \t{HOLE}]*$", re.M)
 _MISSING_LINES = unknown("part of the document is known only at plan time")
-_WORDS = {
+WORDS = {
     spelling: value
     for value, words in ((True, "y yes on true"), (False, "n no off false"), (None, "null ~ "))
     for word in words.split(" ")
     for spelling in (word, word.title(), word.upper())
 }
 _FIRST_WORD = re.compile(rf"[^\s{HOLE}]*")
-_WORTH_WAITING = 2000
-_TOP_KEY = r"(?m)^([A-Za-z][\w./-]*):(?=\s|\Z)"
-_PREAMBLE = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+(?:---[ \t]*\n(?:[ \t]*(?:#.*)?\n)*+)?")
-# An anchor, or a line at the margin that is neither such a key, a list item nor a comment.
-_BINDS_ENTRIES = re.compile(
-    r"&(?<=[:,-] &|.[\[{]&|  &)\w|\n(?![A-Za-z][\w./-]*:(?:\s|\Z)|[\s#]|-\s|\Z)"
-)
 _UNRESOLVED = "it holds a placeholder or a value known only at plan time"
 
 
@@ -60,7 +52,7 @@ class YamlError(InvalidValue):
 
 def read_documents(text: Text, fallback: Span, as_terraform: bool = False) -> list[Value]:
     """Each document. Text that the user did not write is placed at `fallback`."""
-    reader = _Reader(text, fallback, as_terraform)
+    reader = Reader(text, fallback, as_terraform)
     try:
         return list(reader.documents())
     except yaml.YAMLError as error:
@@ -74,50 +66,7 @@ def read_documents(text: Text, fallback: Span, as_terraform: bool = False) -> li
         raise YamlError(f"invalid YAML: {problem}", text.locate(at, at + 1), near_hole) from None
 
 
-def read_on_demand(text: Text, fallback: Span) -> Value | None:
-    """A long document for `yamldecode`, each of whose top-level entries is read when asked for.
-
-    Of a CRD, only the kind and name are ever needed. None unless the entries stand alone.
-    """
-    chars = text.chars
-    keys = (
-        list(re.finditer(_TOP_KEY, chars))
-        if len(chars) > _WORTH_WAITING and HOLE not in chars
-        else []
-    )
-    if (
-        not keys
-        or not hasattr(_LOADER, "raw_parse")
-        or _BINDS_ENTRIES.search(chars, keys[0].start())
-    ):
-        return None
-    ends = [*(key.start() for key in keys[1:]), len(chars)]
-    stretches = {key[1]: (key.start(), end) for key, end in zip(keys, ends, strict=True)}
-    if not _PREAMBLE.fullmatch(chars, 0, keys[0].start()) or _WORDS.keys() & stretches.keys():
-        return None
-    try:
-        for key, end in zip(keys, ends, strict=True):
-            _LOADER(chars[key.start() : end]).raw_parse()  # All in C, and so quick.
-    except (yaml.YAMLError, UnicodeError):
-        return None
-
-    def entry(name: str) -> Value | None:
-        if name not in stretches:
-            return None
-        try:
-            (document,) = read_documents(text.slice(*stretches[name]), fallback, as_terraform=True)
-        except YamlError as error:
-            return unknown(str(error))
-        return document.data.find(name) if isinstance(document.data, Map) else None
-
-    start, end = keys[0].start(), len(chars.rstrip())
-    reader = _Reader(text, fallback, as_terraform=True)
-    body = reader.body(start, end)
-    document = Value(Map(LazyItems(stretches.keys, entry), body=body, weight=len(chars) // 256))
-    return document.via(reader.first_line(start))
-
-
-class _Reader:
+class Reader:
     """Builds values from parser events, so that depth and aliases are bounded as they come."""
 
     def __init__(self, text: Text, fallback: Span, as_terraform: bool) -> None:
@@ -133,7 +82,7 @@ class _Reader:
     def documents(self) -> Iterator[Value]:
         # A line that is all hole may expand to any lines, or to none: a comment keeps its place.
         chars = _HOLE_LINE.sub(lambda line: line[0].replace(HOLE, "#", 1), self._text.chars)
-        self._loader = _LOADER(chars.encode(errors="replace").decode())
+        self._loader = LOADER(chars.encode(errors="replace").decode())
         while self._loader.check_event():
             if isinstance(self._loader.get_event(), yaml.DocumentStartEvent):
                 start = self._loader.peek_event().start_mark.index
@@ -142,7 +91,7 @@ class _Reader:
 
     def first_line(self, start: int) -> Site:
         end = start + len(self._text.chars[start : start + 500].partition("\n")[0])
-        return self._site(start, end, None, start)
+        return self.site(start, end, None, start)
 
     def body(self, start: int, end: int) -> Body:
         span = self._span(start, end)
@@ -161,7 +110,7 @@ class _Reader:
         is_held = first_word and span.source.text.startswith(first_word[0], span.start, span.end)
         return "yaml" if is_held else "computed"
 
-    def _site(self, start: int, end: int, key_end: int | None, value_start: int) -> Site:
+    def site(self, start: int, end: int, key_end: int | None, value_start: int) -> Site:
         entry = self._span(start, end)
         key = None if key_end is None else self._span(start, key_end)
         return Site(entry, key, self._span(value_start, end), self._syntax(entry, start, end))
@@ -199,7 +148,7 @@ class _Reader:
             key_end = self._end if is_map else None
             value_start = self._loader.peek_event().start_mark.index
             value = self._node(depth + 1)
-            members.append((key, value.via(self._site(start, self._end, key_end, value_start))))
+            members.append((key, value.via(self.site(start, self._end, key_end, value_start))))
         closing = self._loader.get_event()
         if event.flow_style:
             self._end = closing.end_mark.index
@@ -300,8 +249,8 @@ class _Reader:
 
 def _as_yamldecode_reads(chars: str) -> Value | None:
     """YAML 1.2's numbers, with 1.1's words for true and false."""
-    if chars in _WORDS:
-        return Value(_WORDS[chars])
+    if chars in WORDS:
+        return Value(WORDS[chars])
     with suppress(ValueError, InvalidValue):
         if re.fullmatch(r"0o[0-7]+|0x[0-9a-fA-F]+", chars):
             return number(int(chars, 0))

@@ -31,6 +31,7 @@ from eksnglint.values.value import (
 _DOCUMENT_START = r"(?m)^---(?=\s|$)"
 _HAS_CONTENT = r"(?m)^(?!---\s*$)[ \t]*[^\s#]"
 _YAML_WIDTH = 80
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def encode_base64(value: Value) -> Value:
@@ -99,7 +100,7 @@ def _yaml_lines(value: Value, indent: str, span: Span) -> Iterator[Text]:
     data = value.data
     assert isinstance(data, Seq | Map)
     members = (
-        [(json.dumps(key, ensure_ascii=False) + ":", data.items[key]) for key in sorted(data.items)]
+        [(_as_json(key) + ":", data.items[key]) for key in sorted(data.items)]
         if isinstance(data, Map)
         else [("-", item) for item in data.items]
     )
@@ -126,12 +127,14 @@ def _yaml_scalar(value: Value, indent: str, column: int = 0) -> str:
         return "\n".join(["|" if data.endswith("\n") else "|-", *lines])
     if data == HOLE:
         return HOLE
-    written = json.dumps(data, ensure_ascii=False)
+    written = _as_json(data)
     return written if HOLE in written else _folded(written, indent + "  ", column)
 
 
 def _folded(quoted: str, indent: str, column: int) -> str:
     """A quoted string goes on in a new line at the first space past the width, but for its ends."""
+    if column + len(quoted) <= _YAML_WIDTH:
+        return quoted
     lines: list[str] = []
     start = 0
     for gap in re.finditer(" +", quoted):
@@ -168,7 +171,8 @@ def _yamldecode(call: Invocation) -> Value:
 
 
 def _decoded(value: Value, text: Text, span: Span) -> Value:
-    from eksnglint.values.yaml_reader import YamlError, read_documents, read_on_demand
+    from eksnglint.values.yaml_on_demand import read_on_demand
+    from eksnglint.values.yaml_reader import YamlError, read_documents
 
     if document := read_on_demand(text, span):
         return document
