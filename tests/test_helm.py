@@ -380,3 +380,12 @@ def test_an_empty_list_is_left_for_whoever_installs_the_chart(project, installer
     terms = "  subnetSelectorTerms:\n    {{- toYaml .Values.subnets | nindent 4 }}\n"
     project.write(chart(HEAD + terms, "subnets: []") | installer)
     assert ("chart/values.yaml:1" in project.places("refused-setting")) == is_refused
+
+
+@pytest.mark.parametrize(("other", "is_fixed"), [("name", True), ("safe", False)])
+def test_a_value_is_fixed_only_if_nothing_else_reads_it(project, other, is_fixed):
+    storage = {"chart/templates/storage.yaml": f"kind: StorageClass\na: {{{{ .Values.{other} }}}}"}
+    files = chart(SWITCHED.replace("ENCRYPTED", "{{ .Values.safe }}"), "safe: false\n")
+    project.write(files | storage | release("")).run("--fix", "--select", ENCRYPTED)
+    assert project.read("chart/values.yaml") == f"safe: {str(is_fixed).lower()}\n"
+    assert project.read("chart/templates/class.yaml") == files["chart/templates/class.yaml"]

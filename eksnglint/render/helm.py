@@ -126,7 +126,10 @@ class _Render:
         return values
 
     def _probed(self, values: Value, is_run: Callable[[str], bool]) -> list[Value]:
-        marks, stand_ins, index = Marks(), StandIns(), ValueIndex(values)
+        reached = actions_reached(self._of_nodes, self._templates)
+        others = {action for source in self._templates for action in actions_in(source)}
+        shared = {chain[-1] for action in others.difference(reached) for chain in fields_in(action)}
+        marks, stand_ins, index = Marks(), StandIns(), ValueIndex(values, shared)
         staged, plain = self._chart.staged(marks, is_run), stand_ins.plain(values)
         helpers = [source for source in self._templates if "define" in source.text]
 
@@ -142,7 +145,7 @@ class _Render:
             ]
 
         found, causes = documents(plain), stand_ins.unknowns
-        code = [action.text for action in actions_reached(self._of_nodes, self._templates)]
+        code = [action.text for action in reached]
         for substitute in probes.substitutes(code) if found and causes else ():
             # Some functions refuse `false`, and others a blank.
             for tried in (False, "") if substitute is False else (substitute,):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
@@ -45,8 +45,9 @@ class _Typed(NamedTuple):
 class ValueIndex:
     """The values of a release, by what they hold."""
 
-    def __init__(self, values: Value) -> None:
-        self.values = values
+    def __init__(self, values: Value, shared_keys: Container[str]) -> None:
+        """Templates of other things than nodes may read the `shared_keys`, so no fix edits them."""
+        self.values, self.shared_keys = values, shared_keys
         self._by_content: dict[Hashable, list[_Typed]] = {}
         self._add(values, (), frozenset())
 
@@ -207,7 +208,8 @@ class Output:
             typed = self._index.find(_content(value), hints, self._owner)
             if typed and not isinstance(data, Unknown):
                 own = () if is_with_its_key and path[-1:] == _key_of(typed) else sites
-                return _standing_for(typed, value, own)
+                is_shared = any(key in self._index.shared_keys for key in _key_of(typed))
+                return _standing_for(typed, value, own, is_shared)
         if isinstance(data, Map):
             items = {k: self._placed(v, (*path, k), fallback) for k, v in data.items.items()}
             maybe = tuple((key, self._placed(item, path, fallback)) for key, item in data.maybe)
@@ -263,7 +265,9 @@ def _key_of(typed: Value) -> Path:
     return (key.text.strip("\"'"),) if key else ()
 
 
-def _standing_for(typed: Value, printed: Value, template: tuple[Site, ...]) -> Value:
+def _standing_for(
+    typed: Value, printed: Value, template: tuple[Site, ...], is_shared: bool = False
+) -> Value:
     """The value as it was typed, with the types that it has in the output."""
     data, sites = printed.data, typed.sites
     if isinstance(data, Map) and isinstance(typed.data, Map):
@@ -280,12 +284,8 @@ def _standing_for(typed: Value, printed: Value, template: tuple[Site, ...]) -> V
         )
     elif isinstance(data, Text | Unknown):
         return typed._replace(sites=(*sites, *template))
-    if (
-        template
-        and len(sites) == 1
-        and inputs.is_plain_yaml(sites[0])
-        and not isinstance(data, Map | Seq)
-    ):
+    is_handed_on = template and len(sites) == 1 and not isinstance(data, Map | Seq)
+    if is_handed_on and inputs.is_plain_yaml(sites[0]) and not is_shared:
         sites = (sites[0]._replace(syntax="value"),)
     return Value(data, (*sites, *template))
 
