@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import get_args
 
-from eksnglint.fields import node, pod_storage, scheduling, volumes
+from eksnglint.fields import node, pod_storage, scheduling, surroundings, volumes
+from eksnglint.fields.readers import from_reader
 from eksnglint.fields.types import (
     BOOLEAN,
     NUMBER,
@@ -123,10 +124,35 @@ STORAGE = (
     Field("eviction", pod_storage.THRESHOLD, pod_storage.eviction,
         "Where it starts to evict pods. Null if it never does.", is_unresolved=_is_wholly_unknown),
 )
+
+SURROUNDINGS = (
+    Field("cluster", TEXT, from_reader("cluster"),
+        "The name of its cluster. For a Karpenter class, that of the only cluster in its root."),
+    Field("tags", map_of(TEXT), from_reader("tags"),
+        "The tags of the node group, Auto Scaling group or class. A managed group's include the "
+        "provider's `default_tags`, and an eksctl group's include `metadata.tags`. Those by which "
+        "a tool marks its own resources are left out, and so are a launch template's."),
+    Field("update_config", surroundings.UPDATE_CONFIG, from_reader("update_config"),
+        "How EKS replaces the nodes of a managed group. Null on other kinds."),
+    Field("subnets", list_of(TEXT), from_reader("subnets"),
+        "The subnets, as written. Unknown where they are made at apply, or selected by tags."),
+    Field("security_groups", list_of(TEXT), from_reader("security_groups"),
+        "The ids of the nodes' security groups. One that is made at apply is unknown."),
+    Field("role", TEXT, from_reader("role"),
+        "The nodes' IAM role: its ARN or name as written, or the name of the `aws_iam_role` that "
+        "the group refers to"),
+)
 # fmt: on
 
-SECTIONS = {"Declaration": DECLARATION, "Nodes": NODES, "Storage": STORAGE}
+SECTIONS = {
+    "Declaration": DECLARATION,
+    "Nodes": NODES,
+    "Storage": STORAGE,
+    "Surroundings": SURROUNDINGS,
+}
 FIELDS = {field.name: field for section in SECTIONS.values() for field in section}
+# A fix may well change a group's surroundings, so it is verified without them.
+VERIFIED = (*DECLARATION, *NODES, *STORAGE)
 GROUP = record(*FIELDS.values())
 
 
@@ -146,10 +172,10 @@ def named_fields() -> Iterator[tuple[str, Field]]:
         yield from ((f"{field.name}.{part.name}", part) for part in field.type.parts)
 
 
-def type_at(name: str, advice_on_lists: str) -> Type:
+def type_at(name: str) -> Type:
     type = GROUP
     for step in field_path(name):
-        type = type_of_part(type, step, advice_on_lists)
+        type = type_of_part(type, step, "name the whole list")
     return type
 
 
