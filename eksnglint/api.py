@@ -123,6 +123,7 @@ def show(
     module_paths: Mapping[str, PathName] | None = None,
     policies: PathName | Iterable[PathName] = (),
     group: str | None = None,
+    all_environments: bool = False,
     show_user_data: bool = False,
     kubernetes: str | None = None,
     render: bool = True,
@@ -142,7 +143,9 @@ def show(
             module_paths,
             policies,
             kubernetes,
-        )._replace(shows_user_data=show_user_data, render=render),
+        )._replace(
+            shows_user_data=show_user_data, render=render, all_environments=all_environments
+        ),
     ).show()
     return (shown if group is None else shown.only(group)).as_result()
 

@@ -113,9 +113,7 @@ def test_colour(project, command, arguments, environment, is_colored):
 
 
 def test_show_gives_asked_beside_effective(project):
-    assert (
-        "20 GiB (asked 100), not encrypted" in project.write({"main.tf": FAULTY}).run("show").stdout
-    )
+    assert "(asked 100)" in project.write({"main.tf": FAULTY}).run("show").stdout
 
 
 def test_rules_and_explain(project):

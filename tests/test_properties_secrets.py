@@ -11,11 +11,13 @@ from support import SLOW_EXAMPLES, Project
 
 import eksnglint
 from eksnglint.api import make_options
+from eksnglint.fields.table import FIELDS
 from eksnglint.report import FORMATS, changes, render
 from eksnglint.server import hover, offers
 from eksnglint.server.buffers import Buffers
 
 MARKER = "zqxwvk"
+EVERY_FIELD = ",".join([*(name for name in FIELDS if name != "user_data"), "tags.team"])
 # Where a value that git does not hold comes from, and the expression that reads it.
 ORIGINS = {
     "ignored variable file": "var.given",
@@ -42,6 +44,8 @@ USES = [
     "labels = { team = @ }",
     'labels = { "kubernetes.io/${@}" = "a" }',
     "tags = { team = @ }",
+    "tags = { (@) = 1 }, subnet_ids = [@], vpc_security_group_ids = [@]",
+    "create_iam_role = false, iam_role_arn = @",
     "instance_types = [@]",
     "ami_type = @",
     "ami_id = @",
@@ -96,6 +100,9 @@ def everything_printed(project, variables):
         ["show"],
         ["show", "--format", "json"],
         ["show", "--group", "main"],
+        ["show", "--format", "csv", "--fields", EVERY_FIELD],
+        ["show", "--format", "markdown", "--fields", EVERY_FIELD],
+        ["show", "--format", "json", "--fields", EVERY_FIELD],
         ["check", "--diff"],
         ["check", "--write-baseline", "../baseline.json"],
         ["upgrade", "--to", "21", "--diff"],

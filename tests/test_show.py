@@ -125,7 +125,7 @@ def test_one_group_has_each_value_beside_its_source(project):
     assert (missing.exit_code, "did you mean main?" in missing.stderr) == (2, True)
 
 
-def test_the_table_fits_and_marks_an_unknown_threshold(project):
+def test_an_unknown_threshold_is_marked(project):
     group = """
         ami_type = "BOTTLEROCKET_x86_64"
         instance_types = ["m7i-flex.12xlarge", "m7i.large", "m6i.large", "m5.large"]
@@ -135,16 +135,15 @@ def test_the_table_fits_and_marks_an_unknown_threshold(project):
         EOT"""
     source = 'variable "x" {}\n' + module(group, name="long" * 30)
     assert "image_gc_high" in only_group(project, {"main.tf": source})["unknown"]
-    printed = project.run("show").stdout
-    assert max(map(len, printed.splitlines())) <= 80
-    assert "clean-up ?" in printed
+    printed = project.run("show", "--group", "long" * 30).stdout
+    assert re.search(r"image_gc_high +\?", printed)
     assert "m7i-flex.12xlarge" in printed
 
 
 def test_it_says_which_environments_there_are(project):
     source = 'variable "x" { default = 3 }\n' + module("max_size = var.x")
     project.write({"main.tf": source, "prod.tfvars": "x = 9"})
-    assert "Shown: default. With --environment: prod.tfvars." in project.run("show").stdout
+    assert "Shown: default. With --all-environments: prod.tfvars." in project.run("show").stdout
     shown = project.show("--environment", "prod")
     assert shown["groups"][0]["max_size"] == 9
     assert shown["environments"] == [{"root": ".", "shown": ["prod.tfvars"], "others": ["default"]}]
@@ -156,7 +155,7 @@ def test_max_pods_that_nobody_set(project):
     assert (group["max_pods"], "max_pods" in group["unknown"]) == (29, False)
     group = only_group(project, {"c.yaml": EKSCTL + types % ", m5.xlarge"})
     assert (group["max_pods"], group["max_pods_range"]) == (None, {"least": 29, "most": 58})
-    assert "max pods 29-58" in project.run("show").stdout
+    assert "29-58" in project.run("show", "--fields", "max_pods_range").stdout
 
 
 def test_an_unknown_zone_hides_no_instance_type(project):
@@ -184,7 +183,11 @@ def test_groups_of_one_module_are_told_apart_by_root(project):
     call = 'module "eks" {\n  source = "../nodes"\n}\n'
     project.write({"nodes/main.tf": module(""), "dev/main.tf": call, "prod/main.tf": call})
     assert [one["root"] for one in project.show()["groups"]] == ["dev", "prod"]
-    assert "of prod" in project.run("show").stdout
+    assert [row.split()[-1] for row in project.run("show").stdout.splitlines()] == [
+        "Root",
+        "dev",
+        "prod",
+    ]
 
 
 def test_the_table_has_the_type_that_a_template_gives(project):

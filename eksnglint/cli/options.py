@@ -141,6 +141,7 @@ def options_of(given: dict[str, Any]) -> Options:
     )
     options = options._replace(shows_user_data=bool(given.get("show_user_data")))
     options = options._replace(render=not given.get("no_render"))
+    options = options._replace(all_environments=bool(given.get("all_environments")))
     unsaved = given.get("stdin_filename")
     if unsaved or "-" in (*given.get("paths", ()), given.get("plan")):
         content = sys.stdin.buffer.read(limits.PLAN_BYTES + 1)

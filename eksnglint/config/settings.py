@@ -87,6 +87,7 @@ class Options(NamedTuple):
     workspace: str | None = None
     workspaces: tuple[str, ...] = ()  # Known to exist, though the code may not name them.
     environment: str | None = None  # The only one to read.
+    all_environments: bool = False  # `show` reads every one, as `check` does.
     module_paths: Mapping[str, str] = {}
     tf_vars: Mapping[str, str] = {}  # The `TF_VAR_` variables, by the names that they set.
     data_dir: str = ""

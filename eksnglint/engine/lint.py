@@ -27,7 +27,7 @@ from eksnglint.workspace.job import Job
 def show(job: Job, config: Config, options: Options, reader: JobReader | None = None) -> Outcome:
     reader = reader or JobReader(job, config, options)
     outcome = Outcome.empty(reader.reach)
-    for environment, inventory in reader.inventories(tries_other_files=False):
+    for environment, inventory in reader.inventories(tries_other_files=options.all_environments):
         with guarded(job.folder, inventory.errors):
             outcome.groups.extend(_views(inventory, environment))
             inventory.unchecked += versions_beyond_the_data(inventory) if options.kubernetes else []
@@ -75,7 +75,7 @@ def lint(
         ]
         outcome.group_names.update((group.address, group.key) for group in inventory.groups)
         if describes:
-            outcome.groups.extend(_views(inventory, environment))
+            outcome.groups.extend(_views(inventory, environment, is_for_fix=True))
             with guarded(job.folder, inventory.errors):
                 outcome.addresses[environment] = _addresses(inventory)
         outcome.unchecked.extend(inventory.unchecked)
@@ -140,14 +140,15 @@ def lint(
     return outcome
 
 
-def _views(inventory: Inventory, environment: str) -> Iterator[GroupView]:
+def _views(inventory: Inventory, environment: str, is_for_fix: bool = False) -> Iterator[GroupView]:
     # A plain check needs none of these.
     from eksnglint.fields import table
     from eksnglint.fields.subject import Subject
     from eksnglint.fields.views import view_of
 
+    fields = table.VERIFIED if is_for_fix else table.FIELDS.values()
     for group in inventory.groups:
-        yield view_of(Subject(group, inventory, environment), table.FIELDS.values())
+        yield view_of(Subject(group, inventory, environment), fields)
 
 
 def _addresses(inventory: Inventory) -> Addresses:

@@ -33,7 +33,7 @@ _SIGNS_OF_KARPENTER = r"karpenter\.sh/|//modules/karpenter"
 
 
 def show(job: Job, config: Config, options: Options) -> Outcome:
-    reader = TargetReader(job, config, options, tries_other_files=False)
+    reader = TargetReader(job, config, options, tries_other_files=options.all_environments)
     return lint.show(job, config, options, reader=reader)
 
 

@@ -270,6 +270,8 @@ class Run:
         ]
 
     def show(self) -> Shown:
+        if self.options.all_environments and self.options.environment:
+            raise UsageError("--all-environments does not go with --environment")
         outcomes = self.outcomes("show")
         read: dict[str, tuple[str, ...]] = {}
         others: dict[str, tuple[str, ...]] = {}
