@@ -138,6 +138,24 @@ def test_update_config(project, text, expected):
     assert table(write(project, text), fields) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (module(""), "false"),
+        (module("node_repair_config = {}"), "true"),
+        ('variable "x" {}\n' + module("node_repair_config = { enabled = var.x }"), "?"),
+        ('resource "aws_eks_node_group" "a" {\n node_repair_config { enabled = true }\n}', "true"),
+        (SOURCES["scaling group"], "false"),
+        (SOURCES["eksctl"] + "    nodeRepairConfig: {enabled: true}\n", "true"),
+        (SOURCES["karpenter"], "?"),
+        (SOURCES["auto mode"], "true"),
+    ],
+    ids=range(8),
+)
+def test_node_repair(project, text, expected):
+    assert table(write(project, text), "node_repair") == [[expected]]
+
+
 def test_the_manual_shows_the_real_table(project):
     project.write({"main.tf": SHOP, "prod.tfvars": "most = 9"})
     printed = project.run("show", "--all-environments").stdout

@@ -10,6 +10,8 @@ EKS_INSTANCE_TYPE = "t3.medium"
 EKS_CAPACITY_TYPE = "ON_DEMAND"
 EKS_MAX_UNAVAILABLE = 1
 EKS_UPDATE_STRATEGY = "DEFAULT"
+# The EKS User Guide, "Automatically repair nodes in EKS clusters", and the API's NodeRepairConfig.
+EKS_REPAIRS, AUTO_MODE_REPAIRS = False, True
 GP3_BASELINE = {"iops": 3000, "throughput": 125}
 IMAGE_VOLUME_TYPES: dict[OS | None, str] = {OS.AL2: "gp2", OS.AL2023: "gp3"}
 BOTTLEROCKET_GP3_FROM = (1, 33)

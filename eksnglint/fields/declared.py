@@ -7,7 +7,7 @@ from typing import NamedTuple
 from eksnglint.fields.subject import Subject, free_text, unknown
 from eksnglint.model.fact import Fact
 from eksnglint.model.secrets import redact
-from eksnglint.model.setting import Place
+from eksnglint.model.setting import Place, Whose
 from eksnglint.resources.resource import Resource
 from eksnglint.values.cursor import Cursor
 
@@ -25,6 +25,9 @@ class Declared(NamedTuple):
         if if_unset and node.unset:
             return unknown(if_unset)
         return self.subject.fact(node.string())
+
+    def flag(self, node: Cursor, eks_default: bool) -> Fact:
+        return self.subject.or_default(node.boolean(), eks_default, Whose.EKS)
 
     def texts(self, node: Cursor, if_unset: str = "") -> Fact:
         if node.unset:

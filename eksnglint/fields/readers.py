@@ -7,11 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
+from eksnglint.data.platform import AUTO_MODE_REPAIRS, EKS_REPAIRS
 from eksnglint.fields import surroundings
 from eksnglint.fields.declared import Declared, declaration_of
 from eksnglint.fields.subject import Subject, unknown
 from eksnglint.model.fact import Fact
 from eksnglint.model.platform import Tool
+from eksnglint.model.setting import Whose
 from eksnglint.resources.table import MANAGED, SCALING_GROUP
 
 Reader = Mapping[str, Callable[[Declared], Fact]]
@@ -21,6 +23,7 @@ _MANAGED: Reader = {
     "cluster": surroundings.cluster_of_node_group,
     "tags": surroundings.tags_with_provider_defaults,
     "update_config": lambda d: surroundings.update_config(d, d.node.block("update_config")),
+    "node_repair": lambda d: d.flag(d.node.block("node_repair_config").get("enabled"), EKS_REPAIRS),
     "subnets": lambda d: d.texts(d.node.get("subnet_ids")),
     "security_groups": surroundings.security_groups_of_launch,
     "role": lambda d: surroundings.role(d, d.node.get("node_role_arn")),
@@ -28,6 +31,7 @@ _MANAGED: Reader = {
 _SCALING_GROUP: Reader = {
     "cluster": surroundings.cluster_of_scaling_group,
     "tags": surroundings.tags_of_scaling_group,
+    "node_repair": lambda d: Fact(False, note="EKS does not manage this group"),
     "subnets": lambda d: d.texts(d.node.get("vpc_zone_identifier")),
     "security_groups": surroundings.security_groups_of_launch,
     "role": surroundings.role_of_launch,
@@ -36,6 +40,7 @@ _EKSCTL: Reader = {
     "cluster": surroundings.cluster,
     "tags": surroundings.tags_of_eksctl_group,
     "update_config": surroundings.update_config_of_eksctl_group,
+    "node_repair": lambda d: d.flag(d.node.get("nodeRepairConfig", "enabled"), EKS_REPAIRS),
     "subnets": lambda d: d.texts(d.node.get("subnets"), if_unset="eksctl picks them"),
     "security_groups": surroundings.security_groups_of_eksctl_group,
     "role": surroundings.role_of_eksctl_group,
@@ -43,15 +48,20 @@ _EKSCTL: Reader = {
 _NODE_CLASS: Reader = {
     "cluster": surroundings.cluster,
     "tags": lambda d: d.tags(d.node.get("tags")),
+    "node_repair": lambda d: unknown("a feature gate of Karpenter's controller decides it"),
     "subnets": lambda d: surroundings.selected(d, d.node.get("subnetSelectorTerms")),
     "security_groups": lambda d: surroundings.selected(d, d.node.get("securityGroupSelectorTerms")),
     "role": surroundings.role_of_node_class,
 }
-_AUTO_MODE_CLASS: Reader = {**_NODE_CLASS}
+_AUTO_MODE_CLASS: Reader = {
+    **_NODE_CLASS,
+    "node_repair": lambda d: d.subject.default(AUTO_MODE_REPAIRS, Whose.EKS),
+}
 # The class that EKS makes for its built-in pools. Its node is the cluster, if that is in view.
 _DEFAULT_CLASS: Reader = {
     "cluster": surroundings.cluster,
     "tags": lambda d: Fact({}),
+    "node_repair": lambda d: d.subject.default(AUTO_MODE_REPAIRS, Whose.EKS),
     "subnets": lambda d: unknown("EKS takes them from the cluster"),
     "security_groups": lambda d: unknown("EKS takes them from the cluster"),
     "role": lambda d: surroundings.role(d, d.node.block("compute_config").get("node_role_arn")),

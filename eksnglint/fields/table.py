@@ -134,6 +134,9 @@ SURROUNDINGS = (
         "a tool marks its own resources are left out, and so are a launch template's."),
     Field("update_config", surroundings.UPDATE_CONFIG, from_reader("update_config"),
         "How EKS replaces the nodes of a managed group. Null on other kinds."),
+    Field("node_repair", BOOLEAN, from_reader("node_repair"),
+        "Whether EKS repairs or replaces unhealthy nodes. Unknown for Karpenter, where a "
+        "feature gate of the controller decides."),
     Field("subnets", list_of(TEXT), from_reader("subnets"),
         "The subnets, as written. Unknown where they are made at apply, or selected by tags."),
     Field("security_groups", list_of(TEXT), from_reader("security_groups"),
