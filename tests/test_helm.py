@@ -248,7 +248,7 @@ def test_another_template_may_fail(project):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("{{ fail .Values.password }}", "refuses the values"),
+        ("{{ fail .Values.password }}", "rejects the values"),
         ("{{ .Values.password.length }}", "a template fails"),
         ("{{ nosuchfunction .Values.password }}", "syntax error"),
         ('{{ include "absent" . }}', "helm dependency build"),

@@ -164,7 +164,7 @@ def test_a_local_chart_of_a_kustomization_is_rendered_and_patched(project):
         ("components: ['github.com/example/parts//a']", "remote"),
         ("components: [../prod]", "includes itself"),
         ("transformers: ['{apiVersion: example.com/v1, kind: Plugin}']", "never run"),
-        ("patches: [{patch: swordfish}]", "no patch"),
+        ("patches: [{patch: swordfish}]", "not a patch"),
         ("patchs: []", "field is not known"),
     ],
 )

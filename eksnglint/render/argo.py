@@ -59,7 +59,7 @@ def _of_chart(
         paths = _value_files(entry.text().chars, installation.folder, sources, tree)
         if paths is None or not (paths or helm.get("ignoreMissingValueFiles").boolean().value):
             reason = f"the values file at {entry.place.span.path}:{entry.place.span.line}"
-            layers.append(unknown(f"{reason} is not in view").made_by("file", entry.value))
+            layers.append(unknown(f"{reason} was not found").made_by("file", entry.value))
         read += paths or ()
         layers += [values_in(path, tree.files) for path in paths or ()]
     if not (inline := helm.get("valuesObject")).unset:
@@ -112,5 +112,5 @@ def _value_files(written: str, chart: str, sources: list[Cursor], tree: Tree) ->
 def _file_parameter(parameter: Cursor, installation: Installation, tree: Tree) -> Value:
     path = inputs.local_path(word(parameter.get("path")), installation.folder, tree.files)
     if not path:
-        return unknown("its file is not in view").made_by("file", parameter.value)
+        return unknown("its file was not found").made_by("file", parameter.value)
     return inputs.located(Text.of_file(inputs.read(path, tree.files)), parameter.place.span)

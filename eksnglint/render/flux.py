@@ -94,7 +94,7 @@ def _referred_to(reference: Cursor, tree: Tree) -> Cursor:
     kind, name = word(reference.get("kind")), word(reference.get("name"))
     if kind == "ConfigMap" and (found := tree.named(kind, name)):
         return found.get("data")
-    cause = "is never read" if kind == "Secret" else "is not in view"
+    cause = "is never read" if kind == "Secret" else "was not found"
     hidden = unknown(f"the {kind} {name} {cause}").made_by("reference", reference.value)
     return Cursor(hidden._replace(sites=reference.place.sites), "data", None)
 

@@ -36,15 +36,15 @@ _API_VERSIONS = ("karpenter.sh/v1", "karpenter.sh/v1/NodePool", "karpenter.k8s.a
     "karpenter.k8s.aws/v1/EC2NodeClass", "eks.amazonaws.com/v1")  # fmt: skip
 _NAME = r"[a-z0-9](?:[a-z0-9-]{0,51}[a-z0-9])?"
 _REFUSES = r"\b(?:fail|required)\s"
-GIVE_VALUES = "give the values that install it in `values-files` of .eksnglint.yaml"
+GIVE_VALUES = "list the values files that it is installed with in `values-files` of .eksnglint.yaml"
 # Words of Helm's complaints, each with the cause and the remedy as we may print them.
 _CAUSES = {
     "unknown flag": "this Helm is too old: install 3.16 or later",
     "parse error": "a template has a syntax error: run `helm template` to see it",
     "no template": "it includes a template that is not here: run `helm dependency build`",
     "nil pointer": f"a value that it needs is missing: {GIVE_VALUES}",
-    "execution error": f"the chart refuses the values in view: {GIVE_VALUES}",
-    "": "a template fails with the values in view: run `helm template` to see the error",
+    "execution error": f"the chart rejects the values that were found: {GIVE_VALUES}",
+    "": "a template fails with the values that were found: run `helm template` to see the error",
 }
 
 
@@ -66,7 +66,9 @@ def render(folder: str, release: Release | None, files: Files, rendering: Render
     )
     documents = attempts.first_that_works(defaults)
     if not any(markers.has_signs_of_nodes(str(to_plain(document))) for document in documents):
-        message = f"renders no class or pool with the values in view: {GIVE_VALUES}"
+        message = (
+            f"renders no node class or NodePool with the values that were found: {GIVE_VALUES}"
+        )
         rendering.unchecked.append(Notice.at(where, message))
     for path in node_templates:
         for action in actions_in(inputs.read(path, files)):
@@ -121,7 +123,7 @@ class _Render:
         for path in sorted(set(printed), key=len, reverse=True):
             given = at(values, path)
             if given is None or (is_empty(given) and not isinstance(given.data, Map)):
-                reason = f".Values.{'.'.join(path)} is left for whoever installs the chart"
+                reason = f".Values.{'.'.join(path)} is set only when the chart is installed"
                 values = put(values, path, unknown(reason, Presence.LIKELY).made_by("chart", *path))
         return values
 

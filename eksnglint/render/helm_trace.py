@@ -129,7 +129,7 @@ class Output:
             )
         if (is_within_a_line or self._is_open) and self._prints_a_blank(stretch):
             name = ".".join(("", *next(iter(fields_in(span)), ())))
-            reason = f"{name} is left for whoever installs the chart"
+            reason = f"{name} is set only when the chart is installed"
             blank = hole(unknown(reason, Presence.LIKELY).made_by("chart", span.text), span)
             margin = chars[: len(chars) - len(chars.lstrip())]
             return Text.join([Text.computed(margin, span), blank])
@@ -162,7 +162,7 @@ class Output:
             except YamlError as error:
                 where = error.span and self._text.locate(error.span.start, error.span.end)
                 cause = (
-                    "cannot be read around a value that is unknown: give that value in "
+                    "cannot be parsed because a value is unknown: set that value through "
                     "`values-files` of .eksnglint.yaml"
                     if error.near_hole
                     else "renders YAML that is not valid: run `helm template` to see the error"

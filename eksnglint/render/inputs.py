@@ -113,7 +113,7 @@ def documents(text: Text, where: Span, placeholders: str = PLACEHOLDER) -> list[
     try:
         found = read_documents(with_holes(text, placeholders), where)
     except YamlError as error:
-        cause = "cannot be read around its placeholders" if error.near_hole else str(error)
+        cause = "cannot be parsed because of its placeholders" if error.near_hole else str(error)
         message = f"{cause}, so what includes it is not checked: correct the syntax here"
         raise Unrendered(error.span or where, message) from None
     except LimitExceeded as error:

@@ -38,7 +38,7 @@ _OTHER_KEYS = (*PATCH_KEYS, "resources", "bases", "components", "configurations"
 # Built-in transformers whose settings name no file.
 _PLAIN_TRANSFORMERS = ("Annotations", "ImageTag", "Label", "Namespace", "Prefix", "Suffix",
     "PrefixSuffix", "ReplicaCount")  # fmt: skip
-_PIPE_IT = "pipe what `kustomize build` prints to `eksnglint check -`"
+_PIPE_IT = "pipe the output of `kustomize build` to `eksnglint check -`"
 
 # Renders an entry of `helmCharts` in a kustomization's folder. None if its chart is remote.
 Inflate = Callable[[Cursor, Cursor, str], list[Value] | None]
@@ -249,7 +249,7 @@ class Stage:
                 plain.append({"op": "add", "path": f"/{tag}", "value": 1})
             elif not isinstance(body.data, Map):
                 raise Unrendered(
-                    entry.place.span, "this is no patch, so the overlay is not checked"
+                    entry.place.span, "this is not a patch, so the overlay is not checked"
                 )
             elif self.left_out and "target" not in fields and not _patch_matters(plain):
                 continue  # Kustomize refuses a patch for an object that is not there.

@@ -68,8 +68,8 @@ class Program(NamedTuple):
         if ended.limit:
             raise Unrendered(
                 where,
-                f"is not checked, as {self.title} went over the limit of {ended.limit}: "
-                "pipe what it renders to `eksnglint check -`",
+                f"is not checked, as {self.title} went over the limit of {ended.limit}: pipe the "
+                "rendered YAML to `eksnglint check -`",
             )
         if ended.status:
             raise Refused(ended.complaint)
