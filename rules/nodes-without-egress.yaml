@@ -1,13 +1,16 @@
 severity: warning
-summary: Nodes are in private subnets that have no route out.
+summary: Nodes are in subnets that give them no way out.
 reason: >-
-  The VPC module makes no NAT gateway unless it is asked to, and never routes its intra subnets to
-  one. Without that route, or VPC endpoints, nodes reach neither ECR nor the EC2 API and never join.
+  Nodes need ECR, S3 and the EC2 API to join. They get there through a NAT gateway in a public
+  subnet, through an internet gateway if they have a public address, or through VPC endpoints. The
+  VPC module makes no NAT gateway unless it is asked to, never routes its intra subnets to one, and
+  from v4 gives no public addresses by default. Auto Mode's built-in pools use the cluster's own
+  subnets, which are control_plane_subnet_ids if that is set.
 remedy: >-
-  Set enable_nat_gateway = true, or add the VPC endpoints.
+  Use private subnets with a route to a NAT gateway, or add the VPC endpoints.
 exemptions: >-
-  Any VPC endpoint, route of your own, transit gateway, peering, NAT instance or proxy in the
-  configuration; a route or endpoint in a root beside it; IPv6.
+  Subnets, routes or endpoints that cannot be resolved. Any transit gateway, peering, NAT instance
+  or proxy in the configuration. A route or an endpoint in a root beside it.
 references:
   - https://github.com/terraform-aws-modules/terraform-aws-eks/blob/master/docs/faq.md#why-are-nodes-not-being-registered
 bad: |

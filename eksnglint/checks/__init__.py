@@ -16,6 +16,8 @@ from eksnglint.checks import (  # noqa: F401
     names,
     network,
     permissions,
+    reachability,
+    references,
     scale_down,
     scale_up,
     storage,

@@ -3,31 +3,21 @@
 from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
+from eksnglint.cluster import placement
 from eksnglint.cluster.access import public_endpoint
 from eksnglint.cluster.addons import (
     CILIUM_TAINT,
     load_balancer_controllers,
     tainting_cilium,
 )
-from eksnglint.cluster.egress import closed_subnets
-from eksnglint.cluster.remedies import Remedy
+from eksnglint.cluster.ranges import overlapping_ranges
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.platform import OS, Tool
 from eksnglint.resources.inventory import Inventory
+from eksnglint.resources.table import CLUSTER
 
 # Two halves are the usual way to write the whole internet where 0.0.0.0/0 is forbidden.
 _WHOLE_INTERNET = ("/0", "/1")
-
-
-_OTHER_EGRESS = Remedy(
-    "another way out",
-    software=("vpc-endpoint", "transit-gateway", "nat-instance", "fck-nat", "alternat"),
-    types=("aws_route", "aws_route_table", "aws_nat_gateway", "aws_vpc_endpoint",
-        "aws_ec2_transit_gateway_vpc_attachment", "aws_vpc_peering_connection",
-        "aws_networkmanager_vpc_attachment", "aws_route_table_association"),
-    words=("privatelink", "private-link", "_route_table_ids", "http_proxy", "https_proxy"),
-    opaque_types=("aws_eks_node_group", "aws_launch_template", "eks module"),
-)  # fmt: skip
 
 
 def _keeps_pods_from_imds(group: NodeGroup) -> bool:
@@ -85,25 +75,34 @@ def api_endpoint_unreachable(group: NodeGroup, inventory: Inventory) -> Faults:
         )
 
 
-@group_rule("nodes-without-egress")
-def nodes_without_egress(group: NodeGroup, inventory: Inventory) -> Faults:
-    if (subnets := closed_subnets(group, inventory)) is None:
+@group_rule("placement-spans-zones")
+def placement_spans_zones(group: NodeGroup, inventory: Inventory) -> Faults:
+    if (place := placement.cluster_placement_group(group, inventory)) is None:
         return
-    nat = f"set {subnets.nat.name} = true in {subnets.vpc}"
-    lack, related = "has no NAT gateway", [(subnets.nat.place, "NAT is off")]
-    if not subnets.could_have_nat:
-        nat = f"use private_subnets and {nat}"
-    if subnets.nat.asked and subnets.nat.value is not False:
-        lack, nat, related = "gives them no route to its NAT gateway", "use private_subnets", []
-    yield Fault(
-        subnets.place,
-        f"nodes use the {subnets.output} of {subnets.vpc}, which {lack}",
-        "With no VPC endpoint or other route here either, they reach neither ECR nor the EC2 "
-        "API, and never join.",
-        f"{nat}, or add VPC endpoints for ec2, ecr.api, ecr.dkr, s3 and sts",
-        related=tuple(related),
-        unless=(_OTHER_EGRESS,),
-    )
+    zones = sorted(placement.zones_of(group, inventory))
+    if len(zones) > 1 or placement.has_all_cluster_subnets(group, inventory):
+        where = ", ".join(zones) if len(zones) > 1 else "several"
+        yield Fault(
+            place,
+            f"a cluster placement group lies in one zone, but the group's subnets lie in {where}",
+            "Instances in every other zone fail to launch, and EKS refuses to update the group.",
+            "give the group only the subnets of one zone",
+            related=((placement.subnets_of(group, inventory).place, "its subnets"),),
+        )
+
+
+@inventory_rule("refused-setting")
+def remote_range_overlaps(inventory: Inventory) -> Faults:
+    for cluster in inventory.resources.of_type(CLUSTER):
+        for remote, other, what in overlapping_ranges(cluster, inventory.resources):
+            yield Fault(
+                remote.place,
+                f"the remote range {remote.value} overlaps {what}, {other.value}",
+                "EKS refuses it.",
+                "give the hybrid nodes and their pods ranges of their own",
+                related=((other.place, what),),
+                subject=cluster.declaration.address,
+            )
 
 
 @inventory_rule("karpenter-startup-taint-missing")

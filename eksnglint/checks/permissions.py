@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
-from eksnglint.cluster import access, addons
+from eksnglint.cluster import access, addons, roles
+from eksnglint.cluster.placement import label
 from eksnglint.cluster.remedies import Remedy
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.platform import OS
+from eksnglint.model.platform import OS, Tool
+from eksnglint.model.setting import Place
 from eksnglint.resources.inventory import Inventory
+from eksnglint.resources.resource import Resource
 
 _KEY_GRANT = Remedy(
     "a grant on the key",
@@ -27,6 +30,23 @@ _ACCESS_ENTRY = Remedy(
     types=("awscc_eks_access_entry",),
     words=("access-entr", "eks-access", "node-access"),
 )
+_AWS_AUTH = Remedy(
+    "a mapping in aws-auth",
+    software=("aws-auth",),
+    words=("mapRoles", "iamidentitymapping"),
+    opaque_types=(
+        "kubernetes_config_map",
+        "kubernetes_config_map_v1",
+        "kubernetes_config_map_v1_data",
+    ),
+)
+_PASS_ROLE = Remedy(
+    "another policy for the controller",
+    words=("iam:PassRole",),
+    opaque_types=("aws_iam_policy", "aws_iam_role", "data.aws_iam_policy_document"),
+)
+# The types of access entry that let no instance join.
+_NOT_FOR_NODES = ("STANDARD", "FARGATE_LINUX", "HYBRID_LINUX")
 
 
 @group_rule("kms-key-blocks-autoscaling")
@@ -99,3 +119,88 @@ def auto_mode_access_entry_missing(inventory: Inventory) -> Faults:
             subject=role.address,
             unless=(_ACCESS_ENTRY,),
         )
+
+
+@group_rule("node-role-unusable")
+def node_role_unusable(group: NodeGroup, inventory: Inventory) -> Faults:
+    if (found := roles.role_of(group, inventory)) is None:
+        return
+    given, role = found
+    place = given.place.at_key()
+    if role and roles.trusts_ec2(role) is False:
+        yield Fault(
+            place,
+            f"{given.name} names {label(role)}, which EC2 may not assume",
+            "Instances get no credentials from it, so no node joins.",
+            "name the nodes' role, or one whose trust policy has the service ec2.amazonaws.com",
+            related=((role.node.get("assume_role_policy").place, "the role"),),
+        )
+    elif group.kind == "karpenter" and roles.is_arn(given):
+        yield Fault(
+            place,
+            "role takes the name of a role, and is given an ARN",
+            "IAM refuses to add it to the instance profile, so no node is launched.",
+            "give the role's name",
+        )
+    elif role and (passable := _passable_instead(group, role, inventory)):
+        yield Fault(
+            place,
+            f"Karpenter may pass only {label(passable)} to instances, not {label(role)}",
+            "It is denied iam:PassRole, so no node is launched from this class.",
+            "name that role, or give this one to the submodule as node_iam_role_arn with "
+            "create_node_iam_role = false",
+            severity="warning",
+            related=((passable.node.place, "the controller's policy"),),
+            unless=(_PASS_ROLE,),
+        )
+    elif role:
+        yield from _access_entry_faults(group, place, role, inventory)
+    elif prefixed := roles.role_with_prefix(given, inventory.resources):
+        yield Fault(
+            place,
+            f"{given.string().value} is only the prefix of the name of {label(prefixed)}",
+            "Terraform adds a suffix to it, so no role of this name is made here.",
+            "refer to the role's name as an output, or turn off the use of a name prefix",
+            severity="warning",
+            related=((prefixed.node.place, "the role"),),
+        )
+
+
+def _passable_instead(group: NodeGroup, role: Resource, inventory: Inventory) -> Resource | None:
+    is_by_karpenter = group.launcher.tool is Tool.KARPENTER
+    passable = roles.only_passable_role(inventory.resources) if is_by_karpenter else None
+    return None if passable is role else passable
+
+
+def _access_entry_faults(
+    group: NodeGroup, place: Place, role: Resource, inventory: Inventory
+) -> Faults:
+    cluster = inventory.cluster_of(group)
+    if group.kind == "managed" or (entries := roles.entries_of(role, inventory.resources)) is None:
+        return
+    is_auto_mode = group.launcher.tool is Tool.AUTO_MODE
+    right = "EC2" if is_auto_mode else "EC2_WINDOWS" if group.os is OS.WINDOWS else "EC2_LINUX"
+    types = [entry.node.get("type").string().otherwise("STANDARD") for entry in entries]
+    wrong = (*_NOT_FOR_NODES, *["EC2_LINUX", "EC2_WINDOWS"] * is_auto_mode)
+    if types and all(type.value in wrong for type in types):
+        yield Fault(
+            types[0].place,
+            f"the access entry of {label(role)} is of type {types[0].value}, "
+            "which these nodes cannot use",
+            "The API server does not take them for nodes, so they never join.",
+            f'set the type to "{right}"',
+            related=((place, "the nodes' role"),),
+            unless=() if is_auto_mode else (_AWS_AUTH,),
+        )
+    elif not entries and cluster and group.launcher.tool is Tool.KARPENTER:
+        mode = cluster.node.block("access_config").get("authentication_mode").string()
+        if mode.value == "API" and not roles.gets_entry_from_eks(role, inventory):
+            yield Fault(
+                place,
+                f"{label(role)} has no access entry, and the cluster does not read aws-auth",
+                "Instances launch, but the API server refuses them, so they never join.",
+                f'add an access entry of type "{right}" for the role',
+                severity="warning",
+                related=((mode.place, "only access entries count"),),
+                unless=(_ACCESS_ENTRY,),
+            )

@@ -18,7 +18,7 @@ from eksnglint.sources.eks_module.addons import addon_named
 from eksnglint.sources.shared.helm_values import HelmValues, is_published
 from eksnglint.sources.shared.manifest import Manifest, manifests_of
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import InvalidValue
+from eksnglint.values.value import InvalidValue, unknown
 
 _CONTROLLER = "aws-load-balancer-controller"
 _PREFIXES = "ENABLE_PREFIX_DELEGATION"
@@ -135,21 +135,23 @@ def _in_chart_values(release: Cursor, name: str) -> Setting[bool]:
 
 
 def _configured(configuration: Cursor, name: str) -> Setting[bool]:
-    """The add-on takes JSON or YAML."""
-    from eksnglint.values.yaml_reader import read_documents
+    return (
+        UNSET if configuration.unset else configuration_of(configuration).get("env", name).boolean()
+    )
 
-    if configuration.value is None or configuration.unset:
-        return UNSET
-    document = configuration.value.encodes
-    if document is None:
+
+def configuration_of(given: Cursor) -> Cursor:
+    """An add-on's `configuration_values`, which are JSON or YAML."""
+    document = given.value.encodes if given.value else None
+    if document is None and not given.unset:
+        from eksnglint.values.yaml_reader import read_documents
+
         try:
-            documents = read_documents(configuration.text(), configuration.place.span)
+            documents = read_documents(given.text(), given.place.span)
         except InvalidValue:
             documents = []
-        if not documents or configuration.unknown:
-            return unresolved(configuration.place)
-        document = documents[0]
-    return Cursor(document, configuration.name, configuration.place).get("env", name).boolean()
+        document = documents[0] if documents and not given.unknown else unknown(given.reason)
+    return Cursor(document, given.name, given.place)
 
 
 def karpenter_reserving_no_interface(table: ResourceTable) -> Place | None:

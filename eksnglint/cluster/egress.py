@@ -1,47 +1,131 @@
-"""Subnets of terraform-aws-modules/vpc that have no route out."""
+"""Whether a group's nodes can reach the registries and the AWS APIs that they need to join."""
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
+from eksnglint.cluster.placement import class_of, labels, subnets_of, template_of
+from eksnglint.cluster.routes import Route, endpoints_for, route_of
 from eksnglint.model.group import NodeGroup
-from eksnglint.model.setting import Place, Setting
+from eksnglint.model.platform import Tool
+from eksnglint.model.setting import UNSET, Place, Setting, unresolved
 from eksnglint.resources.inventory import Inventory
-from eksnglint.resources.makers import outputs_within
-from eksnglint.values.cursor import Cursor
+from eksnglint.resources.resource import Resource
+from eksnglint.resources.table import ResourceTable
+from eksnglint.sources.shared.manifest import manifests_of
 
-_SOURCES = ("terraform-aws-modules/vpc", "terraform-aws-modules/terraform-aws-vpc")
-_OTHER_WAYS_OUT = re.compile(r"enable_ipv6|enable_\w+_endpoint|propagate_private_route_tables_vgw")
-
-
-class ClosedSubnets(NamedTuple):
-    """Subnets to which the VPC module gives no route out."""
-
-    place: Place  # Where the group is given them.
-    vpc: str
-    output: str
-    nat: Setting[bool]
-    could_have_nat: bool
+# The EKS user guide, "Deploy private clusters with limited internet access".
+_FOR_IMAGES = ("ecr.api", "ecr.dkr", "s3")
 
 
-def _is_closed(vpc: Cursor, output: str) -> bool:
-    """NAT never serves the intra subnets."""
-    switches = list(filter(_OTHER_WAYS_OUT.fullmatch, vpc.names()))
-    if output == "private_subnets":
-        switches.append("enable_nat_gateway")
-    elif output != "intra_subnets":
-        return False
-    return all(vpc.get(name).boolean().otherwise(False).value is False for name in switches)
+class Egress(NamedTuple):
+    is_open: bool | None  # None when it cannot be told.
+    place: Place  # Where the group is given its subnets.
+    subnets: str = ""
+    words: str = ""  # A clause that says how they get out, or why they do not.
+    cause: Place | None = None
+    remedy: str = ""
 
 
-def closed_subnets(group: NodeGroup, inventory: Inventory) -> ClosedSubnets | None:
-    if (resource := inventory.resource_of(group)) is None:
-        return None
-    subnets = resource.node.get("subnet_ids" if group.kind == "managed" else "vpc_zone_identifier")
-    for call, output in outputs_within(subnets):
-        is_vpc = any(source in call.node.get("source").text().chars for source in _SOURCES)
-        if is_vpc and _is_closed(call.node, output):
-            nat, place = call.node.get("enable_nat_gateway").boolean(), subnets.place.at_key()
-            return ClosedSubnets(place, call.address, output, nat, output == "private_subnets")
-    return None
+def egress_of(group: NodeGroup, inventory: Inventory) -> Egress:
+    """It is closed if it is so in any of the group's subnets."""
+    if group.launcher.tool is Tool.EKSCTL:
+        return _by_eksctl(group, inventory.resources)
+    found, place = subnets_of(group, inventory)
+    answers = {subnet: _from(subnet, group, inventory, place) for subnet in found.sure}
+    for verdict in (False, None, True):
+        alike = tuple(subnet for subnet, answer in answers.items() if answer.is_open is verdict)
+        if alike and (found.is_complete or not verdict):
+            return answers[alike[0]]._replace(subnets=labels(alike))
+    return Egress(None, place)
+
+
+def _from(subnet: Resource, group: NodeGroup, inventory: Inventory, place: Place) -> Egress:
+    table = inventory.resources
+    route = inventory.once(("route", subnet), lambda: route_of(subnet, table))
+    if route.kind == "internet":
+        route = _with_public_address(route, subnet, group, inventory)
+    if route.kind != "none":
+        is_open = None if route.kind == "unknown" else True
+        return Egress(is_open, place, "", f"the route leads through {route.words}", route.place)
+    if (endpoints := endpoints_for(subnet, table)) is None:
+        return Egress(None, place)
+    needed = _FOR_IMAGES if group.launcher.tool is Tool.AUTO_MODE else ("ec2", *_FOR_IMAGES)
+    missing = [service for service in needed if service not in endpoints]
+    if not missing:
+        return _by_endpoints([endpoints[service] for service in needed], group, inventory, place)
+    words, listed = route.words, ", ".join(missing)
+    if len(missing) < len(needed):
+        words += f", and no VPC endpoint for {listed} serves them"
+    remedy = f"{route.remedy}, or add VPC endpoints for {listed}"
+    return Egress(False, place, "", words, route.place, remedy)
+
+
+def _by_endpoints(
+    endpoints: list[Resource], group: NodeGroup, inventory: Inventory, place: Place
+) -> Egress:
+    if cluster := inventory.cluster_of(group):
+        private = cluster.node.block("vpc_config").get("endpoint_private_access").boolean()
+        if private.otherwise(False).value is False:
+            words = "only VPC endpoints lead out, and the cluster's private endpoint is off"
+            return Egress(False, place, "", words, private.place, f"set {private.name} = true")
+    words = "VPC endpoints lead to ECR, S3 and EC2, and no route to other registries"
+    return Egress(True, place, "", words, endpoints[0].node.place)
+
+
+def _with_public_address(
+    route: Route, subnet: Resource, group: NodeGroup, inventory: Inventory
+) -> Route:
+    """An internet gateway serves only the nodes that have a public address."""
+    asked = _asks_for_public_address(group, inventory)
+    by_subnet = subnet.node.get("map_public_ip_on_launch").boolean().otherwise(False)
+    deciding = by_subnet if asked.unset else asked
+    if deciding.value is not False:
+        return route if deciding.value else Route("unknown")
+    words = f"the route leads to an internet gateway, but {deciding.name} is off"
+    return Route(
+        "none", words, deciding.place, f"use private subnets or set {deciding.name} to true"
+    )
+
+
+def _asks_for_public_address(group: NodeGroup, inventory: Inventory) -> Setting[bool]:
+    if node_class := class_of(group, inventory.resources):
+        spec = node_class.spec
+        within = spec.get("advancedNetworking") if node_class.kind == "NodeClass" else spec
+        return within.get("associatePublicIPAddress").boolean()
+    if group.template.kind == "none" or group.launcher.tool is Tool.AUTO_MODE:
+        return UNSET
+    if (template := template_of(group, inventory)) is None:
+        return unresolved(group.place)
+    interface = template.block("network_interfaces")
+    return (template if interface.unset else interface).get("associate_public_ip_address").boolean()
+
+
+def _by_eksctl(group: NodeGroup, table: ResourceTable) -> Egress:
+    """Only in a VPC that eksctl makes itself."""
+    for config in manifests_of(table, "ClusterConfig"):
+        if not any(step is config.node.place for step in group.place.lineage()):
+            continue
+        vpc, lists = config.node.get("vpc"), ("managedNodeGroups", "nodeGroups")
+        members = (node for key in lists for node in config.node.get(key).children())
+        node = next(node for node in members if node.place.span == group.place.span)
+        is_private, nat = (
+            node.get("privateNetworking").boolean(),
+            vpc.get("nat", "gateway").string(),
+        )
+        has_endpoints = config.node.get("privateCluster", "enabled").boolean().otherwise(False)
+        is_own_vpc = all(
+            given.unset for given in (vpc.get("id"), vpc.get("subnets"), node.get("subnets"))
+        )
+        if not is_own_vpc or is_private.unknown or nat.unknown or has_endpoints.value is not False:
+            break
+        if not is_private.value:
+            words = "the route leads through eksctl's internet gateway"
+            return Egress(True, group.place, "eksctl's public subnets", words)
+        subnets = "eksctl's private subnets"
+        if nat.value != "Disable":
+            words = "the route leads through eksctl's NAT gateway"
+            return Egress(True, is_private.place, subnets, words)
+        remedy = "set vpc.nat.gateway to Single, or turn on privateCluster"
+        return Egress(False, is_private.place, subnets, "NAT is disabled", nat.place, remedy)
+    return Egress(None, group.place)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from eksnglint.cluster.policies import document_of, members
 from eksnglint.cluster.software import calls
 from eksnglint.model.setting import Place
 from eksnglint.model.text import HOLE
@@ -13,7 +14,7 @@ from eksnglint.resources.makers import key_maker
 from eksnglint.resources.resource import Resource, resource_behind
 from eksnglint.resources.table import ResourceTable
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import InvalidValue, Map, Seq
+from eksnglint.values.value import Map
 
 _ROLE = "AWSServiceRoleForAutoScaling"
 # The account itself, or a user or role whose name is written out.
@@ -59,7 +60,7 @@ def _closed_resource(key: Resource) -> ClosedKey | None:
 def _closed_module(call: Resource) -> ClosedKey | None:
     if not all(call.node.get(name).unset for name in _MODULE_POLICIES):
         return None
-    named = (one for name in _MODULE_PRINCIPALS for one in _members(call.node.get(name)))
+    named = (one for name in _MODULE_PRINCIPALS for one in members(call.node.get(name)))
     if any(map(_may_be_the_role, named)):
         return None
     remedy = f"add the ARN of the {_ROLE} role to key_service_roles_for_autoscaling"
@@ -79,49 +80,29 @@ def _may_be_the_role(principal: Cursor | None) -> bool:
     return _ROLE in text or not _SOMEONE_ELSE.fullmatch(text)
 
 
-def _members(node: Cursor) -> list[Cursor]:
-    """A policy may give one thing in place of a list."""
-    if isinstance(node.data, Seq):
-        return [member for _, member in node.possible_children()]
-    return [] if node.unset else [node]
-
-
 def _principals(policy: Cursor) -> Iterator[Cursor | None]:
     """Each AWS principal that the policy may allow. None stands for any at all."""
     if source := resource_behind(policy, "aws_iam_policy_document"):
         yield from _principals_in_blocks(Cursor(source.arguments, source.address, None))
         return
-    if (document := _document(policy)) is None:
+    if (document := document_of(policy)) is None:
         yield None
         return
-    for statement in _members(document.get("Statement")):
+    for statement in members(document.get("Statement")):
         if statement.get("Effect").string().value == "Deny":
             continue
         principal = statement.get("Principal")
-        yield from _members(principal.get("AWS")) if isinstance(principal.data, Map) else [None]
+        yield from members(principal.get("AWS")) if isinstance(principal.data, Map) else [None]
 
 
 def _principals_in_blocks(document: Cursor) -> Iterator[Cursor | None]:
     if any(name.startswith(("source_", "override_")) for name in document.names()):
         yield None
-    for statement in _members(document.get("statement")):
+    for statement in members(document.get("statement")):
         if statement.get("effect").string().value == "Deny":
             continue
         if statement.get("principals").unset:
             yield None
-        for principals in _members(statement.get("principals")):
+        for principals in members(statement.get("principals")):
             if principals.get("type").string().value != "Service":
-                yield from _members(principals.get("identifiers"))
-
-
-def _document(policy: Cursor) -> Cursor | None:
-    from eksnglint.values.yaml_reader import read_documents
-
-    document = policy.value.encodes if policy.value else None
-    if document is None and not policy.wholly_unknown:
-        try:
-            document = next(iter(read_documents(policy.text(), policy.place.span)), None)
-        except InvalidValue:
-            return None
-    node = Cursor(document, policy.name, policy.place)
-    return node if "Statement" in node.names() else None
+                yield from members(principals.get("identifiers"))

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from eksnglint.model.span import Span
 from eksnglint.resources.inventory import Inventory
+from eksnglint.resources.modelled import MODELLED_CALL
 from eksnglint.resources.resource import Resource
 from eksnglint.resources.table import ResourceTable
 from eksnglint.sources.eks_module.group import calls_in
 from eksnglint.sources.shared.manifest import manifests_of
+from eksnglint.sources.vpc_module.vpc import NetworkCall
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import string
 from eksnglint.workspace.markers import MANIFEST_BODIES
@@ -51,7 +53,7 @@ def _find(remedy: Remedy, table: ResourceTable) -> Sighting | None:
     if declared:
         return Sighting(declared[0].place.in_own_code().span, True, remedy.what)
     words = (*remedy.software, *remedy.types, *remedy.words)
-    opaque = [*table.of_type(*_OPAQUE, *remedy.opaque_types), *_unread_calls(table)]
+    opaque = [*table.of_type(*_OPAQUE, *remedy.opaque_types), *unread_calls(table)]
     spans = (first_of(words, found.node.place.span) for found in opaque)
     unknown = (name.place.span for name in names if name.wholly_unknown)
     span = (
@@ -70,7 +72,7 @@ def _software(table: ResourceTable) -> Iterator[Cursor]:
         yield release.node.get("chart")
     for addon in table.of_type("aws_eks_addon"):
         yield from [] if addon.declaration.cluster else [addon.node.get("addon_name")]
-    for call in _unread_calls(table):
+    for call in unread_calls(table):
         yield call.node.get("source")
         for name in call.node.names():
             if name.startswith(("enable_", "attach_")) and call.node.get(name).boolean().value:
@@ -80,6 +82,9 @@ def _software(table: ResourceTable) -> Iterator[Cursor]:
             yield from [] if container.get("image").unknown else [container.get("image")]
 
 
-def _unread_calls(table: ResourceTable) -> Iterator[Resource]:
+def unread_calls(table: ResourceTable) -> Iterator[Resource]:
     modelled = {call.address for call in calls_in(table)}
+    modelled |= {
+        call.address for call in table.of_type(MODELLED_CALL) if isinstance(call, NetworkCall)
+    }
     return (call for call in table.of_type("module") if call.address not in modelled)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from eksnglint.config.settings import Config, Options, Variables
@@ -26,6 +26,7 @@ from eksnglint.model.mask import Mask
 from eksnglint.model.outcome import Reach
 from eksnglint.model.span import Notice, Span, display_path
 from eksnglint.resources.inventory import Inventory
+from eksnglint.resources.resource import Resource
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.sources.shared.unresolved import unresolved_notices
 from eksnglint.sources.terraform.root import RootReader
@@ -299,6 +300,7 @@ class JobReader:
             for path in needed:
                 is_rendered = path in self._job.rendered_files
                 manifests += read_file(path, self.files, inventory, self._layout, is_rendered)
+        inventory.resources.loose_objects = partial(self._loose_objects, paths)
         if self._installed:
             manifests += self._rendered_as_it_stands(inventory)
         self._read_joined(manifests, inventory, environment)
@@ -323,6 +325,18 @@ class JobReader:
             from eksnglint.sources.kubernetes import objects
 
             objects.read(manifests, inventory, pools)
+
+    def _loose_objects(self, paths: list[str], kinds: tuple[str, ...], word: str) -> list[Resource]:
+        paths = [*paths, *self._job.other_yaml]
+        if not (paths := [path for path in paths if word in self.files.peek(path)]):
+            return []
+        from eksnglint.sources.kubernetes.loose_objects import objects_in
+
+        return [
+            found
+            for path in paths
+            for found in objects_in(path, kinds, word, self.files, self._layout)
+        ]
 
     def _loose_policies(self, around: Surroundings) -> Inventory:
         from eksnglint.sources.kubernetes import objects, yaml_files

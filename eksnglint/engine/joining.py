@@ -34,6 +34,8 @@ class Joining:
         """Gives the inventory its cluster's version, and returns the pools that lie elsewhere."""
         job, kinds = self._job, {manifest.kind for manifest in manifests}
         self._environments[inventory] = environment
+        if self._neighbours:
+            inventory.may_have_nodes_elsewhere = self._neighbours.may_add_nodes
         if kinds.isdisjoint(("EC2NodeClass", "NodeClass", "NodePool")):
             return []
         has_own_cluster = (

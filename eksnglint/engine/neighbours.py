@@ -95,6 +95,12 @@ class Neighbours:
             [self._known.jobs[folder].reach for folder in sources],
         )
 
+    def may_add_nodes(self) -> bool:
+        """Whether another job may declare nodes for this one's cluster."""
+        others = [job for job in self._jobs() if job.folder != self._job.folder]
+        has_own_cluster = "cluster" in self._job.holds
+        return any(not has_own_cluster or "cluster" not in job.holds for job in others)
+
     def _pools_for(self, own: Whereabouts, lender: Job) -> list[Manifest]:
         pools = self._read(lender).pools
         alike = [where for where in pools if where.destination == own.destination != ""] or [
@@ -169,7 +175,7 @@ class Neighbours:
                 Discovery([], [], Counter(), {}),
                 partial(with_rendered, store, config, config.excludes),
             )
-        relevant = (job for job in known or () if "cluster" in job.holds or job.lends_pools)
+        relevant = (job for job in known or () if job.holds)
         return [job for job in relevant if not config.excludes(job.folder)]
 
 

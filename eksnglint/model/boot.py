@@ -62,6 +62,7 @@ class Kubelet(NamedTuple):
     options: tuple[Option, ...] = ()
     labels: tuple[Label, ...] = ()
     taints: tuple[Taint, ...] = ()
+    is_complete: bool = False  # All of its arguments could be read.
 
 
 class UserDataError(NamedTuple):

@@ -42,3 +42,16 @@ def allows(constraint: str, version: str) -> bool:
     if terms is None or exact is None:  # A pre-release is only ever asked for by name.
         return constraint.strip("= v") == version.strip("v")
     return satisfies(parse_version(exact[2]), terms)
+
+
+def reaches_major(constraint: str | None, major: int) -> bool | None:
+    """Whether the newest release that it allows is of this major version or a later one.
+
+    None for a constraint that is unknown, or is no version.
+    """
+    terms = None if constraint is None else parse_terms(constraint) if constraint else []
+    if terms is None:
+        return None
+    named = [parse_version(text) for text in re.findall(r"\d+(?:\.\d+)*", constraint or "")]
+    candidates = [*named, (major, 0, 0), *((later, 999, 0) for later in range(major, major + 9))]
+    return any(version[0] >= major and satisfies(version, terms) for version in candidates)

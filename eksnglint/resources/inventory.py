@@ -68,6 +68,7 @@ class Inventory:
     encrypts_by_default: bool = False
     tree_declares_nodes: bool = False
     has_unread_nodes: bool = False  # A call or template may declare groups that are not listed.
+    may_have_nodes_elsewhere: Callable[[], bool] = bool  # In another job of the repository.
     # The files of each chart or overlay that could not be rendered in full, by real path.
     unrendered: set[str] = field(default_factory=set)
     partly_judged: set[str] = field(default_factory=set)  # Those, and charts with no installer.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple, cast
 
 from eksnglint.resources.resource import Resource, resource_behind
@@ -14,12 +14,15 @@ from eksnglint.values.value import Basis, InvalidValue, Value, first_unknown
 class Output(NamedTuple):
     call: Resource
     name: str
+    is_whole: bool
 
 
 def output_behind(node: Cursor) -> Output | None:
     """For an output of a module whose code is not read, or a part of that output."""
     basis = node.value.basis if node.value and node.wholly_unknown else None
+    is_whole = True
     while basis and basis.operation in ("slice", "element", "tolist", "toset"):
+        is_whole &= basis.operation in ("tolist", "toset")
         basis = whole.basis if isinstance(whole := basis.inputs[0], Value) else None
     if basis is None or basis.operation != "index":
         return None
@@ -28,19 +31,9 @@ def output_behind(node: Cursor) -> Output | None:
     calls, path = found[0](), found[1]
     if calls and calls[0].key is not None:
         calls, path = [call for call in calls if str(call.key) == path[0]], path[1:]
-    return Output(calls[0], path[0]) if len(calls) == 1 and calls[0].sure and path else None
-
-
-def outputs_within(node: Cursor) -> Iterator[Output]:
-    """Those whose members are all in this list."""
-    basis = node.value.basis if node.value else None
-    parts = node.children()
-    if basis and basis.operation in ("concat", "flatten", "distinct", "compact"):
-        parts = [Cursor(one, node.name, None) for one in basis.inputs if isinstance(one, Value)]
-    if output := output_behind(node):
-        yield output
-    for part in parts:
-        yield from outputs_within(part)
+    if len(calls) != 1 or not calls[0].sure or not path:
+        return None
+    return Output(calls[0], path[0], is_whole and len(path) == 1)
 
 
 def module_output(basis: Basis) -> tuple[Callable[[], list[Resource]], list[str]] | None:

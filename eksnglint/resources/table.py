@@ -37,6 +37,8 @@ class ResourceTable:
         # Finds any of some words in the scripts, other YAML and neighbouring roots, which may
         # act on the cluster in any way.
         self.search_unread_files: Callable[[tuple[str, ...]], Span | None] = lambda words: None
+        # Objects of some kinds in the job's YAML files that hold a word, which no adapter reads.
+        self.loose_objects: Callable[[tuple[str, ...], str], list[Resource]] = lambda *asked: []
         self._producers: list[Producer] = []
         self._added: dict[str, list[Resource]] = {}
         self._produced: dict[str, list[Resource]] = {}

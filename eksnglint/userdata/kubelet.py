@@ -183,6 +183,7 @@ class KubeletLayers:
             gc_low=number("imageGCLowThresholdPercent"),
             max_pods=number("maxPods"),
             eviction_hard=hard,
+            is_complete=complete,
             eviction_known=known,
             eviction_replaced=replaced,
             eviction_soft=self._signals["evictionSoft"],

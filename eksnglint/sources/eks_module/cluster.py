@@ -26,6 +26,7 @@ from eksnglint.resources.made import (
 )
 from eksnglint.resources.resource import Declaration, Lifecycle, Resource
 from eksnglint.resources.table import CLUSTER
+from eksnglint.sources.eks_module import security_group_rules
 from eksnglint.sources.eks_module.inputs import ModuleCall
 from eksnglint.values.convert import to_str
 from eksnglint.values.cursor import Cursor
@@ -308,11 +309,21 @@ class CallResources:
                 and not self._traits.has_worker_groups
             ):
                 yield self.cluster_security_group
+        elif type == "aws_security_group_rule":
+            yield from self._security_group_rules()
         elif type == "aws_iam_role" and self._traits.has_worker_groups:
             yield from [self.workers_role] * is_made(self.sent("manage_worker_iam_resources", True))
         elif type == "aws_iam_role":
             yield from [self.cluster_role] * is_made(self.sent("create_iam_role", True))
             yield from [self.node_role] * is_made(self._makes_node_role())
+
+    def _security_group_rules(self) -> Iterator[Resource]:
+        ids = {"node": self.node_security_group_id(), "cluster": self.cluster_security_group_id()}
+        made = list(self.of_type("aws_security_group"))
+        if self.node_security_group in made:
+            yield from security_group_rules.of_nodes(self.call, self.node_security_group, ids)
+        if self.cluster_security_group in made:
+            yield from security_group_rules.of_cluster(self.call, self.cluster_security_group, ids)
 
     def _makes_node_role(self) -> Value:
         is_on = supplied(self.call.input("compute_config").get("enabled"))

@@ -24,7 +24,7 @@ _ONCE_PREFIXED = frozenset({"enabled_log_types", "additional_security_group_ids"
     "endpoint_private_access", "endpoint_public_access", "endpoint_public_access_cidrs",
     "service_ipv4_cidr", "encryption_config", "remote_network_config", "security_group_id",
     "security_group_name", "security_group_use_name_prefix", "security_group_description",
-    "security_group_tags"})  # fmt: skip
+    "security_group_tags", "security_group_additional_rules"})  # fmt: skip
 DEFAULTS = {
     "managed": "eks_managed_node_group_defaults",
     "self-managed": "self_managed_node_group_defaults",

@@ -25,7 +25,13 @@ from eksnglint.resources.made import (
 )
 from eksnglint.resources.resource import Resource
 from eksnglint.resources.table import MANAGED, SCALING_GROUP
-from eksnglint.sources.eks_module import advice, attachment, granted, launch_template
+from eksnglint.sources.eks_module import (
+    advice,
+    attachment,
+    granted,
+    launch_template,
+    security_group_rules,
+)
 from eksnglint.sources.eks_module.ignored import ignored_inputs
 from eksnglint.sources.eks_module.member import Member
 from eksnglint.sources.eks_module.refusals import refusals
@@ -81,6 +87,9 @@ class NodeGroupResources(Member):
         elif type == "aws_security_group":
             owner = launch_template.own_security_group_id(self).owner
             yield from [owner] if isinstance(owner, Resource) else []
+        elif type == "aws_security_group_rule":
+            for own in self.further_resources("aws_security_group"):
+                yield from security_group_rules.of_group(self.inputs, own)
 
     @cached_property
     def resource(self) -> Resource:

@@ -8,9 +8,11 @@ from itertools import product
 
 from eksnglint.hcl import syntax as ast
 from eksnglint.model.change import Move
+from eksnglint.resources.modelled import MODELLED_CALL, ModelledCall
 from eksnglint.resources.resource import Resource, Unseen
 from eksnglint.resources.table import AddressChanges, NamedAddress, ResourceTable
 from eksnglint.sources.eks_module.inputs import ModuleCall
+from eksnglint.sources.terraform import modelled_calls
 from eksnglint.terraform import lifecycle
 from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.module import Module
@@ -35,6 +37,11 @@ class RootResources:
                     from eksnglint.sources.terraform.manifests import filled_in_documents
 
                     yield from filled_in_documents(module)
+        if type == MODELLED_CALL:
+            yield from self._modelled_calls
+            return
+        if type in modelled_calls.TYPES:
+            yield from (made for call in self._modelled_calls for made in call.of_type(type))
         if not type.islower() or type in (Unseen.type, ModuleCall.type):
             return  # Terraform has no such block.
         for module in self._modules_holding(name):
@@ -44,6 +51,15 @@ class RootResources:
             for label in module.configuration.names(kind or "resource", name):
                 with module.evaluation.quietly():
                     yield from module.instances(kind or "resource", name, label)
+
+    @cached_property
+    def _modelled_calls(self) -> list[ModelledCall]:
+        found: list[ModelledCall | None] = []
+        for module in self._modules_holding("terraform-aws-modules"):
+            with module.evaluation.quietly():
+                calls = module.calls(modelled_calls.recognises)
+                found += [modelled_calls.model_of(source, call) for source, call in calls]
+        return list(filter(None, found))
 
     def _modules_holding(self, word: str) -> list[Module]:
         """Those that lead to nodes, and any other local one whose files have the word."""

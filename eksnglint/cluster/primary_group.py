@@ -1,0 +1,47 @@
+"""The security group that EKS makes for each cluster, which no configuration declares."""
+
+from __future__ import annotations
+
+from eksnglint.groups.security_groups import CLUSTER_TAG
+from eksnglint.resources.made import Arguments, Made, joined, supplied
+from eksnglint.resources.referents import Referents
+from eksnglint.resources.resource import Resource
+from eksnglint.resources.table import CLUSTER
+from eksnglint.values.convert import from_plain
+from eksnglint.values.value import NULL, Value, mapping, string, unknown
+
+_EVERYTHING = {"protocol": "-1", "from_port": 0, "to_port": 0}
+
+
+def primary_group(cluster: Resource) -> Resource:
+    def tags() -> Value:
+        name = cluster.node.get("name")
+        own = {
+            "aws:eks:cluster-name": supplied(name),
+            "Name": joined("eks-cluster-sg-", supplied(name), "-", unknown("EKS picks it")),
+        }
+        # The module copies the cluster's tags to it, unless it is told not to.
+        copied = cluster.node.get("tags")
+        maybe = [(key, tag.value or NULL) for key, tag in copied.possible_children()]
+        if known := name.string().value:
+            own[CLUSTER_TAG + known] = string("owned")
+        if copied.unknown or not known:
+            maybe.append((None, unknown("the cluster's name or tags are unknown")))
+        return mapping(own, maybe)
+
+    arguments: Arguments = {
+        "tags": tags,
+        "ingress": lambda: from_plain([{**_EVERYTHING, "self": True}]),
+        "egress": lambda: from_plain([{**_EVERYTHING, "cidr_blocks": ["0.0.0.0/0"]}]),
+    }
+    address, title = f"{cluster.address}.primary_security_group", "the primary security group"
+    return Made("aws_security_group", address, cluster.declaration, arguments, title)
+
+
+def with_primary(found: Referents) -> Referents:
+    """Where a security group is meant, a cluster's attribute is the id of its primary one."""
+    sure, possible = (
+        tuple(primary_group(member) if member.type == CLUSTER else member for member in members)
+        for members in (found.sure, found.possible)
+    )
+    return found._replace(sure=sure, possible=possible)

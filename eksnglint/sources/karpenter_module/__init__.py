@@ -1,0 +1,1 @@
+"""The Karpenter submodule of terraform-aws-modules/eks."""

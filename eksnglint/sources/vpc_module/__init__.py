@@ -1,0 +1,1 @@
+"""terraform-aws-modules/vpc, as far as the nodes' way out depends on it."""
