@@ -1,7 +1,10 @@
 """The language server as a process, through pytest-lsp's client with real editors' capabilities."""
 
 import asyncio
+import json
+import re
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -222,3 +225,99 @@ async def test_an_environment_that_no_root_has_is_said(project):
     buffers.lint_waiting()
     (error,) = buffers.problems().errors
     assert "no root has an environment 'prdo'" in error.message
+
+
+async def test_a_branch_switch_refreshes_an_editor_that_watches_nothing(client, project):
+    project.write({"main.tf": WRAPPED})
+    for command in (["init", "-qb", "main"], ["add", "."], ["commit", "-m", "a"]):
+        project.git(*command)
+    project.git("switch", "-c", "sized")
+    project.write({"terraform.tfvars": "size = 80\n"}).git("add", ".")
+    project.git("commit", "-m", "b")
+    editor = await start(client, project)
+    await editor.type("main.tf", WRAPPED)
+    assert editor.codes("terraform.tfvars") == ["disk-size-ignored"]
+    for branch, codes in (("main", []), ("sized", ["disk-size-ignored"])):
+        project.git("switch", branch)
+        await editor.answer_for("terraform.tfvars")
+        assert editor.codes("terraform.tfvars") == codes
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_read"),
+    [
+        ("live/terraform.tfvars", "size = 90\n", True),
+        ("live/new.auto.tfvars", "size = 90\n", True),
+        (".eksnglint.yaml", "ignore: [disk-size-ignored]\n", True),
+        ("accepted.json", '{"version": 1,  "findings": []}', True),
+        ("notes.md", "after", False),
+    ],
+)
+async def test_only_a_change_to_what_was_read_is_linted(project, name, text, is_read):
+    project.write(
+        {
+            "live/terraform.tfvars": "size = 80\n",
+            ".eksnglint.yaml": "baseline: accepted.json\n",
+            "accepted.json": '{"version": 1, "findings": []}',
+            "notes.md": "before",
+        }
+    )
+    buffers = Buffers(Options())
+    buffers.edit(str(project.folder / "live/main.tf"), WRAPPED.encode())
+    buffers.lint_waiting()
+    project.write({name: text})
+    for expected in (is_read, False):
+        buffers.look_at_disk()
+        assert buffers.lint_waiting() == expected
+
+
+def exchange(*messages):
+    """The server's exit code and messages, when these are sent to it in one go."""
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages]
+    sent = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
+    command = [sys.executable, "-m", "eksnglint", "server"]
+    ended = subprocess.run(command, input=sent, capture_output=True, timeout=120)
+    bodies = re.split(rb"Content-Length: .*?\r\n\r\n", ended.stdout, flags=re.S)[1:]
+    return ended.returncode, list(map(json.loads, bodies))
+
+
+async def test_a_request_out_of_turn_gets_the_protocols_error(project):
+    document = {"uri": (project.folder / "main.tf").as_uri()}
+    position = {"textDocument": document, "position": {"line": 0, "character": 0}}
+    hover = {"method": "textDocument/hover", "params": position}
+    item = {**document, "languageId": "terraform", "version": 1, "text": WRAPPED}
+    opened = {"method": "textDocument/didOpen", "params": {"textDocument": item}}
+    initialize = {"method": "initialize", "params": {"capabilities": {}}}
+    code, answers = exchange(
+        {"id": 1, **hover},
+        opened,
+        {"id": 2, **initialize},
+        {"id": 3, **initialize},
+        {"id": 4, **hover},
+        {"id": 5, **hover, "params": {}},
+        {"id": 6, "method": "shutdown"},
+        {"id": 7, **hover},
+        opened,
+        {"method": "exit"},
+    )
+    errors = {
+        answer["id"]: answer.get("error", {}).get("code") for answer in answers if "id" in answer
+    }
+    assert errors == {1: -32002, 2: None, 3: -32600, 4: None, 5: -32602, 6: None, 7: -32600}
+    assert (code, "publishDiagnostics" in str(answers)) == (0, False)
+
+
+@pytest.mark.parametrize("is_able", [True, False])
+async def test_an_editor_that_can_watch_files_is_asked_to(project, is_able):
+    capabilities = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": is_able}}}
+    _, answers = exchange(
+        {"id": 1, "method": "initialize", "params": {"capabilities": capabilities}},
+        {"method": "initialized", "params": {}},
+    )
+    asked = [
+        (registration["method"], registration["registerOptions"]["watchers"])
+        for answer in answers
+        if answer.get("method") == "client/registerCapability"
+        for registration in answer["params"]["registrations"]
+    ]
+    assert asked == [("workspace/didChangeWatchedFiles", [{"globPattern": "**/*"}])] * is_able

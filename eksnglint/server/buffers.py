@@ -12,6 +12,7 @@ from eksnglint.hcl import trees
 from eksnglint.model.finding import Finding
 from eksnglint.model.merge import merge
 from eksnglint.model.span import Notice, UsageError, display_path
+from eksnglint.server.watching import WatchedDisk
 from eksnglint.workspace.memo import Memo
 from eksnglint.workspace.store import Overlay
 
@@ -29,8 +30,9 @@ class Buffers:
     """Paths are real paths. Problems are kept by job, so an edit lints only what it touches."""
 
     def __init__(self, options: Options) -> None:
+        self._disk = WatchedDisk()
         # Half-typed text would only fill the cache on disk.
-        self._options = options._replace(cache=False, memo=Memo())
+        self._options = options._replace(store=self._disk, cache=False, memo=Memo())
         self._edits = 0
         self.contents: dict[str, bytes] = {}
         self._waiting: set[str] = set()
@@ -62,6 +64,11 @@ class Buffers:
     def look_again(self) -> None:
         """Files that are not open may have changed."""
         self._waiting.update(self.contents)
+
+    def look_at_disk(self) -> None:
+        """Lints again only if a file that was read has changed."""
+        if self._disk.has_changed():
+            self.look_again()
 
     def lint_waiting(self) -> bool:
         """Whether there was anything to do."""
@@ -96,6 +103,8 @@ class Buffers:
             run = Run([path], self.options)
             if (folders := {job.folder for job in run.candidates}) <= done:
                 return folders
+            for baseline in filter(None, (config.baseline for config in run.configs)):
+                self._disk.watch(baseline)
             outcomes, accepted = run.outcomes("check"), run.baseline(None)
             folders = {job.folder for job in run.jobs}
             run.require_environment(outcomes)

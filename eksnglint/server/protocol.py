@@ -18,6 +18,7 @@ from eksnglint.model.span import Notice, UsageError, display_path
 from eksnglint.server import diagnostics, hover, transport
 from eksnglint.server.buffers import Buffers
 from eksnglint.server.documents import Documents, path_of
+from eksnglint.server.lifecycle import StrictProtocol
 from eksnglint.server.offers import Offer, offers
 from eksnglint.version import __version__
 
@@ -26,9 +27,13 @@ _HOLDS_NO_PROJECT = os.path.dirname(__file__)
 
 
 class Server(LanguageServer):
+    protocol: StrictProtocol
+
     def __init__(self, options: Options) -> None:
         # Whole texts, as pygls counts lines in its own way when it applies a part.
-        super().__init__("eksnglint", __version__, types.TextDocumentSyncKind.Full)
+        super().__init__(
+            "eksnglint", __version__, types.TextDocumentSyncKind.Full, protocol_cls=StrictProtocol
+        )
         self.store, self.buffers = options.store, Buffers(options)
         self.folder = ""  # The workspace, or else the folder of the first file.
         self._published: dict[str, list[types.Diagnostic]] = {}
@@ -52,7 +57,13 @@ class Server(LanguageServer):
             else:
                 self.buffers.close(path)
 
+    def follow_disk(self) -> None:
+        self.buffers.look_at_disk()
+        self.publish()
+
     def publish(self) -> None:
+        if not self.protocol.is_serving():
+            return
         # Outside git, this bounds what is searched. The folder may be deleted, or made again.
         os.chdir(self.folder if self.store.is_folder(self.folder) else _HOLDS_NO_PROJECT)
         failures: list[Notice] = []
@@ -91,8 +102,23 @@ def _on_text(server: Server, params: Any) -> None:
     server.update(params.text_document.uri)
 
 
-def _on_disk(server: Server, _: Any) -> None:
+def _watch_files(server: Server, _: types.InitializedParams) -> None:
+    """A job may read a file of any name, such as a script or a template."""
+    workspace = server.client_capabilities.workspace
+    watching = workspace.did_change_watched_files if workspace else None
+    if watching and watching.dynamic_registration:
+        files = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
+        registration = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, files)
+        server.client_register_capability(types.RegistrationParams([registration]))
+
+
+def _on_save(server: Server, _: types.DidSaveTextDocumentParams) -> None:
+    server.buffers.look_at_disk()  # Or the same change would be noticed again later.
     server.buffers.look_again()
+
+
+def _on_disk(server: Server, _: types.DidChangeWatchedFilesParams) -> None:
+    server.buffers.look_at_disk()
 
 
 def _code_actions(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -137,9 +163,10 @@ def serve(options: Options) -> None:
     server.feature(types.INITIALIZE)(_enter_workspace)
     for method in ("didOpen", "didChange", "didClose"):
         server.feature(f"textDocument/{method}")(_on_text)
-    for method in (types.TEXT_DOCUMENT_DID_SAVE, types.WORKSPACE_DID_CHANGE_WATCHED_FILES):
-        server.feature(method)(_on_disk)
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(_on_save)
+    server.feature(types.INITIALIZED)(_watch_files)
+    server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(_on_disk)
     kinds = types.CodeActionOptions([_QUICK_FIX])
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, kinds)(_code_actions)
     server.feature(types.TEXT_DOCUMENT_HOVER)(_hover)
-    transport.serve(server, server.publish)
+    transport.serve(server, server.publish, server.follow_disk)

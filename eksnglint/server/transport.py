@@ -7,18 +7,24 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from pygls import io_
 from pygls.lsp.server import LanguageServer
 
+_QUIET_SECONDS = 2
+
 
 class _Input(io.RawIOBase):
-    """Calls `when_idle` before it waits, so edits that queued up are linted together."""
+    """Calls `when_idle` before it waits, so edits that queued up are linted together.
 
-    def __init__(self, when_idle: Callable[[], None]) -> None:
-        self._when_idle = when_idle
+    While nothing arrives, it calls `when_quiet` at intervals.
+    """
+
+    def __init__(self, when_idle: Callable[[], None], when_quiet: Callable[[], None]) -> None:
+        self._when_idle, self._when_quiet = when_idle, when_quiet
         self._chunks: SimpleQueue[bytes] = SimpleQueue()
         self._rest = b""
         threading.Thread(target=self._listen, daemon=True).start()
@@ -35,13 +41,21 @@ class _Input(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         if not self._rest and self._chunks.empty():
             self._when_idle()
-        chunk = self._rest or self._chunks.get()
+        chunk = self._rest or self._next_chunk()
         size = min(len(buffer), len(chunk))
         buffer[:size], self._rest = chunk[:size], chunk[size:]
         return size
 
+    def _next_chunk(self) -> bytes:
+        while True:
+            with suppress(Empty):
+                return self._chunks.get(timeout=_QUIET_SECONDS)
+            self._when_quiet()
 
-def serve(server: LanguageServer, when_idle: Callable[[], None]) -> None:
+
+def serve(
+    server: LanguageServer, when_idle: Callable[[], None], when_quiet: Callable[[], None]
+) -> None:
     server.protocol.set_writer(io_.StdoutWriter(sys.stdout.buffer))
-    reader = io.BufferedReader(_Input(when_idle))
+    reader = io.BufferedReader(_Input(when_idle, when_quiet))
     io_.run(threading.Event(), reader, server.protocol, None, server.report_server_error)

@@ -124,6 +124,14 @@ class Disk(Store):
     def real_path(self, path: str) -> str:
         return os.path.realpath(path)
 
+    def stamp(self, path: str) -> tuple[int, ...] | None:
+        """It differs once a file is written or replaced, or a folder gains or loses an entry."""
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
 
 DISK = Disk()
 
