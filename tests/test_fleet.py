@@ -227,6 +227,22 @@ def test_secrets_stay_out_of_every_field_and_format(project):
             assert "zqx" not in printed
 
 
+def test_a_plan_has_its_default_tags_without_the_sensitive_ones(project):
+    after = {"tags": {"a": "zqx1"}, "tags_all": {"a": "zqx1", "b": "x-zqx2", "owner": "me"}}
+    change = {"actions": ["create"], "after": after, "after_sensitive": {"tags": {"a": True}}}
+    group = {"address": "aws_eks_node_group.a", "type": "aws_eks_node_group", "name": "a"}
+    plan = {
+        "format_version": "1.2",
+        "terraform_version": "1.9.0",
+        "variables": {"hidden": {"value": "zqx2"}},
+        "planned_values": {},
+        "configuration": {"root_module": {"variables": {"hidden": {"sensitive": True}}}},
+        "resource_changes": [{**group, "mode": "managed", "change": change}],
+    }
+    project.write({"plan.json": json.dumps(plan)})
+    assert table(project, "tags", "plan.json") == [["a=?, b=?, owner=me"]]
+
+
 def test_a_secret_that_is_a_part_of_a_fields_name_leaves_the_name_alone(project):
     write(project, 'variable "api_token" {}\n' + module("tags = { a = var.api_token }"))
     [group] = project.show("--var", "api_token=olume")["groups"]

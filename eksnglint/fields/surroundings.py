@@ -58,9 +58,7 @@ def tags_with_provider_defaults(declared: Declared) -> Fact:
     resource, own = declared.resource, declared.node.get("tags")
     if provider := declared.subject.inventory.resources.provider_of(resource):
         return declared.tags(provider.node.block("default_tags").get("tags"), own)
-    # A plan has the default tags in tags_all, which repeats the group's own without marking any
-    # as sensitive.
-    tags = declared.tags(own) if own.partial else declared.tags(declared.node.get("tags_all"), own)
+    tags = declared.tags(declared.node.get("tags_all"), own)  # A plan has the default tags there.
     if resource.declaration.address.startswith("terragrunt["):
         return tags._replace(unknown=True, note="a generated provider may add default tags")
     return tags

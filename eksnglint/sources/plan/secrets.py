@@ -1,4 +1,7 @@
-"""Terraform loses a sensitive mark where a provider renders user data. This puts it back."""
+"""Terraform loses a sensitive mark where a provider renders user data or adds default tags.
+
+This puts it back.
+"""
 
 from __future__ import annotations
 
@@ -44,21 +47,32 @@ def _strings(data: Any, marks: Any) -> Iterator[str]:
 
 
 def _restored(resource: PlanEntry, secrets: list[list[str]], has_secrets: bool) -> PlanEntry:
-    marks = {}
+    marks: dict[str, Any] = {}
     for side in filter(None, (resource.before, resource.after)):
-        marks["tags_all"] = mark_at(side.sensitive, "tags")
+        tag_marks = either(mark_at(side.sensitive, "tags"), _secret_tags(side.values, secrets))
+        marks["tags_all"] = either(marks.get("tags_all"), tag_marks)
         for name, shown_from in _TEXTS.items() if has_secrets else ():
             texts = [*_strings(side.values.get(name), True)]
             texts += [decoded(text) for text in texts]
             # If the new text is unknown, nothing tells whether the old one holds an old secret.
             is_replaced = name.startswith("user_data") and mark_at(side.unknown, name) is True
-            if is_replaced or any(all(w in text for w in one) for text in texts for one in secrets):
+            if is_replaced or any(_holds_any(text, secrets) for text in texts):
                 marks[shown_from] = True
     before, after = (
         side and side._replace(sensitive=either(side.sensitive, marks))
         for side in (resource.before, resource.after)
     )
     return resource._replace(before=before, after=after)
+
+
+def _secret_tags(values: dict[str, Any], secrets: list[list[str]]) -> dict[str, bool]:
+    tags = values.get("tags_all")
+    entries = tags.items() if isinstance(tags, dict) else ()
+    return {key: True for key, value in entries if _holds_any(str(value), secrets)}
+
+
+def _holds_any(text: str, secrets: list[list[str]]) -> bool:
+    return any(all(word in text for word in secret) for secret in secrets)
 
 
 def decoded(user_data: str) -> str:
