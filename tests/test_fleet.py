@@ -174,6 +174,13 @@ def test_several_repositories_and_all_their_environments(project):
     assert moved == [["34"], ["34"]]
 
 
+def test_groups_of_one_name_are_told_apart_by_address(project):
+    calls = "".join(f'module "{name}" {{\n  source = "./nodes"\n}}\n' for name in "ab")
+    project.write({"main.tf": calls, "nodes/main.tf": 'resource "aws_eks_node_group" "this" {}'})
+    rows = project.run("show").stdout.splitlines()[1:]
+    assert [row.split()[1] for row in rows] == [f"module.{x}.aws_eks_node_group.this" for x in "ab"]
+
+
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "\uff1d1"])
 def test_a_tag_is_never_a_formula(project, text):
     write(project, module(f"tags = {{ team = {json.dumps(text)} }}"))

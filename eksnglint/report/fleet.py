@@ -83,6 +83,8 @@ def as_text(groups: Sequence[GroupView], fields: Sequence[str]) -> list[Line]:
     if fields:
         return _aligned(_rows(groups, fields))
     columns = dict(_SUMMARY)
+    if _have_namesakes(groups):
+        columns["Group"] = _full_name
     if len({group.fields["root"] for group in groups}) > 1:
         columns["Root"] = lambda group: _cell(group, "root")
     rows = ([column(group) for column in columns.values()] for group in groups)
@@ -97,8 +99,21 @@ def _aligned(rows: list[list[str]]) -> list[Line]:
     return [[(header, "bold")], *([(row, "")] for row in body)]
 
 
-def _name(group: GroupView) -> str:
-    return f"{group.name.address}.{UNKNOWN}" if "key" in group.unknown else group.short_name
+def _have_namesakes(groups: Sequence[GroupView]) -> bool:
+    """Whether short names would not tell the rows apart, as with several calls of one module."""
+    names = {
+        (group.fields["root"], group.environment, group.fields["cluster"], group.short_name)
+        for group in groups
+    }
+    return len(names) < len(groups)
+
+
+def _short_name(group: GroupView) -> str:
+    return _full_name(group) if "key" in group.unknown else group.short_name
+
+
+def _full_name(group: GroupView) -> str:
+    return f"{group.name.address}.{UNKNOWN}" if "key" in group.unknown else group.full_name
 
 
 def _system(group: GroupView) -> str:
@@ -129,7 +144,7 @@ def _data_volume(group: GroupView) -> str:
 
 _SUMMARY: dict[str, Callable[[GroupView], str]] = {
     "Cluster": lambda group: _cell(group, "cluster"),
-    "Group": _name,
+    "Group": _short_name,
     "Environment": lambda group: group.environment or "default",
     "Version": lambda group: _cell(group, "kubernetes_version"),
     "System": _system,
