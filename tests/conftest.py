@@ -1,8 +1,10 @@
 import os
+import re
 
 import pytest
 from support import Project
 
+import eksnglint
 from eksnglint.render import programs
 
 
@@ -52,3 +54,26 @@ def project(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.chdir(folder)
     return Project(folder)
+
+
+@pytest.fixture
+def change(project):
+    """Commits the old side and writes the new one. «old¦new» stands for the edit."""
+
+    def side(files, which):
+        def pick(text):
+            return re.sub(r"«(.*?)¦(.*?)»", lambda found: found[which], text, flags=re.DOTALL)
+
+        return {pick(name): pick(text) for name, text in files.items() if pick(name)}
+
+    def make(files, **options):
+        files = {"main.tf": files} if isinstance(files, str) else files
+        project.write(side(files, 1))
+        for command in (["init"], ["add", "."], ["commit", "-m", "applied"], ["rm", "-r", "."]):
+            project.git(*command)
+        project.write(side(files, 2))
+        result = eksnglint.diff(**options)
+        assert result.errors == ()
+        return result
+
+    return make

@@ -449,7 +449,9 @@ def test_a_patch_to_a_class_is_not_passed_over(edit, old, new, expected):
 def test_values_that_are_not_applied_to_a_chart_are_named(edit):
     files = {"Chart.yaml": "name: a", "templates/a.yaml": KARPENTER, "values-prod.yaml": "a: one"}
     found = edit(files, ("a: one", "a: two"))
-    assert [notice["path"] for notice in found["unchecked"]] == ["values-prod.yaml"]
+    assert [(change["path"], change["effect"]) for change in found["changes"]] == [
+        ("values-prod.yaml", "unknown")
+    ]
 
 
 EKSCTL = """\
@@ -495,13 +497,6 @@ def test_each_environment_has_its_own_answer(edit):
     assert [(one["environment"], one["effect"]) for one in found["changes"]] == [
         ("b.tfvars", "roll")
     ]
-
-
-def test_a_variable_file_that_no_root_reads_is_named(edit):
-    found = edit(
-        {"a/b/main.tf": module(""), "elsewhere/prod.tfvars": 'eks_version = "1"'}, ('"1"', '"2"')
-    )
-    assert [notice["path"] for notice in found["unchecked"]] == ["elsewhere/prod.tfvars"]
 
 
 def test_only_findings_that_the_change_introduces_are_shown(edit):

@@ -3,8 +3,6 @@
 In a project's names and text, «old¦new» stands for the edit.
 """
 
-import re
-
 import pytest
 from support import module
 
@@ -16,29 +14,6 @@ VPC = 'module "vpc" {\n  source = "terraform-aws-modules/vpc/aws"\n}\n'
 OTHER_ROOTS = {f"other-{number}/main.tf": module("") for number in range(3)}
 CLASS = "apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nmetadata: {name: main}\nspec:\n"
 POOL = "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: main}\nspec:\n"
-
-
-@pytest.fixture
-def change(project):
-    """Commits the old side and writes the new one."""
-
-    def side(files, which):
-        def pick(text):
-            return re.sub(r"«(.*?)¦(.*?)»", lambda found: found[which], text, flags=re.DOTALL)
-
-        return {pick(name): pick(text) for name, text in files.items() if pick(name)}
-
-    def make(files):
-        files = {"main.tf": files} if isinstance(files, str) else files
-        project.write(side(files, 1))
-        for command in (["init"], ["add", "."], ["commit", "-m", "applied"], ["rm", "-r", "."]):
-            project.git(*command)
-        project.write(side(files, 2))
-        result = eksnglint.diff()
-        assert result.errors == ()
-        return result
-
-    return make
 
 
 def effects(result):

@@ -47,7 +47,7 @@ def test_a_configured_workspace(by_workspace):
     assert asked(by_workspace) == {"prod": 40}
 
 
-def test_a_variable_file_goes_with_the_workspace_of_its_name(project):
+def test_a_variable_file_goes_with_the_choices_of_its_name(project):
     text = module("disk_size = local.sizes[terraform.workspace] + var.more") + SIZES
     project.write(
         {
@@ -132,7 +132,9 @@ def test_variable_files_beside_a_root(project):
     for path in (".", "tf", "envs/prod.tfvars"):
         assert "envs/prod.tfvars:1" in project.places(RULE, path)
     project.write({"dns/main.tf": 'variable "size" {}'})
-    assert "envs/prod.tfvars:1" not in project.places(RULE)
+    assert "envs/prod.tfvars:1" in project.places(RULE)
+    project.write({"envs/dns.tfvars": "size = 60"})
+    assert "envs/dns.tfvars:1" not in project.places(RULE)
 
 
 @pytest.mark.parametrize(("workspace", "notices"), [("prdo", 1), ("prod", 0)])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 
 from eksnglint.changes import traps
 from eksnglint.changes.clusters import auto_mode_switched_off, why_replaced
+from eksnglint.changes.differences import differences
 from eksnglint.changes.fields import fields_of, worst
 from eksnglint.changes.judge import Verdict, in_normal_form, verdicts
 from eksnglint.changes.moves import Moves, lies_under
@@ -23,7 +24,7 @@ from eksnglint.model.quantity import parse_minor_version
 from eksnglint.model.sent import Reading, Sent
 from eksnglint.model.span import Notice
 from eksnglint.model.versions import version_jump
-from eksnglint.resources.table import MANAGED, SCALING_GROUP
+from eksnglint.resources.table import BACKEND, MANAGED, SCALING_GROUP
 
 _AUTO_MODE_OFF = "Auto Mode is switched off, so EKS terminates all of its nodes"
 _INSTANCE_KEY = re.compile(r'\[(?:"[^"]*"|[^\]]*)\]')
@@ -72,6 +73,18 @@ def cluster_changes(before: Reading, after: Reading) -> Iterator[ClusterChange]:
             event: ClusterEvent = "auto-mode-off" if found[0].effect == "delete" else "replace"
             is_sure = any(verdict.difference.is_sure for verdict in found)
             yield ClusterChange(new.address, after.environment or None, event, is_sure, fields)
+
+
+def backend_change(before: Reading, after: Reading) -> Iterator[GroupChange]:
+    """A first backend is no change, as `init` then offers to copy the state."""
+    if not (before.backend and after.backend and after.groups):
+        return
+    for difference in differences(before.backend, after.backend, (BACKEND,)):
+        why = "unless the state is migrated, Terraform no longer knows these groups"
+        verdict = Verdict(difference, "replace").doubted(why)
+        fields = fields_of([verdict], after.groups[0], after.groups[0])
+        place = fields[0].path, fields[0].line
+        yield GroupChange(BACKEND, None, after.environment or None, *place, "unknown", fields)
 
 
 def _in_its_cluster(
@@ -236,6 +249,8 @@ def _is_beside(one: Sent, other: Sent) -> bool:
 def _come(one: Sent, before: Reading) -> GroupChange:
     if not before.is_whole:
         return _change(one, "unknown", why="the old code cannot be read in full")
+    if one.type == "unseen":
+        return _change(one, "unknown", why="it is not known whether it declares any nodes")
     if _may_hide(before, one):
         return _change(one, "unknown", why="it is not known whether the group was there before")
     return _change(one, "create")

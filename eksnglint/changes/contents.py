@@ -40,6 +40,7 @@ from eksnglint.values.cursor import Cursor
 from eksnglint.values.usage import Usage
 from eksnglint.values.value import (
     Basis,
+    Input,
     InvalidValue,
     Map,
     Seq,
@@ -75,6 +76,8 @@ class Contents:
         # The addresses of the resources that any value came from.
         self.resources: set[str] = set()
         self.saved: Mapping[str, bytes] = {}  # The files that were read, by real path.
+        # An output of the unit in a folder, or of the roots that a remote state may be of.
+        self.upstream: Callable[[str | Resource, str], list[Value]] = lambda source, name: []
         # The default tags of the provider that serves an address.
         self.default_tags: Callable[[Resource], Content | None] = lambda resource: None
 
@@ -306,8 +309,10 @@ class Contents:
         inputs = basis.inputs
         if output := module_output(basis):
             return self._output(*output)
-        if dependency := references.dependency_output(basis):
-            return self._basis(dependency)
+        if upstream := references.upstream_output(basis):
+            is_found = isinstance(upstream[0], str | Resource)
+            identity = ("upstream", *upstream) if is_found else object()
+            return self._once(identity, partial(self._upstream, *upstream))
         match basis.operation:
             case "attribute" if isinstance(owner := inputs[0], Resource):
                 name = references.name_as_id(owner) if inputs[1] == "id" else None
@@ -327,6 +332,19 @@ class Contents:
                 label = hidden.label if hidden.form is Form.SCALAR else hidden.digest
                 return hidden._replace(form=form, label=label, shown=SENSITIVE, is_sensitive=True)
         return computed(basis.operation, {str(i): self._input(one) for i, one in enumerate(inputs)})
+
+    def _upstream(self, source: Input, name: str) -> Content:
+        """Which root it is, and what that root computes the output from."""
+        known_by = (
+            self._resource(source, "outputs")
+            if isinstance(source, Resource)
+            else self._input(source)
+        )
+        parts = {"root": known_by, "name": self._input(name)}
+        if isinstance(source, str | Resource):
+            outputs = [self._convert(value, None) for value in self.upstream(source, name)]
+            parts["value"] = listing(outputs)
+        return computed("upstream", parts)
 
     def _arguments(
         self, declared: Resource, names: Iterable[str] | None, attribute: str | None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -70,6 +71,9 @@ def differs_surely(before: Content | None, after: Content | None) -> bool:
         return _is_there(before or after or NOTHING)
     forms = {before.form, after.form}
     if forms.issubset(_RESOURCES):
+        # Resources of two types may name one thing, as a key and its alias do.
+        if Form.MADE not in forms and _type_of(before.label) != _type_of(after.label):
+            return False
         return before.label != after.label or _any_part_differs(before, after)
     if Form.MADE in forms:
         own, other = (before, after) if before.form is Form.MADE else (after, before)
@@ -86,6 +90,10 @@ def differs_surely(before: Content | None, after: Content | None) -> bool:
     if forms == {Form.LIST} and len(before.parts) == len(after.parts):
         return _any_part_differs(before, after)
     return _any_part_differs(before, after) if forms == {Form.MAP} else True
+
+
+def _type_of(address: str) -> str:
+    return re.sub(r"\[.*?\]", "", address).split(".")[-2:][0]
 
 
 def _may_give(content: Content, address: str) -> bool:

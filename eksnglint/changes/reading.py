@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from eksnglint.changes import aws, objects
 from eksnglint.changes.contents import Contents
@@ -12,16 +12,11 @@ from eksnglint.model.sent import Reading, Sent, Written
 from eksnglint.resources.inventory import Inventory
 from eksnglint.resources.made import merged, supplied
 from eksnglint.resources.resource import Resource, Unseen
-from eksnglint.resources.table import CLUSTER, GROUP_TYPES, ResourceTable
-from eksnglint.values.usage import Usage
+from eksnglint.resources.table import BACKEND, CLUSTER, GROUP_TYPES, ResourceTable
 
 
-def read(
-    inventory: Inventory, environment: str, usage: Usage, saved: Mapping[str, bytes] = {}
-) -> Reading:
-    """`saved` has the bytes of the files that were read, by real path."""
-    table, contents = inventory.resources, Contents(usage)
-    contents.saved = saved
+def read(inventory: Inventory, environment: str, contents: Contents) -> Reading:
+    table = inventory.resources
     contents.default_tags = lambda resource: _of_provider(resource, table, contents)["default_tags"]
     groups = [
         _in_its_surroundings(sent, resource, inventory, contents)
@@ -34,6 +29,7 @@ def read(
         tuple(groups),
         *table.address_changes(),
         clusters=tuple(clusters),
+        backend=next((contents.of(state.arguments) for state in table.of_type(BACKEND)), None),
         resources=frozenset(contents.resources).union(of_terraform),
     )
 

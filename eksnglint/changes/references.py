@@ -12,11 +12,11 @@ from eksnglint.data import changes
 from eksnglint.hcl import syntax as ast
 from eksnglint.model.span import InputError
 from eksnglint.model.text import Text
+from eksnglint.resources.makers import keys_behind
 from eksnglint.resources.resource import Resource
 from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.evaluator import evaluate
 from eksnglint.terraform.scope import Scope
-from eksnglint.values.convert import to_str
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Basis, Input, InvalidValue, Map, Seq, Value
 
@@ -90,16 +90,19 @@ def unguarded(value: Value | None) -> Basis | None:
     return basis
 
 
-def dependency_output(basis: Basis) -> Basis | None:
-    """For Terragrunt's `dependency.name`, the unit that the name stands for."""
-    if basis.operation != "index" or not isinstance(target := basis.inputs[0], Value):
-        return None
-    key = basis.inputs[1]
-    if not target.basis or target.basis.operation != "dependencies":
-        return None
-    unit_of = cast(Callable[[object], Input], target.basis.inputs[0])
-    name = to_str(key) if isinstance(key, Value) and isinstance(key.data, Text) else key
-    return Basis("dependency", (unit_of(name),))
+def upstream_output(basis: Basis) -> tuple[Input, str] | None:
+    """For an output of a `dependency` or of remote state: the unit or data source, and its name.
+
+    The name is empty where all outputs are taken together.
+    """
+    start, path = keys_behind(basis)
+    if start.operation == "dependencies" and path[1:2] == ["outputs"] and len(path) <= 3:
+        return cast(Callable[[str], Input], start.inputs[0])(path[0]), "".join(path[2:])
+    if start.operation == "attribute" and start.inputs[1] == "outputs" and len(path) <= 1:
+        state = start.inputs[0]
+        if isinstance(state, Resource) and state.type == "terraform_remote_state":
+            return state, "".join(path)
+    return None
 
 
 def instances_meant(calls: list[Resource], path: list[str]) -> tuple[list[Resource], str]:

@@ -49,6 +49,11 @@ def _of_plan(given: dict[str, Any]) -> DiffResult:
     default="never",
     help="Exit 1 on this effect or a more disruptive one. Default: never.",
 )
+@click.option(
+    "--fail-on-unchecked",
+    is_flag=True,
+    help="Exit 1 if anything in the change could not be checked.",
+)
 def diff(**given: Any) -> None:
     """Show what applying your changes would do to the nodes in PATHS."""
     if "-" in given["paths"]:
@@ -69,4 +74,5 @@ def diff(**given: Any) -> None:
         terminal.lines([[(changes.summary(result), "")]], sys.stderr)
     threshold = len(STEPS) if given["fail_on"] == "never" else weight(given["fail_on"])
     is_reached = any(weight(change.effect) >= threshold for change in result.changes)
+    is_reached |= given["fail_on_unchecked"] and bool(result.unchecked)
     sys.exit(2 if result.errors else 1 if is_reached else 0)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from eksnglint.config import config_nodes as nodes
 from eksnglint.config.config_nodes import Schema, entries, items, text
 from eksnglint.config.policy_file import policy_schema, read_policies
-from eksnglint.config.settings import FAIL_ON, Config, Environment
+from eksnglint.config.settings import FAIL_ON, UNCHECKED, Config, Environment
 from eksnglint.data.catalogue import require_known, rule_names
 from eksnglint.model.finding import SEVERITIES, Policy, Severity
 from eksnglint.model.span import UsageError
@@ -60,11 +60,17 @@ _ENVIRONMENT_KEYS: dict[str, Schema] = {
         **_list_of(_STRING),
     },
     "workspace": {"description": "The value of terraform.workspace.", **_STRING},
+    "env": {
+        "description": "What Terragrunt's get_env returns.",
+        **_map_of({"type": ["string", "number", "boolean"]}),
+    },
 }
 
 
-def _rules(node: Cursor, file: _File) -> tuple[str, ...]:
-    return tuple("all" if text(one) == "all" else file.rule(text(one), one) for one in items(node))
+def _rules(node: Cursor, file: _File, words: tuple[str, ...] = ("all",)) -> tuple[str, ...]:
+    return tuple(
+        text(item) if text(item) in words else file.rule(text(item), item) for item in items(node)
+    )
 
 
 def _severities(node: Cursor, file: _File) -> dict[str, Severity]:
@@ -89,7 +95,8 @@ def _environment(node: Cursor, file: _File) -> Environment:
     named = (*files, *values_files)
     default = os.path.relpath(named[-1], root) if named else workspace or "default"
     name = node.get("name").string().value or default
-    return Environment(name, root, files, workspace, values_files, not values.absent)
+    env = {variable.name: text(variable) for variable in entries(node.get("env"))}
+    return Environment(name, root, files, workspace, values_files, not values.absent, env)
 
 
 _KEYS = {
@@ -109,9 +116,11 @@ _KEYS = {
         "Skip these paths.", _list_of(_STRING), lambda node, _: tuple(map(text, items(node)))
     ),
     "per-path-ignores": _Key(
-        "Ignore rules, or `all`, under a path.",
-        _map_of(_list_of(_RULE)),
-        lambda node, file: {one.name: _rules(one, file) for one in entries(node)},
+        "Ignore rules, or `all`, under a path. `unchecked` accepts what cannot be read there.",
+        _map_of(_list_of({"anyOf": [_RULE, {"const": UNCHECKED}]})),
+        lambda node, file: {
+            path.name: _rules(path, file, ("all", UNCHECKED)) for path in entries(node)
+        },
     ),
     "ebs-encryption-by-default": _Key(
         "The account encrypts every new volume.", _SWITCH, lambda node, _: nodes.switch(node)

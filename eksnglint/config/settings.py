@@ -13,6 +13,7 @@ from eksnglint.workspace.resolver import ModuleSettings
 from eksnglint.workspace.store import DISK, Store
 
 FILE_NAME = ".eksnglint.yaml"
+UNCHECKED = "unchecked"  # Stands among the rules of `per-path-ignores`.
 
 # Variable files and (name, value) pairs, in the order given.
 Variables = tuple[str | tuple[str, str], ...]
@@ -29,6 +30,7 @@ class Environment(NamedTuple):
     workspace: str | None = None
     values_files: tuple[str, ...] = ()
     is_of_a_chart: bool = False
+    env: Mapping[str, str] = {}  # What Terragrunt's `get_env` gives.
 
 
 class Config(NamedTuple):
@@ -57,6 +59,11 @@ class Config(NamedTuple):
             p for p, rules in self.per_path_ignores.items() if rule in rules or "all" in rules
         ]
         return self.excludes(path) or (bool(patterns) and self._matches(path, patterns))
+
+    def accepts_gap(self, path: str) -> bool:
+        """Whether what cannot be checked there is known, and need not be listed."""
+        patterns = [p for p, rules in self.per_path_ignores.items() if UNCHECKED in rules]
+        return bool(patterns) and self._matches(path, patterns)
 
     def _matches(self, path: str, patterns: Iterable[str]) -> bool:
         """A pattern matches a file or any folder above it. One without `/` matches at any depth."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from eksnglint.changes.contents import Contents
 from eksnglint.changes.reading import read
 from eksnglint.engine.guard import guarded
 from eksnglint.engine.job_reader import JobReader
@@ -14,7 +15,9 @@ from eksnglint.resources.inventory import Inventory
 def reading_of(inventory: Inventory, environment: str, folder: str, reader: JobReader) -> Reading:
     reading = Reading(environment, ())
     with guarded(folder, inventory.errors, "comparing this"):
-        reading = read(inventory, environment, reader.usage, reader.files.contents)
+        contents = Contents(reader.usage)
+        contents.saved, contents.upstream = reader.files.contents, reader.upstream_outputs
+        reading = read(inventory, environment, contents)
     named = {os.path.abspath(notice.path) for notice in inventory.unchecked}
     unread = tuple(sorted((named - reader.files.contents.keys()) | inventory.unrendered))
     return reading._replace(

@@ -2,25 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+import os
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from operator import attrgetter
 
-from eksnglint.changes.compare import cluster_changes, compare, drifting, new_names, version_jumps
+from eksnglint.changes.compare import (
+    backend_change,
+    cluster_changes,
+    compare,
+    drifting,
+    new_names,
+    version_jumps,
+)
 from eksnglint.config.settings import Options
 from eksnglint.engine import installed, unread_edits
 from eksnglint.engine.guard import deep_recursion, guarded
 from eksnglint.engine.masking import masked
+from eksnglint.engine.other_values import Task, compare_root, not_yet_said
 from eksnglint.engine.pairing import Pair, by_environment
 from eksnglint.engine.run import Progress
 from eksnglint.engine.touched import Change
+from eksnglint.engine.workers import spread
 from eksnglint.model.effect import ClusterChange, DiffResult, GroupChange, weight
 from eksnglint.model.finding import Finding, GroupName
 from eksnglint.model.outcome import Outcome
 from eksnglint.model.span import Notice, UsageError, display_path
 from eksnglint.workspace.plan_files import is_plan
-from eksnglint.workspace.store import Overlay, is_within
+from eksnglint.workspace.store import Overlay, Store, is_within
 from eksnglint.workspace.versions import base_of
 
+_SUBMODULE = (
+    "this submodule moves to another commit, and one of the two is not in this clone; "
+    "`git submodule update --init` and `git fetch` in it bring both"
+)
 _UNREADABLE = "it cannot be read or rendered, so any group that takes a value from it may change"
 
 
@@ -43,7 +57,15 @@ def since_revision(
     after = options._replace(store=base.working_tree)
     before = after._replace(store=base, configured_in=after.store)
     result = between(paths, before, after, base.edited, workers, progress)
-    return masked(result._replace(unchecked=(*result.unchecked, *base.gaps(paths))), options)
+    moved = [
+        unread_edits.unknown_change(folder, _SUBMODULE) for folder in sorted(base.unread_submodules)
+    ]
+    return masked(
+        result._replace(
+            changes=(*result.changes, *moved), unchecked=(*result.unchecked, *base.gaps(paths))
+        ),
+        options,
+    )
 
 
 def of_edits(paths: Sequence[str], options: Options, contents: Mapping[str, bytes]) -> DiffResult:
@@ -66,38 +88,90 @@ def between(
         if not before.store.exists(path) and not after.store.exists(path):
             raise UsageError(f"{path}: no such file or folder")
     change = Change(edited, (before, after), workers, progress)
-    old, new, changed = change.old, change.new, change.files
+    new, changed = change.new, change.files
     folders, stores = list(map(after.store.real_path, paths)), (before.store, after.store)
     pairs = change.pairs(folders)
-    result = _compared(pairs, changed)
-    asked = [file for file in changed if any(is_within(file, folder) for folder in folders)]
-    readings = [one for pair in pairs for one in (*pair.before.readings, *pair.after.readings)]
-    unread = [
-        unread_edits.unknown_change(file, "it may declare nodes, and its format is not read")
-        for file in sorted((old.unread_files | new.unread_files).intersection(asked))
-    ]
-    relisted = [
-        unread_edits.unknown_change(file, "a kustomization lists it on only one side of the change")
-        for file in installed.relisted(old.every_job, new.every_job)
-        if any(is_within(file, folder) for folder in folders)
-    ]
+    result = _compared(pairs, changed, stores)
+    assumed, errors = _under_other_values(change, workers)
+    unknown = [*not_yet_said(assumed, result.changes), *_unread(change, pairs, folders)]
+    changes = sorted((*result.changes, *unknown), key=attrgetter("root"))
     result = result._replace(
-        changes=(*result.changes, *unread, *relisted),
-        unchecked=(*result.unchecked, *unread_edits.notices(asked, readings, stores)),
+        changes=tuple(
+            edit for edit in changes if edit.effect != "unknown" or not new.accepts_gap(edit.path)
+        ),
+        errors=(*result.errors, *errors),
     )
     added = {pair.folder: introduced(pair.before, pair.after) for pair in pairs[::-1]}
     new.jobs = [job for job in new.jobs if job.folder in added]
     if not new.jobs:
         return result
     checked = new.check([added[job.folder] for job in new.jobs], new.baseline(None))
+    related = _related_to_the_edit(checked.unchecked, pairs, result.changes, changed)
     return result._replace(
         findings=checked.findings,
-        unchecked=tuple(sorted({*result.unchecked, *checked.unchecked} - {*checked.errors})),
+        unchecked=tuple(sorted({*result.unchecked, *related} - {*checked.errors})),
         errors=(*checked.errors, *result.errors),
     )
 
 
-def _compared(pairs: list[Pair], changed: list[str]) -> DiffResult:
+def _under_other_values(change: Change, workers: int) -> tuple[list[GroupChange], list[Notice]]:
+    sides, new = (change.old.options, change.new.options), change.new
+    tasks = [
+        Task(job, new.config_of(job.folder), setups, sides, change.files)
+        for job in new.every_job
+        if job.folder in change.read and (setups := change.read[job.folder].reach.open_setups)
+    ]
+    found = list(spread(compare_root, tasks, workers))
+    new.keep_secrets_of(reach for assumed in found for reach in assumed.reaches)
+    return (
+        [edit for assumed in found for edit in assumed.changes],
+        [error for assumed in found for error in assumed.errors],
+    )
+
+
+def _unread(change: Change, pairs: list[Pair], folders: list[str]) -> Iterator[GroupChange]:
+    """For the edited files that may matter, and that no job has read."""
+    old, new = change.old, change.new
+    stores = old.options.store, new.options.store
+
+    def is_asked_for(file: str) -> bool:
+        return any(is_within(file, folder) for folder in folders)
+
+    asked = list(filter(is_asked_for, change.files))
+    for file in sorted((old.unread_files | new.unread_files).intersection(asked)):
+        why = "it may declare nodes, and its format is not read"
+        yield unread_edits.unknown_change(file, why, stores)
+    for file in filter(is_asked_for, installed.relisted(old.every_job, new.every_job)):
+        why = "a kustomization lists it on only one side of the change"
+        yield unread_edits.unknown_change(file, why)
+    sides = [side for pair in pairs for side in (pair.before, pair.after)]
+    read = [file for file in asked if any(side.reach.reads.holds_any([file]) for side in sides)]
+    trees = {job.surroundings.roots for job in new.every_job if job.surroundings}
+    yield from unread_edits.of_values(asked, read, trees, stores)
+
+
+def _related_to_the_edit(
+    notices: Sequence[Notice], pairs: list[Pair], changes: Sequence[GroupChange], edited: list[str]
+) -> Iterator[Notice]:
+    """Those of a root whose groups change, and those that the edit brings to an edited file."""
+    changing = {change.root for change in changes if change.effect != "none"}
+    of_changing_roots = {
+        notice[:2]
+        for pair in pairs
+        if display_path(pair.folder) in changing
+        for notice in pair.after.unchecked
+    }
+    known = {(old.path, old.message) for pair in pairs for old in pair.before.unchecked}
+    new = {
+        notice[:2]
+        for pair in pairs
+        for notice in pair.after.unchecked
+        if (notice.path, notice.message) not in known and os.path.abspath(notice.path) in edited
+    }
+    return (notice for notice in notices if notice[:2] in of_changing_roots | new)
+
+
+def _compared(pairs: list[Pair], changed: list[str], stores: Sequence[Store]) -> DiffResult:
     changes: list[GroupChange] = []
     clusters: list[ClusterChange] = []
     warnings: dict[Notice, None] = {}
@@ -108,10 +182,11 @@ def _compared(pairs: list[Pair], changed: list[str]) -> DiffResult:
             found: list[GroupChange] = []
             with deep_recursion(), guarded(pair.folder, errors, "comparing this"):
                 found += compare(before, after)
+                found += backend_change(before, after)
                 root = display_path(pair.folder)
                 clusters += (event._replace(root=root) for event in cluster_changes(before, after))
             found += [
-                unread_edits.unknown_change(file, _UNREADABLE)
+                unread_edits.unknown_change(file, _UNREADABLE, stores)
                 for file in sorted({*before.unread, *after.unread}.intersection(changed))
             ]
             found.sort(key=lambda change: (change.address, -weight(change.effect)))

@@ -3,38 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
-from eksnglint.config.settings import Config, Options, Variables
+from eksnglint.config.settings import Config, Options
+from eksnglint.model.outcome import Setup
 from eksnglint.model.span import InputError
 from eksnglint.terraform import tfvars
+from eksnglint.terraform.choices import Choices
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.scope import Evaluation
-from eksnglint.terraform.workspaces import WorkspaceNames
 from eksnglint.workspace.job import Job
 
 DEFAULT = "default"
-
-
-class Setup(NamedTuple):
-    """One environment, as it is evaluated."""
-
-    name: str
-    variables: Variables
-    workspace: str | None
-    is_from_a_file: bool = False  # It was found, rather than given or configured.
-
-    @property
-    def short_name(self) -> str:
-        """`prod`, for `envs/prod.tfvars` or `prod/terraform.tfvars`."""
-        bare = re.sub(r"(?:/terraform)?(?:\.auto)?\.tfvars(?:\.json)?", "", self.name)
-        return bare.rpartition("/")[2]
-
-    def is_called(self, name: str) -> bool:
-        return name in (self.name, self.short_name, self.workspace)
 
 
 def setups_of(
@@ -47,16 +28,23 @@ def setups_of(
     """Files that cannot be tried are noted on `evaluation`."""
     given, workspace = options.variables, options.workspace
     plain = [Setup(DEFAULT, given, workspace)]
-    if any(isinstance(entry, str) for entry in given) or not job.is_root:
+    if any(isinstance(entry, str) for entry in given):
         return plain
     if listed := [
         one for one in config.environments if one.root == job.folder and not one.is_of_a_chart
     ]:
         return [
-            Setup(one.name, (*one.variable_files, *given), one.workspace or workspace)
+            Setup(
+                one.name,
+                (*one.variable_files, *given),
+                one.workspace or workspace,
+                environment=one.env,
+            )
             for one in listed
             if not workspace or one.workspace in (None, workspace)
         ] or plain
+    if not job.is_root:
+        return plain
     configuration = load(job.folder)
     named: list[Setup] = []
     set_by_name: set[str] = set()
@@ -86,7 +74,7 @@ def setups_of(
     )
 
 
-def in_workspaces(setup: Setup, names: WorkspaceNames, others: Sequence[Setup]) -> list[Setup]:
+def in_workspaces(setup: Setup, names: Choices, others: Sequence[Setup]) -> list[Setup]:
     """One for each workspace that evaluating with none has shown. A file goes with its namesake."""
     if setup.is_from_a_file and setup.short_name in names.found:
         return [setup._replace(workspace=setup.short_name)]
@@ -120,7 +108,7 @@ def name_of_given_files(
     return "+".join(names) or DEFAULT
 
 
-def names_in_workspace(name: str, workspace: str, names: WorkspaceNames) -> tuple[str, ...]:
+def names_in_workspace(name: str, workspace: str, names: Choices) -> tuple[str, ...]:
     """What a run without `--workspace` calls this environment: the narrowest name first."""
     if not names.is_asked_for or Setup(name, (), None).short_name == workspace:
         return (name,)

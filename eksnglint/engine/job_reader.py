@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from eksnglint.config.settings import Config, Options, Variables
 from eksnglint.engine.environments import (
     DEFAULT,
-    Setup,
     in_workspaces,
     name_of_given_files,
     names_in_workspace,
@@ -23,7 +22,7 @@ from eksnglint.groups import readers
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model.finding import SeenIn
 from eksnglint.model.mask import Mask
-from eksnglint.model.outcome import Reach
+from eksnglint.model.outcome import Reach, Setup
 from eksnglint.model.span import Notice, Span, display_path
 from eksnglint.resources.inventory import Inventory
 from eksnglint.resources.resource import Resource
@@ -31,14 +30,17 @@ from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.sources.shared.unresolved import unresolved_notices
 from eksnglint.sources.terraform.root import RootReader
 from eksnglint.sources.terraform.switched_off import left_to_examples, switched_off
+from eksnglint.terraform import tfvars
+from eksnglint.terraform.choices import Choices
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.graph import Graph
 from eksnglint.terraform.module import Module
+from eksnglint.terraform.open_variables import OpenVariables
 from eksnglint.terraform.scope import Evaluation
 from eksnglint.terraform.tfvars import RootValues, auto_loaded
-from eksnglint.terraform.workspaces import WorkspaceNames
 from eksnglint.values.sensitivity import Sensitivity
 from eksnglint.values.usage import Usage
+from eksnglint.values.value import Value
 from eksnglint.workspace import markers
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.index import Index
@@ -50,6 +52,7 @@ from eksnglint.workspace.unread_text import UnreadFiles
 if TYPE_CHECKING:
     from eksnglint.render.installation import Installation
     from eksnglint.render.layout import Layout
+    from eksnglint.sources.terraform.upstream import Upstream
 
 _POLICY_KINDS = ("PodDisruptionBudget", "HorizontalPodAutoscaler")
 
@@ -151,6 +154,10 @@ class JobReader:
                 if names.found
                 else [setup]
             )
+            if self._leaves_switches_open(setup):
+                self.reach.open_setups.extend(
+                    variant for variant in variants if not wanted or variant.is_called(wanted)
+                )
             for variant in variants:
                 if len(setups) == len(variants) == 1 and variant.name == DEFAULT:
                     yield (
@@ -191,15 +198,46 @@ class JobReader:
         return name_of_given_files(self._job, self._config, self._options, loaded)
 
     @cached_property
-    def _workspace_names(self) -> WorkspaceNames:
+    def _workspace_names(self) -> Choices:
         return self._inventory(Setup(DEFAULT, self._options.variables, None), [])[1]
 
     def _evaluation(self, workspace: str | None) -> Evaluation:
-        evaluation = Evaluation(
-            self._job.folder, self.files, self._trees, self.usage, self._index.resolver
-        )
+        evaluation = self._evaluation_in(self._job.folder)
         evaluation.workspace = workspace
         return evaluation
+
+    def _evaluation_in(self, folder: str) -> Evaluation:
+        return Evaluation(folder, self.files, self._trees, self.usage, self._index.resolver)
+
+    def declared_variables(self) -> set[str]:
+        return set(self._load(self._job.folder).names("variable"))
+
+    def variables_in(self, variable_file: str) -> set[str]:
+        return self.declared_variables() & set(
+            tfvars.read_file(variable_file, self._evaluation(None))
+        )
+
+    def assuming(self, setup: Setup, variables: OpenVariables) -> Inventory:
+        """What the root's own code makes, where some variables do not take their defaults."""
+        from eksnglint.sources.kubernetes import objects
+
+        evaluation = self._evaluation(setup.workspace)
+        evaluation.open_variables = variables
+        inventory, manifests, _ = self._of_terraform(setup, evaluation)
+        with guarded(self._job.folder, inventory.errors):
+            objects.read(manifests, inventory)
+        self._mark_sensitive(inventory, manifests)
+        return inventory
+
+    def upstream_outputs(self, source: str | Resource, name: str) -> list[Value]:
+        return self._upstream.outputs(source, name)
+
+    @cached_property
+    def _upstream(self) -> Upstream:
+        from eksnglint.sources.terraform.upstream import Upstream
+
+        roots = self._job.surroundings.roots if self._job.surroundings else None
+        return Upstream(self._index, roots, self._evaluation_in, self._load, self.graph)
 
     def _blank_inventory(self) -> tuple[Inventory, list[Manifest]]:
         inventory = Inventory(
@@ -211,11 +249,11 @@ class JobReader:
         inventory.resources.search_unread_files = self._search_unread_files
         return inventory, manifests
 
-    def _inventory(self, setup: Setup, notices: list[Notice]) -> tuple[Inventory, WorkspaceNames]:
+    def _of_terraform(
+        self, setup: Setup, evaluation: Evaluation
+    ) -> tuple[Inventory, list[Manifest], RootReader]:
         inventory, manifests = self._blank_inventory()
-        inventory.workspace = setup.workspace
-        inventory.unchecked += notices
-        evaluation = self._evaluation(setup.workspace)
+        inventory.workspace, evaluation.environment = setup.workspace, setup.environment
         evaluation.report_to(inventory.unchecked, inventory.errors)
         reader = evaluation.models = RootReader(inventory, self._index, self.graph, manifests)
         with guarded(self._job.folder, inventory.errors):
@@ -223,6 +261,12 @@ class JobReader:
         with guarded(self._job.folder, inventory.errors):
             readers.read(inventory.resources.node_makers, inventory)
             reader.describe_clusters()
+        return inventory, manifests, reader
+
+    def _inventory(self, setup: Setup, notices: list[Notice]) -> tuple[Inventory, Choices]:
+        evaluation = self._evaluation(setup.workspace)
+        inventory, manifests, reader = self._of_terraform(setup, evaluation)
+        inventory.unchecked += notices
         self.modules += reader.modules
         self.reach.used.update(
             evaluation.modules_read - {self._job.folder},

@@ -306,7 +306,11 @@ class Run:
         unchecked.update(self._in_no_example(outcomes, unchecked))
         errors = {notice for outcome in outcomes for notice in outcome.errors}
         errors.update(self._discovery.unreadable)
+        unchecked = {notice for notice in unchecked if not self.accepts_gap(notice.path)}
         return tuple(merge_notices(unchecked)), tuple(sorted(errors))
+
+    def accepts_gap(self, path: str) -> bool:
+        return self.config_of(path).accepts_gap(os.path.abspath(path))
 
     def _in_no_example(self, outcomes: list[Outcome], said: set[Notice]) -> list[Notice]:
         """Only a run over the module's whole folder has seen all of its examples."""

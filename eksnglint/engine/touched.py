@@ -10,6 +10,8 @@ from eksnglint.engine.pairing import Pair, Side, by_root, in_further_workspaces
 from eksnglint.engine.run import Progress, Run
 from eksnglint.model.outcome import Outcome
 from eksnglint.model.span import InputError
+from eksnglint.workspace.job import Job
+from eksnglint.workspace.names import CONFIGURATION_SUFFIXES, VARIABLE_SUFFIXES
 from eksnglint.workspace.store import Store, is_within
 
 
@@ -24,6 +26,7 @@ class Change:
         """`edited` holds the absolute path of every file that may differ between the two sides."""
         before, after = sides[0].store, sides[1].store
         self.files = sorted(path for path in edited if _state(before, path) != _state(after, path))
+        self.read: Side = {}  # The new side of each job that may be touched, once it is read.
         self._come_or_gone = {
             path for path in self.files if _identity(before, path) != _identity(after, path)
         }
@@ -51,15 +54,17 @@ class Change:
 
         on_both_sides = old_jobs.keys() & new_jobs.keys()
         regrouped = {f for f in on_both_sides if old_jobs[f].files != new_jobs[f].files}
+        candidates = [job.folder for run in self._runs for job in run.candidates]
+        if any(file.endswith((*CONFIGURATION_SUFFIXES, *VARIABLE_SUFFIXES)) for file in self.files):
+            candidates += filter(None, map(_if_downstream, new_jobs.values()))
         folders = {
             folder
-            for folder in regrouped.union(
-                job.folder for run in self._runs for job in run.candidates
-            )
+            for folder in regrouped.union(candidates)
             # One that is on only one side may be where a root has moved from, or to.
             if shared or is_asked_for(folder) or folder not in on_both_sides
         }
         after = _read(self.new, folders, self.new.options)
+        self.read = {folder: after[folder] for folder in after.keys() & on_both_sides}
         # What has read nothing that differs would come out the same on the old side.
         untouched = {
             folder: outcome
@@ -88,6 +93,12 @@ class Change:
     def _touches(self, outcome: Outcome, files: Sequence[str]) -> bool:
         reads = outcome.reach.reads
         return reads.holds_any(files) or reads.would_notice(self._come_or_gone.intersection(files))
+
+
+def _if_downstream(job: Job) -> str | None:
+    """The folder of a root that may take the outputs of any other."""
+    roots = job.surroundings.roots if job.surroundings and job.is_root else None
+    return job.folder if roots and roots.may_read_remote_state(job.folder) else None
 
 
 def _identity(store: Store, path: str) -> tuple[str, bool]:

@@ -1,53 +1,66 @@
-"""Edits that may reach nodes by a way that no snapshot follows. Silence would pass them as safe."""
+"""Edits that may reach nodes by a way that is not evaluated. Silence would pass them as safe."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 
+from eksnglint.hcl.trees import TreeCache
 from eksnglint.model.effect import FieldChange, GroupChange
-from eksnglint.model.sent import Reading
-from eksnglint.model.span import Notice, display_path
+from eksnglint.model.span import InputError, display_path
+from eksnglint.terraform import tfvars
+from eksnglint.terraform.scope import Evaluation
 from eksnglint.workspace.files import Files
 from eksnglint.workspace.names import VARIABLE_SUFFIXES, YAML_SUFFIXES
+from eksnglint.workspace.roots import Roots
 from eksnglint.workspace.store import Store
 
-_ABOUT_NODES = r"(?i)(?<![a-z])(eks|cluster|nodes?|karpenter|kubernetes|k8s|workers?)(?![a-z])"
+
+def unknown_change(file: str, why: str, sides: Sequence[Store] = (), line: int = 0) -> GroupChange:
+    """Without a line, it is put at the first that differs between the sides."""
+    path, line = display_path(file), line or _first_edited_line(file, sides)
+    field = FieldChange("file", None, None, "unknown", why, path, line)
+    return GroupChange(path, None, None, path, line, "unknown", (field,))
 
 
-def unknown_change(file: str, why: str) -> GroupChange:
-    path = display_path(file)
-    field = FieldChange("file", None, None, "unknown", why, path, 1)
-    return GroupChange(path, None, None, path, 1, "unknown", (field,))
+def _first_edited_line(file: str, sides: Sequence[Store]) -> int:
+    lines = zip(*((side.peek(file) or "").splitlines() for side in sides), strict=False)
+    return next((number for number, (old, new) in enumerate(lines, 1) if old != new), 1)
 
 
-def notices(
-    files: Sequence[str], readings: Sequence[Reading], sides: Sequence[Store]
-) -> Iterator[Notice]:
+def of_values(
+    files: Sequence[str], read: Collection[str], trees: Collection[Roots], sides: Sequence[Store]
+) -> Iterator[GroupChange]:
     """For files of values that only a script hands to Terraform or Helm."""
-    read, store = {file for reading in readings for file in reading.files}, sides[-1]
-    for file in (one for one in files if one not in read):
-        if file.endswith(VARIABLE_SUFFIXES) and (line := _line_about_nodes(file, *sides)):
-            message = "is edited, but no root module is known to read it; pass it with --var-file"
-            yield Notice(display_path(file), line, message)
-        elif file.endswith(YAML_SUFFIXES) and "values" in os.path.basename(file):
-            from eksnglint.render.chart import (
-                holds_node_templates,  # It needs the YAML reader; most runs do not.
-            )
-
-            folder = os.path.dirname(file)
-            tree = Files(store.boundary_of(folder), store)
-            if holds_node_templates(folder, tree):
-                message = (
-                    "is edited, but no Helm release is known to use it; list it in `values-files`"
+    for file in (file for file in files if file not in read):
+        folder = os.path.dirname(file)
+        if file.endswith(VARIABLE_SUFFIXES) and all(side.is_file(file) for side in sides):
+            wanted = {name for roots in trees for name in roots.variables_open_to(file)}
+            old, new = (_assignments(file, side) if wanted else {} for side in sides)
+            for name in sorted((old.keys() | new.keys()) & wanted):
+                (was, _), (now, line) = old.get(name, ("", 0)), new.get(name, ("", 0))
+                why = (
+                    f"a root with nodes declares var.{name}, and none is known to read this "
+                    "file; pass it with --var-file, or list it under environments"
                 )
-                yield Notice(display_path(file), 1, message)
+                if was != now:
+                    yield unknown_change(file, why, sides, line)
+        elif file.endswith(YAML_SUFFIXES) and "values" in os.path.basename(file):
+            from eksnglint.render.chart import holds_node_templates  # It needs the YAML reader.
+
+            if holds_node_templates(folder, Files(sides[-1].boundary_of(folder), sides[-1])):
+                why = "no Helm release is known to use this file; list it under values-files"
+                yield unknown_change(file, why, sides)
 
 
-def _line_about_nodes(file: str, before: Store, after: Store) -> int | None:
-    old = set((before.peek(file) or "").splitlines())
-    for number, line in enumerate((after.peek(file) or "").splitlines(), 1):
-        if line not in old and re.search(_ABOUT_NODES, line.partition("=")[0]):
-            return number
-    return None
+def _assignments(file: str, store: Store) -> dict[str, tuple[str, int]]:
+    """Each variable's value as it is written, with its line."""
+    folder = os.path.dirname(file)
+    evaluation = Evaluation(folder, Files(store.boundary_of(folder), store), TreeCache(False))
+    with suppress(InputError):
+        return {
+            name: ("".join(attribute.value.span.text.split()), attribute.site.entry.line)
+            for name, attribute in tfvars.read_file(file, evaluation).items()
+        }
+    return {}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from eksnglint.model.change import Move
@@ -51,6 +52,26 @@ class KnownCluster(NamedTuple):
     version: tuple[int, int] | None
 
 
+class Setup(NamedTuple):
+    """One environment, as it is evaluated."""
+
+    name: str
+    # Variable files and (name, value) pairs, in the order given.
+    variables: tuple[str | tuple[str, str], ...]
+    workspace: str | None
+    is_from_a_file: bool = False  # It was found, rather than given or configured.
+    environment: Mapping[str, str] = {}  # What Terragrunt's `get_env` gives.
+
+    @property
+    def short_name(self) -> str:
+        """`prod`, for `envs/prod.tfvars` or `prod/terraform.tfvars`."""
+        bare = re.sub(r"(?:/terraform)?(?:\.auto)?\.tfvars(?:\.json)?", "", self.name)
+        return bare.rpartition("/")[2]
+
+    def is_called(self, name: str) -> bool:
+        return name in (self.name, self.short_name, self.workspace)
+
+
 class Reach(NamedTuple):
     """What reading a job showed about the job itself."""
 
@@ -62,6 +83,7 @@ class Reach(NamedTuple):
     reads: ReadSet
     sensitive_words: set[str]  # Of the values that git does not hold.
     clusters: dict[str, list[KnownCluster]]  # By environment.
+    open_setups: list[Setup]  # Those that nobody named, so that a pipeline may pass more.
 
     def take_in(self, other: Reach) -> None:
         """What a job takes from another depends on all that the other has read."""
@@ -71,7 +93,7 @@ class Reach(NamedTuple):
 
     @staticmethod
     def empty() -> Reach:
-        return Reach(set(), set(), {}, set(), ReadSet.empty(), set(), {})
+        return Reach(set(), set(), {}, set(), ReadSet.empty(), set(), {}, [])
 
 
 class Addresses(NamedTuple):

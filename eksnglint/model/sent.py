@@ -66,6 +66,7 @@ class Reading(NamedTuple):
     moves: tuple[tuple[str, str], ...] = ()  # From and to, as whole addresses.
     forgotten: tuple[str, ...] = ()  # Addresses that leave the state and are not destroyed.
     clusters: tuple[Sent, ...] = ()
+    backend: Content | None = None  # What says where its state is kept.
     is_whole: bool = True  # False after an error, when a missing group proves nothing.
     workspace: str | None = None
     folder: str = ""  # The job's, from which a variable file has its environment's name.

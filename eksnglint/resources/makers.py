@@ -38,19 +38,25 @@ def output_behind(node: Cursor) -> Output | None:
 
 def module_output(basis: Basis) -> tuple[Callable[[], list[Resource]], list[str]] | None:
     """For `module.name.output[0]`, the way to find the call's instances, and the keys after it."""
+    start, path = keys_behind(basis)
+    if start.operation != "module":
+        return None
+    return cast(Callable[[], list[Resource]], start.inputs[0]), path
+
+
+def keys_behind(basis: Basis) -> tuple[Basis, list[str]]:
+    """What a chain of known keys starts from, and those keys."""
     path: list[str] = []
     while basis.operation == "index" and isinstance(target := basis.inputs[0], Value):
         key = basis.inputs[1]
         if not target.basis or (isinstance(key, Value) and first_unknown(key)):
-            return None
+            break
         try:
             path.insert(0, to_str(key) if isinstance(key, Value) else str(key))
         except InvalidValue:
-            return None
+            break
         basis = target.basis
-    if basis.operation != "module":
-        return None
-    return cast(Callable[[], list[Resource]], basis.inputs[0]), path
+    return basis, path
 
 
 def key_maker(key: Cursor) -> str:

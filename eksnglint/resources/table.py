@@ -12,7 +12,7 @@ from eksnglint.resources.resource import Resource, resource_behind
 # Gives the resources of one type. It is asked only when something needs that type.
 Producer = Callable[[str], Iterable[Resource]]
 
-CLUSTER = "aws_eks_cluster"
+CLUSTER, BACKEND, PROVIDER = "aws_eks_cluster", "backend", "provider"
 MANAGED, SCALING_GROUP = GROUP_TYPES = "aws_eks_node_group", "aws_autoscaling_group"
 
 

@@ -83,18 +83,19 @@ def instances(block: ast.Block, address: str, scope: Scope) -> list[Declared]:
             if not found[-1].sure:
                 scope.evaluation.doubts.append((address + suffix, [key, member.basis]))
     elif "count" in attributes:
-        count = evaluate_attribute(attributes["count"], scope)
+        count, sure = evaluate_attribute(attributes["count"], scope), True
         try:
             positions: list[int | None] = [*range(min(to_int(count), limits.INSTANCES + 1))]
         except InvalidValue:
-            positions = [None]
+            # Where other values are assumed, what may be switched on is compared as if it were.
+            positions, sure = [0 if scope.evaluation.open_variables else None], False
         for position in positions:
-            sure = position is not None
-            index = Value(position) if sure else unknown(reason_of(count), Presence.CERTAIN)
+            index, suffix = Value(position), f"[{position}]"
+            if position is None:
+                index, suffix = unknown(reason_of(count), Presence.CERTAIN), "[*]"
             if not sure:
-                scope.evaluation.doubts.append((f"{address}[*]", [count]))
+                scope.evaluation.doubts.append((address + suffix, [count]))
             inner = scope.bind({"count": mapping({"index": index})})
-            suffix = f"[{position}]" if sure else "[*]"
             found.append(Declared(block, address + suffix, inner, position, sure))
     else:
         found.append(Declared(block, address, scope, None, True))

@@ -12,10 +12,10 @@ from eksnglint.model.span import InputError, Notice
 from eksnglint.model.spelling import did_you_mean
 from eksnglint.model.text import HOLE, Text
 from eksnglint.terraform import operators
+from eksnglint.terraform.choices import choices_of, note_choices
 from eksnglint.terraform.functions import FUNCTIONS
 from eksnglint.terraform.scope import Invocation, Scope
 from eksnglint.terraform.unify import ANY, fit, type_of, unify
-from eksnglint.terraform.workspaces import note_choices, workspace_of
 from eksnglint.values.convert import to_bool, to_str, to_text
 from eksnglint.values.value import (
     InvalidValue,
@@ -250,7 +250,7 @@ def _call(node: ast.Call, scope: Scope) -> Value:
         result = function(Invocation(arguments, node.span, scope))
     except (IndexError, TypeError, ValueError, ArithmeticError):
         raise InvalidValue(f"{node.name}() cannot take these arguments") from None
-    if node.name in ("lower", "trimspace", "tostring") and (names := workspace_of(arguments[0])):
+    if node.name in ("lower", "trimspace", "tostring") and (names := choices_of(arguments[0])):
         result = result._replace(owner=names)  # These leave most workspaces' names as they are.
     sensitivity = scope.evaluation.usage.sensitivity
     if sensitivity.mask.words or scope.evaluation.files.has_private_text:

@@ -197,15 +197,18 @@ class Module:
         return _lazy(name, computed.get(name) or partial(self._reference, "resource", name))
 
     def _variable(self, name: str) -> Value | None:
-        if block := self.configuration.block("variable", name):
-            if (
-                not self.call_names
-                and "default" not in block.body.attributes
-                and not self._inputs.value(name)
-            ):
-                self.evaluation.unset_variables[name] = None
-            return variables.resolve(block, self._inputs, self.scope)
-        return None
+        if (block := self.configuration.block("variable", name)) is None:
+            return None
+        evaluation, value = self.evaluation, variables.resolve(block, self._inputs, self.scope)
+        if self.call_names:
+            return value
+        if self._inputs.value(name):
+            return value
+        if "default" not in block.body.attributes:
+            evaluation.unset_variables[name] = None
+        elif evaluation.open_variables:
+            return evaluation.open_variables.value_of(name, value)
+        return value
 
     def _preview_variable(self, name: str, quiet: Scope) -> Value | None:
         def as_written(name: str) -> Value | None:
@@ -267,11 +270,11 @@ class Module:
             return Value(Map(LazyItems(tuple, output), ((None, remote),)), basis=remote.basis)
         if (child := self.child(call)) is None:
             return remote
-        items = LazyItems(partial(child.configuration.names, "output"), child._output)
+        items = LazyItems(partial(child.configuration.names, "output"), child.output)
         unread = [(None, unknown(f"{call.address} has a file that cannot be read"))]
         return Value(Map(items, tuple(unread) if child.configuration.errors else ()))
 
-    def _output(self, name: str) -> Value | None:
+    def output(self, name: str) -> Value | None:
         block = self.configuration.block("output", name)
         if block is None or (attribute := block.body.attributes.get("value")) is None:
             return None

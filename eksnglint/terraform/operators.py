@@ -9,7 +9,7 @@ from typing import Any
 
 from eksnglint.model.setting import Presence
 from eksnglint.model.text import HOLE, Text
-from eksnglint.terraform.workspaces import workspace_of
+from eksnglint.terraform.choices import choices_of
 from eksnglint.values.convert import identity, kind_of, to_bool, to_int, to_number, to_str
 from eksnglint.values.value import (
     InvalidValue,
@@ -123,7 +123,7 @@ def either(one: Value, other: Value, cause: Value) -> Value:
     # In `enabled ? resource.id : ""`, it is that resource if it is anything.
     owner = one.owner if is_empty(other) else other.owner if is_empty(one) else None
     # `terraform.workspace == "default" ? "dev" : terraform.workspace` still shows the workspaces.
-    owner = workspace_of(one) or workspace_of(other) or owner
+    owner = choices_of(one) or choices_of(other) or owner
     is_attribute = not any(isinstance(side, Map) for side in (left, right))
     result = unknown(reason_of(cause), min(presence_of(one), presence_of(other)))
     result = result.made_by("either", cause, one, other)

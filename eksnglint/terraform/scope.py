@@ -16,7 +16,8 @@ from eksnglint.model import limits
 from eksnglint.model.setting import Place
 from eksnglint.model.span import InputError, Notice, Source, Span
 from eksnglint.resources.resource import Resource
-from eksnglint.terraform.workspaces import WorkspaceNames
+from eksnglint.terraform.choices import Choices
+from eksnglint.terraform.open_variables import OpenVariables
 from eksnglint.values.usage import Usage
 from eksnglint.values.value import Input, LimitExceeded, Value, unknown
 from eksnglint.workspace.files import Files
@@ -60,7 +61,9 @@ class Evaluation:
         self.unit = ""  # The Terragrunt unit's folder, if it is one.
         self.root_module = ""  # The folder of that unit's module.
         self.workspace: str | None = None
-        self.workspace_names = WorkspaceNames()
+        self.workspace_names = Choices()
+        self.open_variables: OpenVariables | None = None  # Only where `diff` assumes other values.
+        self.environment: Mapping[str, str] = {}  # What Terragrunt's `get_env` gives.
         self.modules_read: set[str] = set()
         self.unset_variables: dict[str, None] = {}  # Of the root, that something asked for.
         self.steps = 0

@@ -204,11 +204,20 @@ class Config:
                 yield name, block.get("default").value or unknown(f"{name} has no default")
 
     def _dependency(self, label: str) -> Value | str:
-        """What tells one dependency from another: its unit, whatever the block is called."""
+        """What tells one dependency from another: its unit's folder, and not the block's label."""
         for config in (self, *self._inherited()):
             if block := config._labelled(config._blocks("dependency")).get(label):
-                return block.get("config_path").value or label
+                path = block.get("config_path")
+                if written := path.string().value:
+                    return os.path.normpath(os.path.join(self._unit, written))
+                return path.value or label
         return label
+
+    def remote_state(self) -> Cursor | None:
+        for config in (self, *reversed(self._inherited())):
+            for block in config._blocks("remote_state"):
+                return Cursor(body_value(block, config.scope, block.type), block.type, None)
+        return None
 
     def _stack_values(self) -> Value | None:
         """`terragrunt stack generate` leaves them beside each unit."""
@@ -306,6 +315,8 @@ def _path_value(find: Callable[..., str], call: Invocation) -> Value:
 def _get_env(call: Invocation) -> Value:
     """Never the real environment, which holds secrets and differs from one machine to the next."""
     name, *default = call.arguments
+    if (given := call.scope.evaluation.environment.get(to_text(name).chars)) is not None:
+        return string(given, call.span)
     return (
         default[0]
         if default

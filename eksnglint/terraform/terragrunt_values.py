@@ -43,13 +43,13 @@ def added_files(config: Config, evaluation: Evaluation) -> AddedFiles:
 
 def as_text(added: AddedFiles) -> dict[str, str | Source]:
     return {
-        name: file if isinstance(file, str) else _source_of(file)
+        name: file if isinstance(file, str) else source_of(file)
         for name, file in added.items()
         if is_configuration(name) and (isinstance(file, str) or _MATTERS.search(file.text().chars))
     }
 
 
-def _source_of(contents: Cursor) -> Source:
+def source_of(contents: Cursor) -> Source:
     """Generated text, at the positions where it was typed if it was typed as it is."""
     text, block = contents.text(), contents.place.span
     span = text.locate(0, len(text.chars))
@@ -103,7 +103,7 @@ def _add_file(values: RootValues, name: str, file: str | Cursor) -> None:
     ):
         values.add_values(data.items)
     else:
-        values.add_generated(name, _source_of(file))
+        values.add_generated(name, source_of(file))
 
 
 def _is_for_planning(block: Cursor) -> bool:

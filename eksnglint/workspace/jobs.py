@@ -144,7 +144,7 @@ def _jobs(
     anchors = roots.terraform | clusters.anchors(roles, listing.top)
     owned = clusters.by_owner(roles, anchors, listing)
     unanchored = [path for folder in sorted(owned.keys() - anchors) for path in owned[folder]]
-    surroundings = Surroundings([path for path in unanchored if "policy" in roles[path]])
+    surroundings = Surroundings([path for path in unanchored if "policy" in roles[path]], roots)
     declares_nodes = any(map(index.declares_nodes, roots.modules))
     declares_nodes |= any(
         one & {"class", "pool", "cluster", "autoscaler"} for one in roles.values()

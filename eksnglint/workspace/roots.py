@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from eksnglint.workspace import lookalikes, names
@@ -62,6 +63,17 @@ class Roots:
     @cached_property
     def terraform(self) -> set[str]:
         return {one for one in self.modules if self._is_worth_reading(one) and self.is_root(one)}
+
+    def with_output(self, name: str) -> Iterator[tuple[str, list[str]]]:
+        """Each root that may have this output, or any for no name, with its variable files."""
+        for folder in sorted(self.modules):
+            text = self._index.folder(folder).text
+            if "output" in text and name in text and self.is_root(folder):
+                yield folder, self.variable_files.get(folder, [])
+
+    def may_read_remote_state(self, root: str) -> bool:
+        folders = map(self._index.folder, self._index.closure(root))
+        return any("terraform_remote_state" in folder.text for folder in folders)
 
     def _is_worth_reading(self, root: str) -> bool:
         return self._index.is_worth_reading(root, lambda: self.variable_files.get(root, ()))
@@ -125,29 +137,43 @@ class Roots:
         found: dict[str, list[str]] = {}
         for path in self._listing.files(names.VARIABLE_SUFFIXES):
             folder, name = os.path.split(path)
-            owner = self._listing.nearest(folder, self.modules) or self._owner_beside(path)
-            if owner and not (owner == folder and names.is_auto_loaded(name)):
+            if folder in self.modules and names.is_auto_loaded(name):
+                continue
+            for owner in self._owners(path):
                 found.setdefault(owner, []).append(path)
         return found
 
-    def _owner_beside(self, path: str) -> str | None:
-        """Of the nearest roots, the only one that declares what a file outside any module sets."""
+    def variables_open_to(self, variable_file: str) -> set[str]:
+        """Those of the roots with nodes, if the file belongs to no module or unit."""
+        folder = os.path.dirname(variable_file)
+        if self._listing.nearest(folder, self._configured) or self._owners(variable_file):
+            return set()
+        return {name for root in self.terraform for name in self._index.folder(root).variables}
+
+    def _owners(self, path: str) -> list[str]:
+        """The module that holds the file, or else the nearest roots that declare what it sets."""
         text = self._index.store.peek(path) or ""
         assigned = set(re.findall(_JSON_KEY, text)) if path.endswith(".json") else _outermost(text)
+        holder = self._listing.nearest(os.path.dirname(path), self.modules)
+        if holder and (
+            self._index.reaches_relevant(holder)
+            or not assigned
+            or assigned <= self._index.folder(holder).variables
+        ):
+            return [holder]
         for folder in self._listing.ancestors(os.path.dirname(path)):
             if folder in self._configured or not assigned:
-                return None
-            if nearby := self._modules_under.get(folder):
-                declaring = {one: assigned & self._index.folder(one).variables for one in nearby}
-                roots = [one for one, shared in declaring.items() if shared and self.is_root(one)]
-                whole = [one for one in roots if declaring[one] == assigned]
-                most = [one for one in roots if 2 * len(declaring[one]) >= len(assigned)]
+                break
+            nearby = self._modules_under.get(folder, ())
+            declaring = {root: assigned & self._index.folder(root).variables for root in nearby}
+            roots = [root for root, shared in declaring.items() if shared and self.is_root(root)]
+            whole = [root for root in roots if declaring[root] == assigned]
+            most = [root for root in roots if 2 * len(declaring[root]) >= len(assigned)]
+            if owners := whole or most:
                 # Of several, the one that it is named after, as in envs/prod/cluster.tfvars.
                 words = re.split(r"[/\\.]", os.path.relpath(path, folder))
-                owners = whole or most
-                owners = [one for one in owners if os.path.basename(one) in words] or owners
-                return owners[0] if len(owners) == 1 else None
-        return None
+                return [root for root in owners if os.path.basename(root) in words] or owners
+        return [holder] if holder else []
 
     @cached_property
     def _modules_under(self) -> dict[str, list[str]]:

@@ -9,11 +9,13 @@ from typing import Any
 from eksnglint.workspace.index import Index
 from eksnglint.workspace.listing import Listing
 from eksnglint.workspace.memo import Memo
+from eksnglint.workspace.roots import Roots
 from eksnglint.workspace.store import is_within
 
 
 class Surroundings:
-    def __init__(self, loose_policies: Sequence[str]) -> None:
+    def __init__(self, loose_policies: Sequence[str], roots: Roots) -> None:
+        self.roots = roots
         # The files of budgets and HPAs that no cluster's folder holds, so that any may use them.
         self.loose_policies = loose_policies
         self.listing: Listing | None = None  # Of the repository, if it has charts or overlays.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -35,6 +35,7 @@ class Base(Revision):
     ) -> None:
         super().__init__(repository, commit, repository, beneath, kept)
         self.edited, self._lacking = edited, lacking
+        self.unread_submodules: set[str] = set()  # They move, and the clone lacks a side.
 
     def __reduce__(self) -> tuple[Any, ...]:
         files = self._kept, self.edited, self._lacking
@@ -43,7 +44,8 @@ class Base(Revision):
     @property
     def working_tree(self) -> Store:
         """The other side of the comparison."""
-        return self._beneath
+        beneath = self._beneath
+        return beneath.working_tree if isinstance(beneath, Base) else beneath
 
     @cached_property
     def _folders(self) -> dict[str, dict[str, GitObject]]:
@@ -96,18 +98,41 @@ def base_of(store: Store, path: str, revision: str, given: Collection[str]) -> B
             f"{display_path(os.path.abspath(path))} is not in a git repository, so there is "
             "nothing to compare it with; run `git init` and commit what is applied"
         )
-    commit = _commit(repository, revision)
+    return _base_at(store, repository, _commit(repository, revision), given)
+
+
+def _base_at(store: Store, repository: str, commit: str, given: Collection[str]) -> Base:
+    """A submodule's files come from the commit that this one records for it."""
     tracked = git.ask(repository, "diff-index", "--name-only", "--no-renames", "-z", commit, "--")
     untracked = git.ask(repository, "ls-files", "-zo", "--exclude-standard")
     if tracked is None or untracked is None:
-        raise UsageError(f"git cannot compare the working tree with {revision}")
+        raise UsageError(f"git cannot compare the working tree with {commit[:12]}")
     names = filter(None, (tracked + untracked).split("\0"))
     edited = frozenset(os.path.normpath(os.path.join(repository, name)) for name in names)
     kept = store.ignored(repository) | set(map(store.real_path, given))
     marked = unwatched(store, repository)
     if marked.left_out:
         store = WholeCheckout(repository, store, marked.left_out)
-    return Base(repository, commit, store, kept, edited | marked.may_be_edited, marked.lacking)
+    unread: set[str] = set()
+    for folder, recorded in _submodules(repository, commit, edited, store):
+        if store.repository_of(folder) == folder and git.commit_of(folder, recorded):
+            store = inner = _base_at(store, folder, recorded, given)
+            edited, unread = edited - {folder} | inner.edited, unread | inner.unread_submodules
+        else:
+            unread.add(folder)
+    base = Base(repository, commit, store, kept, edited | marked.may_be_edited, marked.lacking)
+    base.unread_submodules = unread
+    return base
+
+
+def _submodules(
+    repository: str, commit: str, edited: Collection[str], store: Store
+) -> Iterator[tuple[str, str]]:
+    """Each that differs, with its old commit. git lists no other folder as edited."""
+    for folder in sorted(filter(store.is_folder, edited)):
+        entry = (git.ask(repository, "ls-tree", commit, "--", folder) or "").split()
+        if entry[1:2] == ["commit"]:
+            yield folder, entry[2]
 
 
 def _commit(repository: str, revision: str) -> str:

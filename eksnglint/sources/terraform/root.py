@@ -9,6 +9,7 @@ from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE
 from eksnglint.resources.inventory import Inventory
 from eksnglint.resources.resource import Resource, Unseen
+from eksnglint.resources.table import Producer
 from eksnglint.sources.eks_module import release
 from eksnglint.sources.eks_module.call import CallModel, KeyReaders
 from eksnglint.sources.eks_module.inputs import ModuleCall
@@ -47,6 +48,10 @@ class RootReader(Models):
         self._models: dict[Resource, CallModel | None] = {}
         self._added: list[tuple[CallModel, KeyReaders]] = []
         RootResources(self.modules, index, inventory.resources)
+
+    def add_unit(self, producer: Producer) -> None:
+        """What Terragrunt adds to the root."""
+        self._inventory.resources.add_producer(producer)
 
     def recognise(self, source: str) -> release.ModuleSource | None:
         return release.recognise(source, self._index.resolver.settings.forks)

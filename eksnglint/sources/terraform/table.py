@@ -10,9 +10,10 @@ from eksnglint.hcl import syntax as ast
 from eksnglint.model.change import Move
 from eksnglint.resources.modelled import MODELLED_CALL, ModelledCall
 from eksnglint.resources.resource import Resource, Unseen
-from eksnglint.resources.table import AddressChanges, NamedAddress, ResourceTable
+from eksnglint.resources.table import BACKEND, PROVIDER, AddressChanges, NamedAddress, ResourceTable
 from eksnglint.sources.eks_module.inputs import ModuleCall
 from eksnglint.sources.terraform import modelled_calls
+from eksnglint.sources.terraform.backend import backends_of
 from eksnglint.terraform import lifecycle
 from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.module import Module
@@ -23,7 +24,7 @@ from eksnglint.workspace.index import Index
 class RootResources:
     def __init__(self, modules: list[Module], index: Index, table: ResourceTable) -> None:
         """`modules` are those that lead to nodes, the root first. More may be added later."""
-        self._modules, self._index = modules, index
+        self._modules, self._index, self._table = modules, index, table
         table.add_producer(self._of_type)
         table.address_changes, table.provider_of = self._address_changes, self._provider_of
         table.named_addresses = self._named_addresses
@@ -42,7 +43,13 @@ class RootResources:
             return
         if type in modelled_calls.TYPES:
             yield from (made for call in self._modelled_calls for made in call.of_type(type))
-        if not type.islower() or type in (Unseen.type, ModuleCall.type):
+        if type == BACKEND and self._modules:
+            yield from backends_of(self._modules[0])
+        if type == PROVIDER and self._modules:
+            root = self._modules[0]
+            for block in root.configuration.every(PROVIDER, "aws"):
+                yield Declared(block, "provider.aws", root.scope, None, True)
+        if not type.islower() or type in (Unseen.type, ModuleCall.type, BACKEND, PROVIDER):
             return  # Terraform has no such block.
         for module in self._modules_holding(name):
             if type == "module":
@@ -100,15 +107,13 @@ class RootResources:
 
     @cached_property
     def _providers(self) -> dict[str | None, Resource]:
-        root = self._modules[0]
-        blocks = root.configuration.every("provider", "aws")
-        declared = [Declared(block, "provider.aws", root.scope, None, True) for block in blocks]
+        declared = self._table.of_type(PROVIDER)
         return {provider.node.get("alias").string().value: provider for provider in declared}
 
     def _provider_of(self, resource: Resource) -> Resource | None:
         """The one that the root gives to the resource, or to the call that leads there."""
         if not self._modules:
-            return None
+            return self._providers.get(None)
         root = self._modules[0]
         kind, name, *rest = resource.address.removeprefix(root.prefix).replace("[", ".").split(".")
         keys = {"module": (kind, name), "data": (kind, name, *rest[:1])}

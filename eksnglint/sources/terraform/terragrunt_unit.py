@@ -5,17 +5,22 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
-from eksnglint.model.span import InputError, Source
+from eksnglint.model.span import InputError, Notice, Source
 from eksnglint.model.text import HOLE
+from eksnglint.resources.made import supplied
+from eksnglint.resources.resource import Resource
+from eksnglint.resources.table import BACKEND, PROVIDER
+from eksnglint.sources.terraform.backend import backend
 from eksnglint.sources.terraform.root import RootReader, model_of
 from eksnglint.sources.terraform.unread_calls import may_declare_nodes, unread_call
 from eksnglint.terraform import terragrunt_values
-from eksnglint.terraform.configuration import Configuration
+from eksnglint.terraform.blocks import Declared
+from eksnglint.terraform.configuration import Configuration, blocks_of
 from eksnglint.terraform.graph import Graph
 from eksnglint.terraform.module import Module, why_unknown
-from eksnglint.terraform.scope import Evaluation, Installation
+from eksnglint.terraform.scope import Evaluation, Installation, Scope
 from eksnglint.terraform.terragrunt import Config
 from eksnglint.terraform.tfvars import Entry, RootValues
 from eksnglint.values.cursor import Cursor
@@ -39,7 +44,7 @@ def read_unit(
     evaluation.unit, path = unit, os.path.join(unit, TERRAGRUNT)
     try:
         config = Config(path, evaluation)
-        source = config.source()
+        source, text = source_of(config, evaluation)
     except InputError as error:
         # Whether an unreadable unit is ours at all shows only in its words.
         is_ours = lookalikes.is_a_name_for_nodes(os.path.basename(unit)) or index.is_relevant_text(
@@ -47,10 +52,8 @@ def read_unit(
         )
         (evaluation.errors if is_ours else evaluation.unchecked).append(error.notice)
         return
-    source = _local_alternative(source, evaluation) or source
-    text = "." if source.absent else source.text().chars
     recognised = reader.recognise(text)
-    found = "" if recognised else _locate(source, text, evaluation)
+    found = "" if recognised else locate(source, text, evaluation)
     if isinstance(found, Missing):
         if _may_declare_nodes(source, text, config, evaluation):
             place = source.place.at_key()._replace(name=_address(evaluation))
@@ -68,26 +71,15 @@ def read_unit(
     ):
         return
     added = terragrunt_values.added_files(config, evaluation)
-    inputs = config.inputs()
-    sites = inputs.sites or source.place.sites
-    arguments = Cursor(inputs._replace(sites=sites), _address(evaluation), None)
-    inner = evaluation.within(found) if found else evaluation
-    configuration = (
-        Configuration(found, files, evaluation.trees, terragrunt_values.as_text(added))
-        if found
-        else None
-    )
-    values = RootValues(inner, configuration)
-    values.add_environment(environment)
-    terragrunt_values.add_to(values, config, added, inner, given)
-    if configuration:
-        # Terragrunt passes inputs through the environment, which all else outranks.
-        root_inputs = values.inputs(lambda name: values.as_parsed(name, arguments.get(name).value))
-        reader.read_module(
-            Module(configuration, inner, root_inputs, load, arguments.place if sites else None)
-        )
+    reader.add_unit(partial(_surroundings, config))
+    if found:
+        reader.read_module(module_of(config, found, added, evaluation, load, environment, given))
     elif recognised:
-        arguments = Cursor(_overridden(inputs, values)._replace(sites=sites), arguments.name, None)
+        inputs, values = config.inputs(), RootValues(evaluation, None)
+        values.add_environment(environment)
+        terragrunt_values.add_to(values, config, added, evaluation, given)
+        overridden = _overridden(inputs, values)._replace(sites=inputs.sites or source.place.sites)
+        arguments = Cursor(overridden, _address(evaluation), None)
 
         # These lie beside the module's own files, where they see its variables.
         def added_code() -> Iterator[Source]:
@@ -100,9 +92,51 @@ def read_unit(
         def is_read(name: str) -> bool:
             return beside.reads_key(name) or any(beside.uses_of(f"var.{name}"))
 
-        installation = Installation(None, lambda: _locate(source, text, evaluation))
+        installation = Installation(None, lambda: locate(source, text, evaluation))
         model = model_of(arguments, recognised, config.scope, installation)
         reader.add_call(model, arguments, recognised, installation, is_read)
+
+
+def source_of(config: Config, evaluation: Evaluation) -> tuple[Cursor, str]:
+    """With its text, in which a unit that names none has its own folder."""
+    source = config.source()
+    source = _local_alternative(source, evaluation) or source
+    return source, "." if source.absent else source.text().chars
+
+
+def module_of(
+    config: Config,
+    folder: str,
+    added: terragrunt_values.AddedFiles,
+    evaluation: Evaluation,
+    load: Callable[[str], Configuration],
+    environment: Mapping[str, str] = {},
+    given: Sequence[Entry] = (),
+) -> Module:
+    inputs = config.inputs()
+    sites = inputs.sites or config.source().place.sites
+    arguments = Cursor(inputs._replace(sites=sites), _address(evaluation), None)
+    inner, texts = evaluation.within(folder), terragrunt_values.as_text(added)
+    configuration = Configuration(folder, evaluation.files, evaluation.trees, texts)
+    values = RootValues(inner, configuration)
+    values.add_environment(environment)
+    terragrunt_values.add_to(values, config, added, inner, given)
+    # Terragrunt passes inputs through the environment, which all else outranks.
+    root_inputs = values.inputs(lambda name: values.as_parsed(name, arguments.get(name).value))
+    return Module(configuration, inner, root_inputs, load, arguments.place if sites else None)
+
+
+def _surroundings(config: Config, type: str) -> Iterator[Resource]:
+    """The backend and providers that Terragrunt writes beside the module."""
+    evaluation = config.scope.evaluation
+    if type == BACKEND and (state := config.remote_state()):
+        yield backend(supplied(state.get("backend")), state.block("config"))
+    for generated in config.generated().values() if type == PROVIDER else ():
+        source = terragrunt_values.source_of(generated.get("contents"))
+        with evaluation.quietly():
+            for block in blocks_of(source, "generated.tf", evaluation.trees):
+                if (block.type, *block.labels) == (PROVIDER, "aws"):
+                    yield Declared(block.parsed, "provider.aws", Scope(evaluation), None, True)
 
 
 def _address(evaluation: Evaluation) -> str:
@@ -126,12 +160,15 @@ def _local_alternative(source: Cursor, evaluation: Evaluation) -> Cursor | None:
         is_same = _is_path(path) and os.path.normpath(
             os.path.join(evaluation.unit, path)
         ) == os.path.normpath(os.path.join(evaluation.files.boundary, address.folder))
-        if is_same and evaluation.resolver.is_this_repository(address):
+        if is_same and not evaluation.resolver.is_this_repository(address):
+            message = f"the source may also be {remote.text().shown()}, which is not read"
+            evaluation.unchecked.append(Notice.at(source.place.span, message))
+        if is_same:
             return local
     return None
 
 
-def _locate(source: Cursor, text: str, evaluation: Evaluation) -> str | Missing:
+def locate(source: Cursor, text: str, evaluation: Evaluation) -> str | Missing:
     if source.unknown:
         return Missing(
             f"its source is unknown, as {why_unknown(source)}", "give that value a default"

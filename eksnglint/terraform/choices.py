@@ -1,4 +1,4 @@
-"""Learns a root's workspaces from what it does with `terraform.workspace` while none is chosen."""
+"""Learns which names a root expects in `terraform.workspace` or a variable, from how it uses it."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from eksnglint.model.text import Text
 from eksnglint.values.value import Map, Owner, Seq, Value, is_unknown, unknown
 
 
-class WorkspaceNames(Owner):
-    """The owner of the unknown that stands for the workspace, so it follows that everywhere."""
+class Choices(Owner):
+    """The owner of the workspace's or the variable's value, so it follows that everywhere."""
 
-    def __init__(self) -> None:
+    def __init__(self, default: str = "") -> None:
+        self.default = default
         self.found: dict[str, None] = {}
         self.is_asked_for = False
         self.is_closed = False  # Any other name would fail the plan.
@@ -21,13 +22,13 @@ class WorkspaceNames(Owner):
         return unknown(reason, Presence.CERTAIN)._replace(owner=self)
 
 
-def workspace_of(value: Value) -> WorkspaceNames | None:
-    return value.owner if isinstance(value.owner, WorkspaceNames) else None
+def choices_of(value: Value) -> Choices | None:
+    return value.owner if isinstance(value.owner, Choices) else None
 
 
 def note_choices(candidate: Value, choices: Value, is_closed: bool = False) -> None:
     """`candidate` is looked up in, or compared with, `choices`: a map, a list or one name."""
-    if (names := workspace_of(candidate)) is None:
+    if (names := choices_of(candidate)) is None:
         return
     data = choices.data
     if isinstance(data, Map):

@@ -1,0 +1,157 @@
+"""Compares a root again under values that its files do not give, but that a pipeline may pass.
+
+Code that only such a value reaches is not evaluated in any environment, so an edit to it would
+otherwise pass as no change.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from eksnglint.changes.compare import compare
+from eksnglint.config.settings import Config, Options
+from eksnglint.engine.comparable import reading_of
+from eksnglint.engine.environments import DEFAULT
+from eksnglint.engine.guard import deep_recursion, guarded
+from eksnglint.engine.job_reader import JobReader
+from eksnglint.model.effect import FieldChange, GroupChange, weight
+from eksnglint.model.outcome import Reach, Setup
+from eksnglint.model.sent import Reading
+from eksnglint.model.span import Notice, display_path
+from eksnglint.terraform.open_variables import OpenVariables
+from eksnglint.workspace.job import Job
+
+_CURE = "To settle it, pass --var, or list the environments in .eksnglint.yaml."
+_INSTANCE_KEY = r'\[(?:"[^"]*"|[^\]]*)\]'
+
+
+class Task(NamedTuple):
+    job: Job
+    config: Config
+    setups: Sequence[Setup]
+    sides: tuple[Options, Options]
+    edited: Sequence[str]
+
+
+class Assumed(NamedTuple):
+    changes: list[GroupChange]
+    errors: list[Notice]
+    reaches: list[Reach]
+
+
+def compare_root(task: Task) -> Assumed:
+    readers = [JobReader(task.job, task.config, options) for options in task.sides]
+    assumed = Assumed([], [], [reader.reach for reader in readers])
+    with deep_recursion(), guarded(task.job.folder, assumed.errors, "comparing this"):
+        for setup, assumption, before, after in _Sides(task, *readers).readings():
+            environment = None if setup.name == DEFAULT else setup.name
+            warning = f"This was compared as if {assumption}. {_CURE}"
+            assumed.changes.extend(
+                change._replace(
+                    environment=environment,
+                    root=display_path(task.job.folder),
+                    warnings=(warning, *change.warnings),
+                )
+                for change in (compare(before, after) if before.is_whole and after.is_whole else ())
+            )
+    return assumed
+
+
+class _Sides:
+    def __init__(self, task: Task, old: JobReader, new: JobReader) -> None:
+        self._task, self._old, self._new = task, old, new
+        # Nothing passes a variable that only one side declares.
+        self._names = old.declared_variables() & new.declared_variables()
+
+    def readings(self) -> Iterator[tuple[Setup, str, Reading, Reading]]:
+        setups = [setup for setup in self._task.setups if self._is_on_both_sides(setup)]
+        for setup in setups if self._names else ():
+            yield from self._with_other_values(setup)
+        for lower, upper in self._layers(setups):
+            layered = upper._replace(variables=(lower, *upper.variables))
+            assumption = f"{display_path(lower)} were passed before {upper.name}"
+            sides = (self._read(side, layered, OpenVariables()) for side in (self._old, self._new))
+            yield upper, assumption, next(sides), next(sides)
+
+    def _is_on_both_sides(self, setup: Setup) -> bool:
+        files = (entry for entry in setup.variables if isinstance(entry, str))
+        return all(map(self._task.sides[0].store.is_file, files))
+
+    def _read(self, reader: JobReader, setup: Setup, variables: OpenVariables) -> Reading:
+        return reading_of(reader.assuming(setup, variables), "", self._task.job.folder, reader)
+
+    def _with_other_values(self, setup: Setup) -> Iterator[tuple[Setup, str, Reading, Reading]]:
+        old, new = OpenVariables(self._names), OpenVariables(self._names)
+        after = self._read(self._new, setup, new)
+        has_choices = any(choices.found for choices in new.choices.values())
+        reads = self._new.reach.reads
+        if not (has_choices or reads.holds_any(self._task.edited)):
+            return
+        before = self._read(self._old, setup, old)
+        if switches := list(old.switches | new.switches):
+            yield setup, _may_be_set(switches), before, after
+        for name, value in _other_values(old, new):
+            sides = (
+                self._read(reader, setup, OpenVariables(self._names, {name: value}))
+                for reader in (self._old, self._new)
+            )
+            yield setup, f'var.{name} were "{value}"', next(sides), next(sides)
+
+    def _layers(self, setups: list[Setup]) -> Iterator[tuple[str, Setup]]:
+        """An edited variable file may be passed beneath any other that leaves something to it."""
+        files = {str(setup.variables[0]): setup for setup in setups if setup.is_from_a_file}
+        for lower in files:
+            if self._task.sides[1].store.real_path(lower) in self._task.edited:
+                names = self._new.variables_in(lower)
+                for upper, setup in files.items():
+                    if names - self._new.variables_in(upper):
+                        yield lower, setup
+
+
+def _may_be_set(switches: list[str]) -> str:
+    if len(switches) == 1:
+        return f"var.{switches[0]} had another value than its default"
+    return "the variables that switch it on or off had other values than their defaults"
+
+
+def _other_values(*sides: OpenVariables) -> Iterator[tuple[str, str]]:
+    """Each name that a variable is compared with, unless one side would fail with it."""
+    for name in {name: None for side in sides for name in side.choices}:
+        seen = [side.choices[name] for side in sides if name in side.choices]
+        for value in {value: None for choices in seen for value in choices.found}:
+            is_allowed = all(value in choices.found for choices in seen if choices.is_closed)
+            if is_allowed and any(value != choices.default for choices in seen):
+                yield name, value
+
+
+def not_yet_said(assumed: Sequence[GroupChange], said: Sequence[GroupChange]) -> list[GroupChange]:
+    """An edit that changes a group in some environment is not listed again under an assumption."""
+    known = {
+        mark
+        for change in said
+        for field in change.fields or [None]
+        if change.effect != "none" and (field is None or field.effect != "none")
+        for mark in _marks(change, field)
+    }
+    left = []
+    for change in sorted(assumed, key=lambda change: change.effect == "unknown"):
+        is_said = {field: not known.isdisjoint(_marks(change, field)) for field in change.fields}
+        fields = tuple(f for f in change.fields if f.effect != "none" and not is_said[f])
+        if change.fields and not fields:
+            continue
+        if change.effect in ("none", "create") or not known.isdisjoint(_marks(change, None)):
+            continue
+        effect = max((field.effect for field in fields), key=weight, default=change.effect)
+        left.append(change._replace(fields=fields, effect=effect))
+        known.update(mark for field in fields or [None] for mark in _marks(change, field))
+    return left
+
+
+def _marks(change: GroupChange, field: FieldChange | None) -> Iterator[tuple[object, ...]]:
+    """What two reports of one edit have in common: the group's setting, or the edited line."""
+    group = change.root, re.sub(_INSTANCE_KEY, "", change.address), change.key
+    yield (*group, field and field.name)
+    if field:
+        yield change.root, field.path, field.line
