@@ -3,29 +3,11 @@
 from __future__ import annotations
 
 from eksnglint.checks.registry import Fault, Faults, group_rule, inventory_rule
-from eksnglint.cluster.addons import REPLACEMENT_CNI
-from eksnglint.cluster.egress import egress_of
+from eksnglint.cluster.egress import OTHER_EGRESS, egress_of
 from eksnglint.cluster.placement import labels
-from eksnglint.cluster.remedies import Remedy
-from eksnglint.cluster.traffic import Path, Side, paths_in
+from eksnglint.cluster.traffic import Path, paths_in
 from eksnglint.model.group import NodeGroup
 from eksnglint.resources.inventory import Inventory
-
-_OTHER_EGRESS = Remedy(
-    "another way out",
-    software=("vpc-endpoint", "transit-gateway", "nat-instance", "fck-nat", "alternat"),
-    types=("aws_ec2_transit_gateway_vpc_attachment", "aws_vpc_peering_connection",
-        "aws_networkmanager_vpc_attachment"),
-    words=("aws_route\"", "route-table", "nat-gateway", "privatelink", "private-link", "http_proxy",
-        "https_proxy"),
-    opaque_types=("aws_eks_node_group", "aws_launch_template", "eks module"),
-)  # fmt: skip
-_OTHER_RULES = Remedy(
-    "another security group rule",
-    software=("security-group-policy",),
-    words=("authorize-security-group", "node_security_group_id", "aws_security_group_rule",
-        "aws_vpc_security_group_", "SecurityGroupPolicy", "ENIConfig"),
-)  # fmt: skip
 
 
 @group_rule("nodes-without-egress")
@@ -37,7 +19,7 @@ def nodes_without_egress(group: NodeGroup, inventory: Inventory) -> Faults:
             "They cannot reach all of the API server, ECR and the EC2 API, so they never join.",
             egress.remedy,
             related=((egress.cause, "the cause"),) if egress.cause else (),
-            unless=(_OTHER_EGRESS,),
+            unless=(OTHER_EGRESS,),
         )
 
 
@@ -58,36 +40,23 @@ def _blocked(path: Path) -> Fault:
     closed, peer = (target, source) if path.closed_way == "ingress" else (source, target)
     nodes = target if target and target.groups else source
     assert closed and nodes.place
-    ends = f"from {_name(source)} to {_name(target)}"
-    if source is target:
-        ends = f"between {_name(source)}"
     rule = "self = true" if peer is closed else "0.0.0.0/0"
     if peer and peer is not closed:
         rule = labels(peer.security_groups.sure[-1:])
     owner = labels(closed.security_groups.sure)
-    is_between_nodes = bool(source.groups and target and target.groups)
-    related = [(side.place, _name(side)) for side in (source, target) if side and side.place]
+    related = [(side.place, side.name) for side in (source, target) if side and side.place]
     place = path.needed_at or nodes.place
     return Fault(
         place,
-        f"{path.port} is closed {ends}, and {path.purpose} needs it",
+        f"{path.port} is closed {path.ends}, and {path.purpose} needs it",
         f"No {path.closed_way} rule of {owner} covers it, so connections time out.",
         f"add an {path.closed_way} rule for {path.port} with {rule}"
         + (
             ", or give both the same security group"
-            if is_between_nodes and source is not target
+            if path.is_between_nodes and source is not target
             else ""
         ),
         related=tuple({id(at): (at, name) for at, name in related if at is not place}.values()),
         subject=nodes.groups[0],
-        # An overlay network carries pods' traffic on a port of its own.
-        unless=(_OTHER_RULES, *[REPLACEMENT_CNI] * (is_between_nodes or bool(path.needed_at))),
+        unless=path.remedies,
     )
-
-
-def _name(side: Side | None) -> str:
-    if side is None:
-        return "addresses outside the VPC"
-    names = list(dict.fromkeys(group.key or group.address for group in side.groups))
-    shown = ", ".join(names[:3]) + (" and others" if len(names) > 3 else "")
-    return f"the nodes of {shown}" if names else side.name

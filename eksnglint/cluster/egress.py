@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from eksnglint.cluster.placement import class_of, labels, subnets_of, template_of
+from eksnglint.cluster.remedies import Remedy
 from eksnglint.cluster.routes import Route, endpoints_for, route_of
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.platform import Tool
@@ -16,6 +17,16 @@ from eksnglint.sources.shared.manifest import manifests_of
 
 # The EKS user guide, "Deploy private clusters with limited internet access".
 _FOR_IMAGES = ("ecr.api", "ecr.dkr", "s3")
+OTHER_EGRESS = Remedy(
+    "another way out",
+    software=("vpc-endpoint", "transit-gateway", "nat-instance", "fck-nat", "alternat"),
+    types=("aws_ec2_transit_gateway_vpc_attachment", "aws_vpc_peering_connection",
+        "aws_networkmanager_vpc_attachment"),
+    # The quote ends the name of the resource type, with which others begin.
+    words=("aws_route\"", "route-table", "nat-gateway", "privatelink", "private-link", "http_proxy",
+        "https_proxy"),
+    opaque_types=("aws_eks_node_group", "aws_launch_template", "eks module"),
+)  # fmt: skip
 
 
 class Egress(NamedTuple):

@@ -7,9 +7,11 @@ from itertools import product
 from typing import NamedTuple
 
 from eksnglint.cluster import listeners
+from eksnglint.cluster.addons import REPLACEMENT_CNI
 from eksnglint.cluster.firewall import Direction, Firewall, Port
 from eksnglint.cluster.placement import security_groups_of, vpc_of
 from eksnglint.cluster.primary_group import primary_group, with_primary
+from eksnglint.cluster.remedies import Remedy
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.platform import Tool
 from eksnglint.model.setting import Place
@@ -19,6 +21,12 @@ from eksnglint.resources.resource import Resource
 from eksnglint.resources.table import ResourceTable
 
 _HTTPS, _DNS = Port(443), Port(53, "udp")
+_OTHER_RULES = Remedy(
+    "another security group rule",
+    software=("security-group-policy",),
+    words=("authorize-security-group", "node_security_group_id", "aws_security_group_rule",
+        "aws_vpc_security_group_", "SecurityGroupPolicy", "ENIConfig"),
+)  # fmt: skip
 
 
 class Side(NamedTuple):
@@ -27,7 +35,13 @@ class Side(NamedTuple):
     security_groups: Referents
     groups: tuple[NodeGroup, ...] = ()
     place: Place | None = None
-    name: str = "the control plane"  # Of one that has no groups.
+    title: str = "the control plane"  # Of one that has no groups.
+
+    @property
+    def name(self) -> str:
+        names = list(dict.fromkeys(group.key or group.address for group in self.groups))
+        shown = ", ".join(names[:3]) + (" and others" if len(names) > 3 else "")
+        return f"the nodes of {shown}" if names else self.title
 
 
 class Path(NamedTuple):
@@ -38,6 +52,23 @@ class Path(NamedTuple):
     is_open: bool | None
     closed_way: Direction | None
     needed_at: Place | None  # None for what every cluster needs.
+
+    @property
+    def ends(self) -> str:
+        if self.source is self.target:
+            return f"between {self.source.name}"
+        target = self.target.name if self.target else "addresses outside the VPC"
+        return f"from {self.source.name} to {target}"
+
+    @property
+    def is_between_nodes(self) -> bool:
+        return bool(self.source.groups and self.target and self.target.groups)
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        """An overlay network carries pods' traffic on a port of its own."""
+        is_of_pods = self.is_between_nodes or self.needed_at is not None
+        return (_OTHER_RULES, REPLACEMENT_CNI) if is_of_pods else (_OTHER_RULES,)
 
 
 def paths_in(inventory: Inventory) -> list[Path]:

@@ -142,13 +142,14 @@ def lint(
 
 def _views(inventory: Inventory, environment: str, is_for_fix: bool = False) -> Iterator[GroupView]:
     # A plain check needs none of these.
-    from eksnglint.fields import table
+    from eksnglint.fields import network, table
     from eksnglint.fields.subject import Subject
     from eksnglint.fields.views import view_of
 
     fields = table.VERIFIED if is_for_fix else table.FIELDS.values()
     for group in inventory.groups:
-        yield view_of(Subject(group, inventory, environment), fields)
+        subject = Subject(group, inventory, environment)
+        yield view_of(subject, fields, () if is_for_fix else network.answers(subject))
 
 
 def _addresses(inventory: Inventory) -> Addresses:

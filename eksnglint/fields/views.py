@@ -11,7 +11,10 @@ from eksnglint.model.fact import Fact, Record
 from eksnglint.model.view import GroupView, Origin
 
 
-def view_of(subject: Subject, fields: Iterable[Field]) -> GroupView:
+def view_of(
+    subject: Subject, fields: Iterable[Field], answers: Iterable[tuple[str, Fact]] = ()
+) -> GroupView:
+    """`answers` are further lines for `show --group`, which are no fields."""
     facts, values, unknown, origins = Record(), Record(), list[str](), list[Origin]()
     for field in fields:
         fact = field.get(subject)
@@ -24,6 +27,7 @@ def view_of(subject: Subject, fields: Iterable[Field]) -> GroupView:
         unknown += [field.name] if field.is_unresolved(fact) else []
         if field.type.lists_unknown:
             unknown += [f"{field.name}.{part}" for part in _unknown_parts(fact)]
+    origins += (_origin(name, fact) for name, fact in answers)
     return GroupView(facts, values, tuple(unknown), tuple(origins))
 
 
