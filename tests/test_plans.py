@@ -139,7 +139,7 @@ def test_old_user_data_is_hidden_while_a_sensitive_successor_is_unknown(project)
             after_unknown={"launch_template": [{"version": True}]},
         ),
     )
-    assert effects() == {"aws_eks_node_group.a": "roll"}
+    assert effects() == {"aws_eks_node_group.a": "unknown"}
     assert "walrus" not in project.run("diff", "--plan", "plan.json").output
 
 

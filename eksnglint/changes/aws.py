@@ -47,7 +47,8 @@ def of_cluster(cluster: Resource, contents: Contents) -> Sent:
     declaration = cluster.declaration
     is_eksctl = bool(declaration.launcher and declaration.launcher.tool is Tool.EKSCTL)
     try:
-        settings = record(arguments_of(cluster, contents))
+        triggers = contents.of_triggers(cluster)
+        settings = record({**arguments_of(cluster, contents), "replace_triggered_by": triggers})
     except InputError:  # No rule reads these arguments, so a fault in one is no error.
         settings = NOTHING
     return Sent(
@@ -58,6 +59,7 @@ def of_cluster(cluster: Resource, contents: Contents) -> Sent:
         cluster.address,
         settings,
         ignored=cluster.lifecycle.ignored,
+        is_sure=cluster.sure and not cluster.doubts(),
     )
 
 

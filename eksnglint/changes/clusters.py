@@ -2,34 +2,106 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from eksnglint.changes.differences import Difference, differences, is_same
-from eksnglint.changes.judge import Verdict, in_normal_form
+from eksnglint.changes.fields import fields_of
+from eksnglint.changes.judge import SURROUNDINGS, Verdict, deferred_lookups, in_normal_form
 from eksnglint.data.changes import facts_of
 from eksnglint.model.content import Content, Form, scalar
+from eksnglint.model.effect import ClusterChange, ClusterEvent, weight
+from eksnglint.model.planned import PlannedChange
 from eksnglint.model.sent import Sent
 from eksnglint.resources.resource import Lifecycle
+from eksnglint.resources.table import CLUSTER, SCALING_GROUP
 
-REPLACED = "the cluster is replaced, and all of its nodes with it"
+_REPLACED = "the cluster is replaced, and all of its nodes with it"
+AUTO_MODE_OFF = "Auto Mode is switched off, so EKS terminates all of its nodes"
 _CREATOR_IS_ADMIN = ("access_config", "bootstrap_cluster_creator_admin_permissions")
 _AUTO_MODE_ROLE = ("compute_config", "node_role_arn")
+_AUTO_MODE_SWITCH = ("compute_config", "enabled")
 
 
-def why_replaced(before: Sent, after: Sent) -> list[Verdict]:
-    """Each difference for which the provider deletes the cluster and creates it again."""
+class Fate(NamedTuple):
+    """What happens to one cluster, and the differences that cause it."""
+
+    before: Sent
+    after: Sent
+    event: ClusterEvent
+    causes: Sequence[Verdict]
+
+    @property
+    def is_sure(self) -> bool:
+        return any(cause.difference.is_sure for cause in self.causes)
+
+    def change(self, environment: str) -> ClusterChange:
+        fields = fields_of(self.causes, self.before, self.after)
+        place = self.after.origin.path, self.after.origin.line
+        return ClusterChange(
+            self.after.address, environment or None, *place, self.event, self.is_sure, fields
+        )
+
+    def removes(self, group: Sent) -> bool:
+        """Whether it is one of Auto Mode's objects, whose nodes go with Auto Mode."""
+        uses = group.settings.text("template", "spec", "nodeClassRef", "kind")
+        return self.event == "auto-mode-off" and "NodeClass" in (group.type, uses)
+
+    def added_to(self, own: list[Verdict], group: Sent) -> list[Verdict]:
+        """A group's own verdicts, after those of its cluster."""
+        if self.event != "replace":
+            return own
+        # Terraform keeps an Auto Scaling group, whose new template then names the new cluster.
+        launches = [verdict.effect for verdict in own if verdict.effect in ("roll", "new-nodes")]
+        is_kept = group.type == SCALING_GROUP and launches
+        effect = max(launches, key=weight) if is_kept else "replace"
+        return [*(cause._replace(effect=effect) for cause in self.causes), *own]
+
+
+def fate_of(before: Sent, after: Sent) -> Fate | None:
     if after.type != before.type:
-        return []
+        return None
+    if causes := _why_replaced(before, after):
+        return Fate(before, after, "replace", list(map(_of_the_cluster, causes)))
+    return _auto_mode_switched_off(before, after)
+
+
+def planned_fate(cluster: PlannedChange) -> Fate | None:
+    """A plan's action is certain, and it names the causes itself."""
+    before, after = cluster.before, cluster.after
+    if cluster.action != "replace":
+        return _auto_mode_switched_off(before, after)
     old, new = in_normal_form(before).settings, in_normal_form(after).settings
-    if before.resource != after.resource and after.type == "aws_eks_cluster":
-        causes = [Difference(("address",), scalar(before.resource), scalar(after.resource), True)]
-    else:
-        forcing = _forcing(old, new, after.type, before.settings, after.settings)
-        causes = [cause for cause in forcing if not Lifecycle(after.ignored).ignores(cause.path)]
-    return [
-        Verdict(cause._replace(path=("cluster", *cause.path)), "replace", REPLACED)
-        for cause in causes
+    paths = (tuple(step for step in path if step != "0") for path in cluster.replace_paths)
+    causes = [Verdict(Difference(p, old.get(*p), new.get(*p), True), "replace") for p in paths]
+    unexplained = Verdict(Difference((), None, None, True), "replace", cluster.why)
+    return Fate(before, after, "replace", list(map(_of_the_cluster, causes or [unexplained])))
+
+
+def deletion(cluster: Sent, environment: str, is_sure: bool) -> ClusterChange:
+    place = cluster.origin.path, cluster.origin.line
+    return ClusterChange(cluster.address, environment or None, *place, "delete", is_sure, ())
+
+
+def _of_the_cluster(cause: Verdict) -> Verdict:
+    difference = cause.difference._replace(path=("cluster", *cause.difference.path))
+    return cause._replace(difference=difference, why=cause.why or _REPLACED)
+
+
+def _why_replaced(before: Sent, after: Sent) -> list[Verdict]:
+    """Each difference for which the provider deletes the cluster and creates it again."""
+    if before.resource != after.resource and after.type == CLUSTER:
+        addresses = scalar(before.resource), scalar(after.resource)
+        return [Verdict(Difference(("address",), *addresses, True), "replace")]
+    old, new = in_normal_form(before).settings, in_normal_form(after).settings
+    causes = [
+        Verdict(difference, "replace")
+        for difference in _forcing(old, new, after.type, before.settings, after.settings)
+        if not Lifecycle(after.ignored).ignores(difference.path)
     ]
+    if not (old.parts and new.parts):
+        return [cause.doubted("one side's cluster cannot be read") for cause in causes]
+    return [*causes, *deferred_lookups(before, after)]
 
 
 def _forcing(
@@ -39,9 +111,11 @@ def _forcing(
     for difference in differences(old, new):
         if facts.effect_of(difference.path) != "replace":
             continue
+        if difference.path[0] in SURROUNDINGS and not (difference.before and difference.after):
+            continue
         if difference.after or ".".join(difference.path) not in facts.kept:
             yield difference
-    if type != "aws_eks_cluster":
+    if type != CLUSTER:
         return
     # A cluster that was made without the block has the flag on, and the block's default is off.
     if new_written.get("access_config"):
@@ -57,12 +131,12 @@ def _forcing(
         yield Difference(("encryption_config",), encrypted, None, not encrypted.may_be_null)
 
 
-def auto_mode_switched_off(before: Sent, after: Sent) -> Difference | None:
-    was, now = (
-        in_normal_form(side).settings.get("compute_config", "enabled") for side in (before, after)
-    )
-    if was is None or was.shown != "true" or is_same(was, now):
+def _auto_mode_switched_off(before: Sent, after: Sent) -> Fate | None:
+    was, now = (in_normal_form(side).settings.get(*_AUTO_MODE_SWITCH) for side in (before, after))
+    is_ignored = Lifecycle(after.ignored).ignores(_AUTO_MODE_SWITCH)
+    if was is None or was.shown != "true" or is_same(was, now) or is_ignored:
         return None
-    return Difference(
-        ("compute_config", "enabled"), was, now, now is None or now.form is Form.SCALAR
-    )
+    is_hidden = (in_normal_form(after).settings.get("compute_config") or was).form is Form.COMPUTED
+    is_sure = not is_hidden and (now is None or now.form is Form.SCALAR)
+    switch = Verdict(Difference(_AUTO_MODE_SWITCH, was, now, is_sure), "delete", AUTO_MODE_OFF)
+    return Fate(before, after, "auto-mode-off", [switch])

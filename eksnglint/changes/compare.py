@@ -3,35 +3,32 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from eksnglint.changes import traps
-from eksnglint.changes.clusters import auto_mode_switched_off, why_replaced
+from eksnglint.changes.clusters import AUTO_MODE_OFF, Fate, deletion, fate_of
 from eksnglint.changes.differences import differences
 from eksnglint.changes.fields import fields_of, worst
 from eksnglint.changes.judge import Verdict, in_normal_form, verdicts
 from eksnglint.changes.moves import Moves, lies_under
 from eksnglint.model.effect import (
     ClusterChange,
-    ClusterEvent,
     Effect,
     FieldChange,
     GroupChange,
-    weight,
 )
 from eksnglint.model.finding import GroupName
 from eksnglint.model.quantity import parse_minor_version
 from eksnglint.model.sent import Reading, Sent
 from eksnglint.model.span import Notice
 from eksnglint.model.versions import version_jump
-from eksnglint.resources.table import BACKEND, MANAGED, SCALING_GROUP
+from eksnglint.resources.table import BACKEND, CLUSTER, MANAGED, SCALING_GROUP
 
-_AUTO_MODE_OFF = "Auto Mode is switched off, so EKS terminates all of its nodes"
 _INSTANCE_KEY = re.compile(r'\[(?:"[^"]*"|[^\]]*)\]')
 
 
-def compare(before: Reading, after: Reading) -> list[GroupChange]:
-    """Groups that were not edited are left out."""
+def compare(before: Reading, after: Reading, planned: Iterable[Fate] = ()) -> list[GroupChange]:
+    """Groups that were not edited are left out. `planned` is what a plan does to clusters."""
     moves = _pending_moves(before, after)
     old, new = [moves.applied_to(one) for one in before.groups], list(after.groups)
     # Overlays may declare one Kubernetes object in several files.
@@ -39,9 +36,9 @@ def compare(before: Reading, after: Reading) -> list[GroupChange]:
     pairs += _take_pairs(old, new, _identity)
     pairs += _take_pairs(old, new, lambda one: (one.type, one.resource))
     remade = _take_pairs(old, new, lambda one: (one.address, one.key))
-    clusters = {old.resource: (old, new) for old, new in cluster_pairs(before, after)}
+    fates = {fate.before.resource: fate for fate in (*_fates(before, after), *planned)}
     found = [
-        *filter(None, (_in_its_cluster(old, new, clusters.get(old.cluster)) for old, new in pairs)),
+        *filter(None, (_edited(old, new, fates.get(old.cluster)) for old, new in pairs)),
         *(_remade(*pair) for pair in remade),
         *(_gone(one, new, after) for one in old),
         *(_come(one, before) for one in new),
@@ -64,15 +61,23 @@ def cluster_pairs(before: Reading, after: Reading) -> list[tuple[Sent, Sent]]:
     ]
 
 
+def _fates(before: Reading, after: Reading) -> Iterator[Fate]:
+    return filter(None, (fate_of(old, new) for old, new in cluster_pairs(before, after)))
+
+
 def cluster_changes(before: Reading, after: Reading) -> Iterator[ClusterChange]:
-    for old, new in cluster_pairs(before, after):
-        fields = fields_of(found := why_replaced(old, new), old, new)
-        if not found and (switch := auto_mode_switched_off(old, new)):
-            fields = fields_of(found := [Verdict(switch, "delete", _AUTO_MODE_OFF)], old, new)
-        if found:
-            event: ClusterEvent = "auto-mode-off" if found[0].effect == "delete" else "replace"
-            is_sure = any(verdict.difference.is_sure for verdict in found)
-            yield ClusterChange(new.address, after.environment or None, event, is_sure, fields)
+    yield from (fate.change(after.environment) for fate in _fates(before, after))
+    moves = _pending_moves(before, after)
+    kept = {old.resource for old, _ in cluster_pairs(before, after)}
+    # A call that cannot be read may hold it now, and is reported for that.
+    out_of_sight = [
+        *after.forgotten,
+        *(new.address for new in after.groups if new.type == "unseen"),
+    ]
+    for cluster in map(moves.applied_to, before.clusters if after.is_whole else ()):
+        is_hidden = any(lies_under(cluster.resource, address) for address in out_of_sight)
+        if cluster.type == CLUSTER and cluster.resource not in kept and not is_hidden:
+            yield deletion(cluster, before.environment, cluster.is_sure)
 
 
 def backend_change(before: Reading, after: Reading) -> Iterator[GroupChange]:
@@ -85,17 +90,6 @@ def backend_change(before: Reading, after: Reading) -> Iterator[GroupChange]:
         fields = fields_of([verdict], after.groups[0], after.groups[0])
         place = fields[0].path, fields[0].line
         yield GroupChange(BACKEND, None, after.environment or None, *place, "unknown", fields)
-
-
-def _in_its_cluster(
-    before: Sent, after: Sent, cluster: tuple[Sent, Sent] | None
-) -> GroupChange | None:
-    if cluster is None:
-        return _edited(before, after, [])
-    is_auto_mode = after.settings.text("template", "spec", "nodeClassRef", "kind") == "NodeClass"
-    if is_auto_mode and (switch := auto_mode_switched_off(*cluster)):
-        return _change(after, "delete" if switch.is_sure else "unknown", why=_AUTO_MODE_OFF)
-    return _edited(before, after, why_replaced(*cluster))
 
 
 def _identity(one: Sent) -> tuple[Hashable, ...]:
@@ -172,16 +166,14 @@ def _digests(one: Sent) -> object:
     return one.settings.digest, one.template.digest, written, unmodelled, line_ends, ignored
 
 
-def _edited(before: Sent, after: Sent, of_cluster: list[Verdict]) -> GroupChange | None:
-    if _digests(before) == _digests(after) and not of_cluster:
+def _edited(before: Sent, after: Sent, cluster: Fate | None) -> GroupChange | None:
+    if cluster and cluster.removes(after):
+        return _change(after, "delete" if cluster.is_sure else "unknown", why=AUTO_MODE_OFF)
+    if _digests(before) == _digests(after) and before.awaited == after.awaited and not cluster:
         return None
     before, after = in_normal_form(before), in_normal_form(after)
     found = list(verdicts(before, after))
-    # Terraform keeps an Auto Scaling group, whose new template then names the new cluster.
-    launches = [verdict.effect for verdict in found if verdict.effect in ("roll", "new-nodes")]
-    if after.type == SCALING_GROUP and launches:
-        of_cluster = [cause._replace(effect=max(launches, key=weight)) for cause in of_cluster]
-    if not (found := [*of_cluster, *found]):
+    if not (found := cluster.added_to(found, after) if cluster else found):
         return None
     effect = worst(found)
     change = _change(after, effect, *traps.warnings(before, after, effect))

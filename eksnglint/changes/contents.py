@@ -75,6 +75,7 @@ class Contents:
         self._lines: dict[Span, list[Origin]] = {}
         # The addresses of the resources that any value came from.
         self.resources: set[str] = set()
+        self.lookups: dict[str, Resource] = {}  # The data sources among them, as they are shown.
         self.saved: Mapping[str, bytes] = {}  # The files that were read, by real path.
         # An output of the unit in a folder, or of the roots that a remote state may be of.
         self.upstream: Callable[[str | Resource, str], list[Value]] = lambda source, name: []
@@ -373,6 +374,7 @@ class Contents:
             shown = declared.title if declared.title and attribute in ("id", "arn", "") else shown
             parts["."] = scalar(attribute or "")
             if declared.mode == "data":  # Its name means nothing to its value.
+                self.lookups[shown] = declared
                 return computed(
                     declared.type, {**parts, **self._looked_up_in(declared, attribute)}, shown
                 )

@@ -16,7 +16,7 @@ from eksnglint.model.sent import Follows, Sent
 from eksnglint.resources.table import MANAGED, SCALING_GROUP
 
 # Not the group's own settings, so one side may simply not see them.
-_SURROUNDINGS = (
+SURROUNDINGS = (
     "provider_region",
     "kubernetes_version",
     "replace_triggered_by",
@@ -67,6 +67,7 @@ def _verdicts(before: Sent, after: Sent) -> Iterator[Verdict]:
             verdict = _in_template(one, before, after)._replace(part="template")
             yield from [] if is_swapped and verdict.effect == "none" else [verdict]
     yield from _no_longer_ignored(before, after)
+    yield from deferred_lookups(before, after)
     for path in before.line_ends.keys() & after.line_ends.keys():
         ends = before.line_ends[path], after.line_ends[path]
         for one in differences(*ends, ("line ends in user data",)):
@@ -79,6 +80,16 @@ def _verdicts(before: Sent, after: Sent) -> Iterator[Verdict]:
         for one in differences(old and old.content, new and new.content, (name,)):
             if written.why_idle and name not in after.unmodelled:
                 yield Verdict(one, "none", written.why_idle, part="input")
+
+
+def deferred_lookups(before: Sent, after: Sent) -> Iterator[Verdict]:
+    """A value that the plan does not know replaces a resource, whatever it turns out to be."""
+    for wait, digest in after.awaited.items():
+        old, new = (side.settings.get(*wait.path) for side in (before, after))
+        is_pending = before.awaited.get(wait, digest) != digest
+        if is_pending and is_same(old, new) and not _is_ignored(wait.path, after.ignored):
+            doubt = f"{wait.resource} changes, and {wait.lookup} is read only once that is applied"
+            yield Verdict(Difference(wait.path, old, new, False), "replace", doubt=doubt)
 
 
 def _no_longer_ignored(before: Sent, after: Sent) -> Iterator[Verdict]:
@@ -115,7 +126,7 @@ def _setting(one: Difference, before: Sent, after: Sent) -> Verdict | None:
     facts, name = facts_of(after.type), one.path[0]
     effect = facts.effect_of(one.path)
     verdict = Verdict(one, effect, facts.why.get(name) or facts.why.get(effect, ""))
-    if name in _SURROUNDINGS:
+    if name in SURROUNDINGS:
         seen = [side.settings.get(*one.path[:2]) for side in (before, after)]
         if not all(seen):
             return None
@@ -179,6 +190,8 @@ def _in_scaling_group(verdict: Verdict, after: Sent) -> Verdict:
         return verdict
     if triggers and name in [member.shown for member in triggers.members()]:
         return verdict._replace(effect="roll", why="it is a trigger of the instance refresh")
+    if name == "availability_zones":
+        return _in_other_zones(verdict, after)
     if verdict.effect != "roll":
         is_open = any(one and one.form is Form.COMPUTED for one in (refresh, triggers))
         if is_open and verdict.effect != "none":
@@ -189,6 +202,14 @@ def _in_scaling_group(verdict: Verdict, after: Sent) -> Verdict:
     if refresh.form is Form.COMPUTED or OTHER_KEYS in refresh.parts:
         return verdict.doubted("it is not known whether the group has an instance refresh")
     return verdict
+
+
+def _in_other_zones(verdict: Verdict, after: Sent) -> Verdict:
+    suspended = after.settings.get("suspended_processes")
+    if suspended and "AZRebalance" in [process.shown for process in suspended.members()]:
+        return verdict
+    why = "Auto Scaling rebalances the group across its new zones, and terminates running nodes"
+    return verdict._replace(effect="roll", why=why)
 
 
 def _in_template(one: Difference, before: Sent, after: Sent) -> Verdict:

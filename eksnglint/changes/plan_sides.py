@@ -83,7 +83,32 @@ class _Reader:
             ),
             tuple(self._unseen),
             tuple(self._warnings),
+            tuple(self._cluster_changes()),
+            tuple(
+                aws.of_cluster(cluster, self._contents)
+                for cluster in self._old.of_type(CLUSTER)
+                if cluster.resource.actions == ("delete",)
+            ),
         )
+
+    def _cluster_changes(self) -> Iterator[PlannedChange]:
+        for old, new in self._pairs(CLUSTER):
+            if old and new and _is_touched(new) and "forget" not in new.resource.actions:
+                before, after = (aws.of_cluster(side, self._contents) for side in (old, new))
+                resource = new.resource
+                if _is_replaced(resource):
+                    why = _WHY_REPLACED.get(resource.reason, "the plan makes it again")
+                    yield PlannedChange(before, after, "replace", resource.replace_paths, why)
+                else:
+                    yield PlannedChange(before, after, "update")
+
+    def _cluster_of(self, group: PlannedResource) -> PlannedResource | None:
+        """The one that it names or that its call makes, or else the only one there is."""
+        if group.type == MANAGED:
+            return group.owners.get(("cluster_name",))
+        clusters, call = self._old.of_type(CLUSTER), group_name(group.address)[0]
+        of_its_call = (cluster for cluster in clusters if cluster_name(cluster.address) == call)
+        return next(of_its_call, clusters[0] if len(clusters) == 1 else None)
 
     def _version_jumps(self) -> Iterator[Notice]:
         for old, new in self._pairs("aws_eks_cluster"):
@@ -118,10 +143,12 @@ class _Reader:
     def _add_group(self, old: PlannedResource | None, new: PlannedResource | None) -> None:
         sides = [one for one in (old, new) if one]
         resource, related = sides[0].resource, [*sides, *sides[-1].owners.values()]
+        cluster = self._cluster_of(sides[0])
+        related += [cluster] if cluster else []
         if not any(map(_is_touched, related)) or not any(map(is_node_group, sides)):
             return
-        cluster = new.owners.get(("cluster_name",)) if new else None
-        if cluster and _is_replaced(cluster.resource) and "create" not in resource.actions:
+        is_kept = new and new.type == MANAGED and "create" not in resource.actions
+        if cluster and _is_replaced(cluster.resource) and is_kept:
             message = (
                 f"{cluster.address} is replaced and {resource.address} is not, but EKS refuses to "
                 "delete a cluster that has a group."
@@ -219,7 +246,9 @@ class _Reader:
             node if group.type != MANAGED else node.block("scaling_config"),
         )
         least, most = (sizes.get(name).integer().value for name in ("min_size", "max_size"))
+        cluster = self._cluster_of(group)
         return self._bare(group.resource)._replace(
+            cluster=cluster.address if cluster else "",
             settings=record(settings),
             template=self._sent(template) if template else NOTHING,
             nodes=None if least is None or most is None else (least, most),
@@ -294,7 +323,9 @@ class _Reader:
         found: dict[str, list[Sent]] = {}
         for sent, resource in everything(inventory, self._contents):
             carrier = resource.node.place.lineage()[-1].name
-            found.setdefault(cluster_name(carrier), []).append(sent)
+            clusters = [resource] if resource.type == CLUSTER else planned.of_type(CLUSTER)
+            cluster = clusters[0].address if len(clusters) == 1 else ""
+            found.setdefault(cluster_name(carrier), []).append(sent._replace(cluster=cluster))
         return found, unread
 
 

@@ -5,25 +5,39 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from eksnglint.changes import traps
+from eksnglint.changes.clusters import Fate, deletion, planned_fate
 from eksnglint.changes.compare import compare
 from eksnglint.changes.differences import Difference
 from eksnglint.changes.fields import fields_of, worst
 from eksnglint.changes.judge import Verdict, in_normal_form, verdicts
-from eksnglint.model.effect import Effect, FieldChange, GroupChange, weight
+from eksnglint.model.effect import ClusterChange, Effect, FieldChange, GroupChange, weight
 from eksnglint.model.planned import Planned, PlannedChange
 from eksnglint.model.sent import Follows, Sent
 from eksnglint.resources.table import SCALING_GROUP
 
 _VERSION = ("launch_template", "version")
 _SAY_NOTHING = (_VERSION, ("description",))  # Of a group that is made again.
+# These come from data sources, which a plan may put off and which may then give what they gave.
+_LOOKED_UP = ("user_data", "image_id")
 _UNKNOWN = "it is known only after apply"
 _STAYS = "the plan leaves the group on its version of the template"
 
 
+def cluster_changes_of(planned: Planned) -> list[ClusterChange]:
+    deleted = (deletion(cluster, "", True) for cluster in planned.deleted_clusters)
+    return [*(fate.change("") for fate in _fates(planned).values()), *deleted]
+
+
+def _fates(planned: Planned) -> dict[str, Fate]:
+    return {fate.before.resource: fate for fate in map(planned_fate, planned.clusters) if fate}
+
+
 def changes_of(planned: Planned) -> list[GroupChange]:
+    fates = _fates(planned)
+    judged = (_judged(change, fates.get(change.before.cluster)) for change in planned.changes)
     found = [
-        *filter(None, map(_judged, planned.changes)),
-        *compare(planned.before, planned.after),
+        *filter(None, judged),
+        *compare(planned.before, planned.after, fates.values()),
         *(_unseen(*one) for one in planned.unseen),
     ]
     return sorted(found, key=lambda one: (one.key is None, one.address, -weight(one.effect)))
@@ -35,16 +49,17 @@ def _unseen(one: Sent, why: str) -> GroupChange:
     return GroupChange(one.address, one.key, None, *place, "unknown", (field,))
 
 
-def _judged(planned: PlannedChange) -> GroupChange | None:
+def _judged(planned: PlannedChange, cluster: Fate | None) -> GroupChange | None:
     before, after = in_normal_form(planned.before), in_normal_form(planned.after)
     found = [one for one in verdicts(before, after) if not _is_noise(one.difference)]
     if planned.action == "replace":
         found = list(_of_a_replacement(found, planned))
     else:
         found = [_of_an_update(one, after) for one in found]
-        said = {one.effect for one in found if one.part == "template" and one.difference.is_sure}
+        said = {one.effect for one in found if one.part == "template"}
         # What differs in the template says more than that its version does.
         found = [one for one in found if one.difference.path != _VERSION or one.effect not in said]
+    found = cluster.added_to(found, after) if cluster else found
     fields = fields_of(found, before, after)
     effect: Effect = worst(found)
     place = after.origin.path, after.origin.line
@@ -54,7 +69,8 @@ def _judged(planned: PlannedChange) -> GroupChange | None:
             fields = (FieldChange("group", None, None, effect, planned.why, *place), *fields)
     elif not found:
         return None
-    warnings = tuple(traps.warnings(before, after, effect))
+    is_left_alone = planned.action == "update" and effect == "replace"  # Only its cluster is not.
+    warnings = () if is_left_alone else tuple(traps.warnings(before, after, effect))
     return GroupChange(
         after.address, after.key, None, *place, effect, fields, warnings, before.nodes
     )
@@ -94,7 +110,8 @@ def _of_an_update(one: Verdict, after: Sent) -> Verdict:
         return Verdict(one.difference, "in-place")
     if one.difference.is_sure:
         return one
-    if one.part == "template" and after.follows is Follows.LATEST:
-        # The provider makes a version for whatever it turns out to be.
+    is_followed = one.part == "template" and after.follows is Follows.LATEST
+    if is_followed and one.difference.path[0] not in _LOOKED_UP:
+        # It names a resource that is yet to be made, so the template gets a new version.
         return one._replace(difference=one.difference._replace(is_sure=True))
     return one.doubted(_UNKNOWN)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from eksnglint.changes import aws, objects
 from eksnglint.changes.contents import Contents
+from eksnglint.changes.lookups import with_waits
 from eksnglint.changes.parsed_settings import parsed_settings
 from eksnglint.model.content import Content, computed, record
 from eksnglint.model.sent import Reading, Sent, Written
@@ -19,10 +20,10 @@ def read(inventory: Inventory, environment: str, contents: Contents) -> Reading:
     table = inventory.resources
     contents.default_tags = lambda resource: _of_provider(resource, table, contents)["default_tags"]
     groups = [
-        _in_its_surroundings(sent, resource, inventory, contents)
+        with_waits(_in_its_surroundings(sent, resource, inventory, contents), contents)
         for sent, resource in everything(inventory, contents)
     ]
-    clusters = [aws.of_cluster(cluster, contents) for cluster in table.of_type(CLUSTER)]
+    clusters = [_of_cluster(cluster, table, contents) for cluster in table.of_type(CLUSTER)]
     of_terraform = (sent.resource for sent in (*groups, *clusters) if sent.type.startswith("aws_"))
     return Reading(
         environment,
@@ -50,6 +51,14 @@ def everything(inventory: Inventory, contents: Contents) -> Iterator[tuple[Sent,
         arguments = own.of(unread.arguments) or record({})
         origin, address = contents.origin(unread.node.place), unread.address
         yield Sent(address, None, origin, "unseen", address, arguments, is_sure=False), unread
+
+
+def _of_cluster(cluster: Resource, table: ResourceTable, contents: Contents) -> Sent:
+    sent = aws.of_cluster(cluster, contents)
+    if sent.type == CLUSTER and sent.settings.parts:
+        region = _of_provider(cluster, table, contents)["provider_region"]
+        sent = sent._replace(settings=record({**sent.settings.parts, "provider_region": region}))
+    return with_waits(sent, contents)
 
 
 def _with_declaration(sent: Sent, resource: Resource, contents: Contents) -> Sent:

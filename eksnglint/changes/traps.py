@@ -62,12 +62,21 @@ def _refusals(before: Sent, after: Sent) -> Iterator[str]:
         was, now = _numbers(before.settings.text(name)), _numbers(after.settings.text(name))
         if now and now < was:
             yield f"The plan shows a roll, but EKS refuses to go back to an older {what} version."
-    was_desired = before.settings.text("scaling_config", "desired_size") or ""
-    least = after.settings.text("scaling_config", "min_size") or ""
-    is_raised = least != before.settings.text("scaling_config", "min_size")
+    was_least, was_desired, least = (
+        parse_number(text) if text and text.isdecimal() else None
+        for text in (
+            before.settings.text("scaling_config", "min_size"),
+            before.settings.text("scaling_config", "desired_size"),
+            after.settings.text("scaling_config", "min_size"),
+        )
+    )
+    is_edited = not is_same(
+        *(s.settings.get("scaling_config", "min_size") for s in (before, after))
+    )
     is_ignored = ("scaling_config", "desired_size") in after.ignored
-    are_known = was_desired.isdecimal() and least.isdecimal()
-    if is_ignored and is_raised and are_known and parse_number(least) > parse_number(was_desired):
+    # A running group has at least its old minimum, whatever size it was created with.
+    running = None if was_desired is None else max(was_desired, was_least or 0)
+    if is_ignored and is_edited and least and running is not None and least > running:
         yield (
             f"desired_size is ignored, so EKS refuses this unless the group has {least} or "
             "more nodes already. Scale it up first."

@@ -10,7 +10,7 @@ import click
 from eksnglint.cli.options import options_of, reads_a_tree, workers
 from eksnglint.cli.outputs import output_option, write_outputs
 from eksnglint.engine.diff import since_revision
-from eksnglint.model.effect import STEPS, DiffResult, weight
+from eksnglint.model.effect import STEPS, DiffResult
 from eksnglint.model.span import UsageError
 from eksnglint.report import changes
 from eksnglint.report.terminal import Terminal, width_of
@@ -72,7 +72,6 @@ def diff(**given: Any) -> None:
         terminal.write(changes.render(printed, result))
     if printed == "github":
         terminal.lines([[(changes.summary(result), "")]], sys.stderr)
-    threshold = len(STEPS) if given["fail_on"] == "never" else weight(given["fail_on"])
-    is_reached = any(weight(change.effect) >= threshold for change in result.changes)
+    is_reached = given["fail_on"] != "never" and result.reaches(given["fail_on"])
     is_reached |= given["fail_on_unchecked"] and bool(result.unchecked)
     sys.exit(2 if result.errors else 1 if is_reached else 0)

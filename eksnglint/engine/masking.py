@@ -26,7 +26,11 @@ def _without_user_data(result: object) -> object:
             change._replace(fields=tuple(map(_without_free_text, change.fields)))
             for change in result.changes
         )
-        return result._replace(changes=tuple(changes))
+        clusters = (
+            cluster._replace(fields=tuple(map(_without_free_text, cluster.fields)))
+            for cluster in result.clusters
+        )
+        return result._replace(changes=tuple(changes), clusters=tuple(clusters))
     return result
 
 

@@ -47,6 +47,11 @@ def _groups(readings: Iterable[Reading]) -> set[Hashable]:
         (one.resource, (cluster := one.settings.get("cluster_name")) and cluster.digest)
         for reading in readings
         for one in reading.groups
+    } | {
+        (cluster.resource, (name := cluster.settings.get("name")) and name.digest)
+        for reading in readings
+        for cluster in reading.clusters
+        if not reading.groups
     }
 
 

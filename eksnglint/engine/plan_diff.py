@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from eksnglint.changes import plan_sides
-from eksnglint.changes.planned import changes_of
+from eksnglint.changes.planned import changes_of, cluster_changes_of
 from eksnglint.config.settings import Options
 from eksnglint.engine import plans
 from eksnglint.engine.diff import introduced
@@ -35,7 +35,7 @@ def of_plan(path: str, options: Options) -> DiffResult:
             )
             raise InputError(job.plan, message)
         planned = plan_sides.read(plan, with_marks_restored(plan))
-        changes = changes_of(planned)
+        changes, clusters = changes_of(planned), cluster_changes_of(planned)
     if errors:
         return DiffResult(errors=tuple(errors))
     (outcome,) = run.outcomes("check")
@@ -49,5 +49,6 @@ def of_plan(path: str, options: Options) -> DiffResult:
         checked.unchecked,
         checked.errors,
         planned.warnings,
+        tuple(cluster._replace(root=".") for cluster in clusters),
     )
     return masked(result, options)

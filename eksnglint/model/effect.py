@@ -42,7 +42,7 @@ class GroupChange(NamedTuple):
     root: str = ""  # The folder of its Terraform root, Terragrunt unit or manifests.
 
 
-ClusterEvent = Literal["replace", "auto-mode-off"]
+ClusterEvent = Literal["replace", "delete", "auto-mode-off"]
 
 
 class ClusterChange(NamedTuple):
@@ -50,6 +50,8 @@ class ClusterChange(NamedTuple):
 
     address: str
     environment: str | None
+    path: str
+    line: int
     event: ClusterEvent
     is_sure: bool
     fields: tuple[FieldChange, ...]  # The settings that cause it.
@@ -64,3 +66,8 @@ class DiffResult(NamedTuple):
     # About control planes, and groups that were not edited but that the same apply may roll.
     warnings: tuple[Notice, ...] = ()
     clusters: tuple[ClusterChange, ...] = ()
+
+    def reaches(self, effect: Effect) -> bool:
+        """Whether anything is this bad or worse. What happens to a cluster is the worst."""
+        changes = (change for change in self.changes if weight(change.effect) >= weight(effect))
+        return bool(self.clusters) or any(changes)

@@ -18,7 +18,7 @@ _FOUND_INSIDE_WORDS_FROM = 4
 _SHORTEST_SECRET_NUMBER = 6  # A shorter one is as likely to be a line or a size.
 # These hold our own terms, the names of files, or text that must stay exact.
 _UNMASKED_FIELDS = frozenset(
-    {"path", "root", "files", "rule", "severity", "kind", "status", "patch", "policies"}
+    {"path", "root", "files", "rule", "severity", "kind", "status", "patch", "policies", "event"}
 )
 
 

@@ -7,7 +7,7 @@ from eksnglint.model.span import Notice
 
 
 class PlannedChange(NamedTuple):
-    """A group that is there both before and after the apply."""
+    """A group or cluster that is there both before and after the apply."""
 
     before: Sent
     after: Sent
@@ -24,3 +24,5 @@ class Planned(NamedTuple):
     # What changes, but of which the plan does not show how; each with the reason.
     unseen: tuple[tuple[Sent, str], ...]
     warnings: tuple[Notice, ...]
+    clusters: tuple[PlannedChange, ...]
+    deleted_clusters: tuple[Sent, ...]

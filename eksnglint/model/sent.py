@@ -26,6 +26,14 @@ class Written(NamedTuple):
     why_idle: str = ""  # Set if it reaches neither the group nor its template.
 
 
+class Wait(NamedTuple):
+    """A setting comes from a data source that is not read while a resource has a change pending."""
+
+    path: tuple[str, ...]
+    lookup: str
+    resource: str
+
+
 class Sent(NamedTuple):
     """The arguments of one resource that makes nodes, or of a cluster."""
 
@@ -56,6 +64,7 @@ class Sent(NamedTuple):
     nodes: tuple[int, int] | None = None  # At least and at most.
     parsed: Content = NOTHING  # The settings that are parsed from its user data.
     cluster: str = ""  # The address of its cluster, if that is in view.
+    awaited: Mapping[Wait, str] = {}  # With a digest of the resource's arguments.
 
 
 class Reading(NamedTuple):

@@ -104,6 +104,12 @@ class _Walk:
         self.key_reads.append(KeyRead(key, span, self._holder, is_sure))
 
 
+def uses_within(block: ast.Block) -> list[Use]:
+    walk = _Walk()
+    walk.body(block.body, (block.type, *block.labels))
+    return walk.uses
+
+
 def _string(node: object) -> str | None:
     if isinstance(node, ast.Template) and len(node.parts) == 1 and isinstance(node.parts[0], Text):
         return node.parts[0].chars

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 
 from eksnglint.hcl import syntax as ast
@@ -16,6 +16,7 @@ from eksnglint.terraform import blocks, lifecycle, operators, types, variables
 from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.evaluator import evaluate_attribute
+from eksnglint.terraform.graph import uses_within
 from eksnglint.terraform.preview import preview_scope
 from eksnglint.terraform.resources import resource_value
 from eksnglint.terraform.scope import Evaluation, Installation, Scope
@@ -44,6 +45,8 @@ class Module:
         self.prefix = f"{caller.name}." if caller else ""
         preview = partial(preview_scope, evaluation, configuration.local, self._preview_variable)
         self.scope = Scope(evaluation, self._resolve, preview=cache(preview), caller=caller)
+        self.scope = self.scope._replace(awaited_by=self._awaited_by)
+        self._awaited_by_call: Callable[[], Iterable[tuple[str, list[Declared]]]] = tuple
         self._inputs, self._load = inputs, load
         self._namespaces: dict[str, Value] = {}
         self._instances: dict[tuple[str, ...], list[Declared]] = {}
@@ -153,7 +156,31 @@ class Module:
         names = (*self.call_names, call.block.labels[0])
         child = Module(self._load(folder), self.evaluation, inputs, self._load, place, names)
         child.scope = child.scope._replace(depends_on=call.depends_on)
+        child._awaited_by_call = partial(self._awaited_by, call.block)
         return child
+
+    def _awaited_by(self, block: ast.Block) -> Iterator[tuple[str, list[Declared]]]:
+        """Its `depends_on`, that of each call around it, and what a data source refers to."""
+        listed = block.body.attributes.get("depends_on")
+        for use in (use for use in uses_within(block) if len(use.steps) > 1):
+            is_listed = listed is not None and use.attribute == listed.site.entry
+            kind, name = use.steps[:2]
+            if kind == "module" and is_listed:
+                yield f"{self.prefix}module.{name}", list(self._made_by_call(name))
+            elif (is_listed or block.type == "data") and self.instances("resource", kind, name):
+                yield f"{self.prefix}{kind}.{name}", self.instances("resource", kind, name)
+        yield from self._awaited_by_call()
+
+    def _made_by_call(self, name: str) -> Iterator[Declared]:
+        """A call of a remote module stands for its resources."""
+        for call in self.instances("module", name):
+            if not is_local(self._source_of(call)) or (child := self.child(call)) is None:
+                yield call
+                continue
+            for type in child.configuration.names("resource"):
+                yield from child.resources(type)
+            for inner in child.configuration.names("module"):
+                yield from child._made_by_call(inner)
 
     def instances(self, *key: str) -> list[Declared]:
         if key not in self._instances and (block := self.configuration.block(*key)):

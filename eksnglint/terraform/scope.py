@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
 from eksnglint.hcl.document import read_body
-from eksnglint.hcl.syntax import BlockBody
+from eksnglint.hcl.syntax import Block, BlockBody
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model import limits
 from eksnglint.model.setting import Place
@@ -161,6 +161,8 @@ class Scope(NamedTuple):
     preview: Callable[[], Scope] | None = None
     caller: Place | None = None  # The call of the module that this is a scope of.
     depends_on: tuple[Place, ...] = ()  # Of that call, and of those around it.
+    # What a data source in this block is not read before, each by the name that refers to it.
+    awaited_by: Callable[[Block], Iterable[tuple[str, Sequence[Resource]]]] = lambda block: ()
 
     def bind(self, names: Mapping[str, Value]) -> Scope:
         return self._replace(names={**self.names, **names})

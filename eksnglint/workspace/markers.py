@@ -74,6 +74,8 @@ _ADD_ONS = (
 # A pool names its class's kind, without being one.
 CLASS_REFERENCE = re.compile(r"nodeClassRef\W{0,2}\s*(?:\{[^}]*\}|(?:\s+\w+:.*){1,3})")
 _INSTALLER_APIS = ("argoproj.io/v1", "kustomize.toolkit.fluxcd.io/v", "helm.toolkit.fluxcd.io/v")
+# The resource, in HCL or JSON, and not the data source that most users of a cluster have.
+_CLUSTER = r"""resource\s+"?aws_eks_cluster\b|"aws_eks_cluster"\s*:"""
 _SCALING_GROUP = r'aws_autoscaling_group"?[\s":]'
 # One of these is in any tag, image name or user data which shows that instances join EKS.
 _JOINING = ("kubernetes", "k8s", "nodeadm", "EKS", "eks:", "/eks", "-eks", "_eks", ".eks", '"eks')
@@ -92,6 +94,8 @@ _KIND_OR_FILE = rf"{KINDS}|file\(|[kK]arpenter|node[-_]?(?:class|pool)"
 @lru_cache(maxsize=lookalikes.REMEMBERED_TEXTS)
 def terraform_is_relevant(text: str) -> bool:
     if any(word in text for word in DECLARES_NODES + _AFFECTS_NODES):
+        return True
+    if "aws_eks_cluster" in text and re.search(_CLUSTER, text):
         return True
     if has_scaling_group(text) and speaks_of_joining(text):
         return True

@@ -121,21 +121,21 @@ class Root:
         self.state_file = scratch / "terraform.tfstate"
         self._state = f"-state={self.state_file}"
 
-    def stage(self, case: Path) -> None:
-        """Make a copy of the case the configuration."""
+    def stage(self, case: Path, provider: int = 6) -> None:
+        """Make a copy of the case the configuration, with this major version of the provider."""
         shutil.rmtree(self._folder, ignore_errors=True)
         shutil.copytree(case, self._folder)
         version = version_in(case)
         # Releases before 21 use arguments that version 6 of the provider removed.
-        provider = 5 if version and major(version) < 21 else 6
+        provider = 5 if version and major(version) < 21 else provider
         has_provider = any('provider "aws"' in file.read_text() for file in case.glob("*.tf"))
         name = "oracle_override.tf" if has_provider else "oracle_provider.tf"
         (self._folder / name).write_text(PROVIDER % provider)
         self._copies.localise(self._folder)
         self._run("init", f"-plugin-dir={self._providers}")
 
-    def apply(self) -> None:
-        self._run("apply", "-auto-approve", "-parallelism=30", self._state)
+    def apply(self, parallelism: int = 30) -> None:
+        self._run("apply", "-auto-approve", f"-parallelism={parallelism}", self._state)
 
     def plan(self, refresh: bool = True) -> Json:
         """The plan, as `terraform show -json` gives it."""
