@@ -11,6 +11,7 @@ from eksnglint.changes.differences import differences
 from eksnglint.changes.fields import fields_of, worst
 from eksnglint.changes.judge import Verdict, in_normal_form, verdicts
 from eksnglint.changes.moves import Moves, lies_under
+from eksnglint.changes.rollout import costed, described
 from eksnglint.model.effect import (
     ClusterChange,
     Effect,
@@ -155,7 +156,8 @@ def _name(one: Sent) -> str:
 def _change(one: Sent, effect: Effect, *warnings: str, why: str = "") -> GroupChange:
     place = one.origin.path, one.origin.line
     fields = (FieldChange("group", None, None, effect, why, *place),) if why else ()
-    return GroupChange(one.address, one.key, None, *place, effect, fields, warnings, one.nodes)
+    change = GroupChange(one.address, one.key, None, *place, effect, fields, warnings, one.nodes)
+    return change._replace(object=one.profile.object)
 
 
 def _digests(one: Sent) -> object:
@@ -177,7 +179,8 @@ def _edited(before: Sent, after: Sent, cluster: Fate | None) -> GroupChange | No
         return None
     effect = worst(found)
     change = _change(after, effect, *traps.warnings(before, after, effect))
-    return change._replace(fields=fields_of(found, before, after), nodes=before.nodes)
+    change = change._replace(fields=fields_of(found, before, after), nodes=before.nodes)
+    return costed(change, before, after)
 
 
 def _remade(before: Sent, after: Sent) -> GroupChange:
@@ -191,7 +194,8 @@ def _remade(before: Sent, after: Sent) -> GroupChange:
         )
         why = "it was {} and is now {}".format(*kinds)
     warning = "Nothing makes the new group before the old one is deleted."
-    return _change(after, "replace", warning, why=why)._replace(nodes=before.nodes)
+    change = _change(after, "replace", warning, why=why)._replace(nodes=before.nodes)
+    return costed(change, before, after)
 
 
 def _may_hide(other: Reading, one: Sent) -> bool:
@@ -245,4 +249,4 @@ def _come(one: Sent, before: Reading) -> GroupChange:
         return _change(one, "unknown", why="it is not known whether it declares any nodes")
     if _may_hide(before, one):
         return _change(one, "unknown", why="it is not known whether the group was there before")
-    return _change(one, "create")
+    return described(_change(one, "create"), one)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from eksnglint.changes import aws
 from eksnglint.changes.contents import Contents
+from eksnglint.changes.profiles import profile_of
 from eksnglint.changes.reading import everything
 from eksnglint.model.content import NOTHING, Content, Form, record, scalar
 from eksnglint.model.planned import Planned, PlannedChange
 from eksnglint.model.quantity import parse_minor_version
-from eksnglint.model.sent import Follows, Reading, Sent
+from eksnglint.model.sent import Follows, Profile, Reading, Sent
 from eksnglint.model.span import Notice
 from eksnglint.model.versions import version_jump
 from eksnglint.resources.inventory import Inventory
@@ -249,6 +250,7 @@ class _Reader:
         cluster = self._cluster_of(group)
         return self._bare(group.resource)._replace(
             cluster=cluster.address if cluster else "",
+            profile=Profile(types=_instance_types(node, template or configuration)),
             settings=record(settings),
             template=self._sent(template) if template else NOTHING,
             nodes=None if least is None or most is None else (least, most),
@@ -324,9 +326,23 @@ class _Reader:
         for sent, resource in everything(inventory, self._contents):
             carrier = resource.node.place.lineage()[-1].name
             clusters = [resource] if resource.type == CLUSTER else planned.of_type(CLUSTER)
-            cluster = clusters[0].address if len(clusters) == 1 else ""
-            found.setdefault(cluster_name(carrier), []).append(sent._replace(cluster=cluster))
+            group = next((g for g in inventory.groups if (g.address, g.key) == sent[:2]), None)
+            sent = sent._replace(
+                cluster=clusters[0].address if len(clusters) == 1 else "",
+                profile=profile_of(sent, resource, group, inventory),
+            )
+            found.setdefault(cluster_name(carrier), []).append(sent)
         return found, unread
+
+
+def _instance_types(group: Cursor, template: PlannedResource | None) -> tuple[str, ...]:
+    overrides = group.block("mixed_instances_policy").block("launch_template").get("override")
+    named = list(group.get("instance_types").children())
+    named += [override.get("instance_type") for override in overrides.children()]
+    if not named and template and not group.get("instance_types").unknown:
+        named = [template.node.get("instance_type")]
+    types = tuple(name.string().value or "" for name in named)
+    return types if all(types) else ()
 
 
 def _template_of(group: PlannedResource) -> PlannedResource | None:

@@ -10,6 +10,7 @@ from eksnglint.changes.compare import compare
 from eksnglint.changes.differences import Difference
 from eksnglint.changes.fields import fields_of, worst
 from eksnglint.changes.judge import Verdict, in_normal_form, verdicts
+from eksnglint.changes.rollout import costed
 from eksnglint.model.effect import ClusterChange, Effect, FieldChange, GroupChange, weight
 from eksnglint.model.planned import Planned, PlannedChange
 from eksnglint.model.sent import Follows, Sent
@@ -71,9 +72,10 @@ def _judged(planned: PlannedChange, cluster: Fate | None) -> GroupChange | None:
         return None
     is_left_alone = planned.action == "update" and effect == "replace"  # Only its cluster is not.
     warnings = () if is_left_alone else tuple(traps.warnings(before, after, effect))
-    return GroupChange(
+    change = GroupChange(
         after.address, after.key, None, *place, effect, fields, warnings, before.nodes
     )
+    return costed(change._replace(object=after.profile.object), before, after)
 
 
 def _is_noise(one: Difference) -> bool:

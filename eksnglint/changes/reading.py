@@ -8,6 +8,7 @@ from eksnglint.changes import aws, objects
 from eksnglint.changes.contents import Contents
 from eksnglint.changes.lookups import with_waits
 from eksnglint.changes.parsed_settings import parsed_settings
+from eksnglint.changes.profiles import profile_of
 from eksnglint.model.content import Content, computed, record
 from eksnglint.model.sent import Reading, Sent, Written
 from eksnglint.resources.inventory import Inventory
@@ -109,5 +110,6 @@ def _in_its_surroundings(
         settings=record(settings),
         is_sure=sent.is_sure and not settings.get("existence"),
         cluster=cluster.address if cluster else "",
+        profile=profile_of(sent, resource, group, inventory),
         parsed=parsed_settings(group.boot if group else None, contents),
     )

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import math
-
 from eksnglint.checks.registry import Fault, Faults, inventory_rule
+from eksnglint.cluster.evictions import OTHER_REPLICA_CONTROL, demands_all, least_pods, stated_limit
 from eksnglint.cluster.remedies import Remedy, find
-from eksnglint.model.kubernetes import DisruptionBudget, Workload, same_namespace
-from eksnglint.model.quantity import dotted, parse_percent
-from eksnglint.model.setting import Setting, unresolved
+from eksnglint.model.kubernetes import Workload
+from eksnglint.model.quantity import dotted
 from eksnglint.resources.inventory import Inventory
 
 _SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
@@ -17,13 +15,6 @@ _TOLERANCE_SINCE = (1, 35)
 _OTHER_BUDGET = Remedy(
     "a PodDisruptionBudget",
     types=("kubernetes_pod_disruption_budget", "kubernetes_pod_disruption_budget_v1"),
-)
-_OTHER_REPLICA_CONTROL = Remedy(
-    "an autoscaler for its pods",
-    types=(
-        "ScaledObject",
-        *(f"kubernetes_horizontal_pod_autoscaler{api}" for api in ("", "_v1", "_v2", "_v2beta2")),
-    ),
 )
 
 
@@ -123,47 +114,14 @@ def local_storage_blocks_scale_down(inventory: Inventory) -> Faults:
             yield Fault(blocking[0].place, message, help=remedy, subject=workload.address)
 
 
-def _least_pods(workload: Workload, inventory: Inventory) -> Setting[int]:
-    scalers = [
-        one
-        for one in (*inventory.pod_autoscalers, *inventory.nearby_pod_autoscalers)
-        if one.target in (workload.name, None)
-        and same_namespace(one.namespace, workload.namespace) is not False
-    ]
-    if any(one.target is None or one.min_replicas.unknown for one in scalers):
-        return unresolved(workload.place)
-    counts = [one.min_replicas for one in scalers]
-    return max(counts, key=lambda count: count.value or 0, default=workload.replicas)
-
-
-def _demands_all(budget: DisruptionBudget, inventory: Inventory) -> Workload | None:
-    """A workload of which the budget lets no pod go."""
-    verdicts = [(workload, budget.selects(workload)) for workload in inventory.workloads]
-    selected = [workload for workload, verdict in verdicts if verdict]
-    running = [workload for workload in selected if _least_pods(workload, inventory).value != 0]
-    least = budget.min_available.value or ""
-    if budget.max_unavailable.value in ("0", "0%") or least == "100%":
-        return next(iter(running), None)
-    counts = [_least_pods(workload, inventory).value for workload in running]
-    pods = sum(count or 0 for count in counts)
-    # Two objects of one name are variants of one workload, not two sets of pods.
-    has_variants = len({workload.name for workload in selected}) < len(selected)
-    if not pods or None in counts or has_variants or any(v is None for _, v in verdicts):
-        return None
-    needed = math.ceil(pods * (parse_percent(least) or 0) / 100)
-    if (int(least[:10]) if least.isdecimal() else needed) < pods:
-        return None
-    return None if any(workload.may_be_patched() for workload in selected) else running[0]
-
-
 @inventory_rule("pdb-blocks-drain")
 def pdb_blocks_drain(inventory: Inventory) -> Faults:
     if not (inventory.tree_declares_nodes or inventory.autoscalers or inventory.groups):
         return
     for budget in inventory.budgets:
-        if workload := _demands_all(budget, inventory):
-            setting = budget.min_available if budget.min_available.given else budget.max_unavailable
-            count = _least_pods(workload, inventory)
+        if workload := demands_all(budget, inventory):
+            setting = stated_limit(budget)
+            count = least_pods(workload, inventory)
             message = (
                 f"{setting.name}: {setting.value} allows no pod of {workload.name} to be evicted"
             )
@@ -180,7 +138,7 @@ def pdb_blocks_drain(inventory: Inventory) -> Faults:
                 remedy,
                 related=related,
                 subject=budget.address,
-                unless=(_OTHER_REPLICA_CONTROL,) * is_count,
+                unless=(OTHER_REPLICA_CONTROL,) * is_count,
             )
 
 

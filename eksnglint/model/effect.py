@@ -29,6 +29,28 @@ class FieldChange(NamedTuple):
     lines: tuple[str, ...] = ()  # For such a text, where it was edited, as `path:first-last`.
 
 
+class Rollout(NamedTuple):
+    """How a roll goes. A pair is at the group's least and greatest size, and None is unknown."""
+
+    at_a_time: tuple[int, int] | None
+    batches: tuple[int, int] | None
+    timeout_minutes: float | None  # How long Terraform waits for it.
+    blockers: tuple[Notice, ...] | None
+    percent_at_a_time: float | None = None  # Where the limit is a share of the nodes.
+
+
+class MachineSize(NamedTuple):
+    vcpu: int
+    memory_gib: float
+
+
+class NodeSize(NamedTuple):
+    """That of the smallest instance type that the group allows."""
+
+    before: MachineSize | None = None
+    after: MachineSize | None = None
+
+
 class GroupChange(NamedTuple):
     address: str
     key: str | None
@@ -40,6 +62,9 @@ class GroupChange(NamedTuple):
     warnings: tuple[str, ...] = ()
     nodes: tuple[int, int] | None = None  # At least and at most, before the change.
     root: str = ""  # The folder of its Terraform root, Terragrunt unit or manifests.
+    rollout: Rollout | None = None  # Only of a roll.
+    node_size: NodeSize = NodeSize()
+    object: str | None = None  # A Karpenter or Auto Mode object's kind and name, as `NodePool/web`.
 
 
 ClusterEvent = Literal["replace", "delete", "auto-mode-off"]

@@ -7,7 +7,9 @@ from eksnglint.model.boot import Label, Taint
 from eksnglint.model.dropped import Dropped
 from eksnglint.model.platform import OS
 from eksnglint.model.quantity import parse_number
-from eksnglint.model.setting import Place, Setting
+from eksnglint.model.setting import UNSET, Place, Setting
+
+DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt"
 
 
 def same_namespace(one: Setting[str], other: Setting[str]) -> bool | None:
@@ -30,6 +32,9 @@ class Workload(NamedTuple):
     pinned: bool  # It chooses its nodes.
     is_autoscaler: bool
     may_be_patched: Callable[[], bool]
+    node_selector: Mapping[str, str | None]
+    tolerated: frozenset[str] | None  # The keys of taints. None for all, or when unknown.
+    do_not_disrupt: Setting[str]
 
 
 class Requirement(NamedTuple):
@@ -122,6 +127,9 @@ class NodePool(NamedTuple):
     consolidates: bool  # It replaces nodes that are in use but underutilized.
     dropped: tuple[Dropped, ...]
     labels: tuple[Label, ...] = ()
+    name: str | None = None
+    do_not_disrupt: Setting[str] = UNSET  # The annotation that it gives its nodes.
+    grace_period: Setting[str] = UNSET  # After which a drain deletes the pods that are left.
     # Some of its taints are unknown, or an overlay may add one. Finding out takes a search.
     may_hide_taints: Callable[[], bool] = lambda: True
 

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from eksnglint.model.content import NOTHING, Content, Origin
+from eksnglint.model.span import Notice
 
 
 class Follows(Enum):
@@ -32,6 +33,16 @@ class Wait(NamedTuple):
     path: tuple[str, ...]
     lookup: str
     resource: str
+
+
+class Profile(NamedTuple):
+    """What a group's nodes are, and what holds their drain back."""
+
+    system: str = ""
+    types: tuple[str, ...] = ()  # Empty when they are unknown.
+    object: str | None = None  # A Kubernetes object's kind and name.
+    budgets: tuple[str, ...] | None = None  # Karpenter's limits on drift that always hold.
+    blockers: tuple[Notice, ...] | None = None  # None where no workloads were looked for.
 
 
 class Sent(NamedTuple):
@@ -65,6 +76,7 @@ class Sent(NamedTuple):
     parsed: Content = NOTHING  # The settings that are parsed from its user data.
     cluster: str = ""  # The address of its cluster, if that is in view.
     awaited: Mapping[Wait, str] = {}  # With a digest of the resource's arguments.
+    profile: Profile = Profile()
 
 
 class Reading(NamedTuple):

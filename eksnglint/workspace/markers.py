@@ -75,7 +75,7 @@ _ADD_ONS = (
 CLASS_REFERENCE = re.compile(r"nodeClassRef\W{0,2}\s*(?:\{[^}]*\}|(?:\s+\w+:.*){1,3})")
 _INSTALLER_APIS = ("argoproj.io/v1", "kustomize.toolkit.fluxcd.io/v", "helm.toolkit.fluxcd.io/v")
 # The resource, in HCL or JSON, and not the data source that most users of a cluster have.
-_CLUSTER = r"""resource\s+"?aws_eks_cluster\b|"aws_eks_cluster"\s*:"""
+_CLUSTER = r"""(?:resource\s|from\s*=)\s*"?aws_eks_cluster\b|"aws_eks_cluster"\s*:"""
 _SCALING_GROUP = r'aws_autoscaling_group"?[\s":]'
 # One of these is in any tag, image name or user data which shows that instances join EKS.
 _JOINING = ("kubernetes", "k8s", "nodeadm", "EKS", "eks:", "/eks", "-eks", "_eks", ".eks", '"eks')
@@ -175,14 +175,16 @@ def has_signs_of_nodes(text: str) -> bool:
 def _plain_roles(text: str) -> frozenset[str]:
     kinds = set(YAML_KIND.findall(CLASS_REFERENCE.sub("", text)))
     is_karpenter = "karpenter." in text
+    workloads = kinds & {"Deployment", "StatefulSet", "ReplicaSet"}
     holds = {
         "class": (is_karpenter and kinds & {"EC2NodeClass", "AWSNodeTemplate"})
         or ("NodeClass" in kinds and "eks.amazonaws.com" in text),
         "pool": is_karpenter and kinds & {"NodePool", "Provisioner"},
         "cluster": "ClusterConfig" in kinds and "eksctl.io" in text,
         "autoscaler": "Deployment" in kinds and re.search(r"image.*cluster-autoscaler", text),
-        "workload": kinds & {"Deployment", "StatefulSet", "ReplicaSet"},
-        "policy": kinds & {"PodDisruptionBudget", "HorizontalPodAutoscaler"},
+        "workload": workloads,
+        "policy": kinds & {"PodDisruptionBudget", "HorizontalPodAutoscaler"}
+        or (workloads and "karpenter.sh/do-not-disrupt" in text),
     }
     return frozenset(role for role, found in holds.items() if found)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from eksnglint.data.instances import well_known_labels
 from eksnglint.groups import eks_api
-from eksnglint.model.kubernetes import NodeBudget, NodePool
+from eksnglint.model.kubernetes import DO_NOT_DISRUPT, NodeBudget, NodePool
 from eksnglint.model.setting import Whose
 from eksnglint.model.text import HOLE
 from eksnglint.sources.karpenter import limits
@@ -63,5 +63,10 @@ def read(pool: Manifest) -> NodePool:
         and disruption.get("consolidateAfter").text().chars != "Never",
         dropped=tuple(limits.in_pool(pool)),
         labels=eks_api.labels(pool.spec.get("template", "metadata", "labels")),
+        name=pool.name,
+        do_not_disrupt=pool.spec.get(
+            "template", "metadata", "annotations", DO_NOT_DISRUPT
+        ).string(),
+        grace_period=template.get("terminationGracePeriod").string(),
         may_hide_taints=lambda: template.get("startupTaints").partial or pool.may_be_patched(),
     )

@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
-from eksnglint.model.kubernetes import DisruptionBudget, PodAutoscaler, Requirement, Workload
+from eksnglint.model.kubernetes import (
+    DO_NOT_DISRUPT,
+    DisruptionBudget,
+    PodAutoscaler,
+    Requirement,
+    Workload,
+)
 from eksnglint.model.setting import Setting, State
 from eksnglint.sources.kubernetes.autoscaler import autoscaler_container
 from eksnglint.sources.shared.manifest import Manifest, requirements
@@ -50,7 +56,16 @@ def workload(manifest: Manifest) -> Workload:
         pinned=bool(selector) or spec.get("nodeSelector").partial or not affinity.absent,
         is_autoscaler=autoscaler_container(manifest) is not None,
         may_be_patched=manifest.may_be_patched,
+        node_selector=_labels(spec.get("nodeSelector")) or {},
+        tolerated=_tolerated(spec.get("tolerations")),
+        do_not_disrupt=annotations.get(DO_NOT_DISRUPT).string(),
     )
+
+
+def _tolerated(tolerations: Cursor) -> frozenset[str] | None:
+    """A toleration with no key matches every taint."""
+    keys = [toleration.get("key").string().value or "" for toleration in tolerations.children()]
+    return None if tolerations.partial or "" in keys else frozenset(keys)
 
 
 def budget(manifest: Manifest) -> DisruptionBudget:
