@@ -2,7 +2,7 @@ import os
 import re
 
 import pytest
-from support import Project
+from support import Project, commit, report
 
 import eksnglint
 from eksnglint.render import programs
@@ -77,3 +77,19 @@ def change(project):
         return result
 
     return make
+
+
+@pytest.fixture
+def edit(project):
+    """Commits the files, replaces some text in them, and gives the JSON report."""
+
+    def run(files, *replacements, arguments=()):
+        files = {"main.tf": files} if isinstance(files, str) else files
+        commit(project, files)
+        for old, new in replacements:
+            assert any(old in text for text in files.values())
+            files = {name: text.replace(old, new) for name, text in files.items()}
+        project.write(files)
+        return report(project, *arguments)
+
+    return run

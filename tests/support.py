@@ -70,3 +70,24 @@ class Project:
         report = self.check("--select", rule, *arguments)
         assert report["errors"] == []
         return [f"{finding['path']}:{finding['line']}" for finding in report["findings"]]
+
+
+def commit(project, files):
+    project.write(files)
+    project.git("init", "-b", "main")
+    project.git("add", ".")
+    project.git("commit", "-m", "applied")
+
+
+def report(project, *arguments):
+    found = json.loads(project.run("diff", "--format", "json", *arguments).stdout)
+    assert found["errors"] == []
+    return found
+
+
+def effects(found):
+    return {one["key"] or one["address"]: one["effect"] for one in found["changes"]}
+
+
+def warnings(found):
+    return " ".join(text for change in found["changes"] for text in change["warnings"])

@@ -4,8 +4,7 @@ import json
 import runpy
 
 import pytest
-from support import FIXTURES, REPOSITORY, module
-from test_diff import commit, edit, effects, report  # noqa: F401
+from support import FIXTURES, REPOSITORY, commit, effects, module, report
 from test_plans import GROUP, change, write
 
 import eksnglint
@@ -87,7 +86,9 @@ def test_a_root_that_only_moves_keeps_its_cluster(project):
 
 
 def test_a_new_cluster_reaches_every_kind_of_group(edit):
-    code = module("", arguments='self_managed_node_groups = { own = {} }\ncluster_ip_family = "ipv4"')
+    code = module(
+        "", arguments='self_managed_node_groups = { own = {} }\ncluster_ip_family = "ipv4"'
+    )
     found = edit({"main.tf": code, "pool.yaml": POOL}, ("ipv4", "ipv6"))
     assert events(found) == [("replace", True)]
     assert effects(found).keys() == {"main", "own", "NodePool/batch"}
@@ -97,7 +98,9 @@ def test_a_new_cluster_reaches_every_kind_of_group(edit):
 def test_auto_mode_takes_its_own_pools_with_it(project, edit):
     config = 'cluster_compute_config = { enabled = true, node_pools = ["system"] }'
     config += "\nbootstrap_self_managed_addons = false"
-    found = edit({"main.tf": module("", arguments=config), "pool.yaml": POOL}, ("= true", "= false"))
+    found = edit(
+        {"main.tf": module("", arguments=config), "pool.yaml": POOL}, ("= true", "= false")
+    )
     assert effects(found) == {"system": "delete", "NodePool/batch": "delete"}
     assert project.run("diff").stdout.startswith("Auto Mode is switched off for module.eks")
 

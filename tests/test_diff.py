@@ -5,7 +5,7 @@ import pickle
 import subprocess
 
 import pytest
-from support import module
+from support import commit, effects, module, report, warnings
 
 import eksnglint
 from eksnglint.config.settings import Options
@@ -13,46 +13,9 @@ from eksnglint.engine import diff, lint
 from eksnglint.engine.run import Run
 
 
-@pytest.fixture
-def edit(project):
-    """Commits the files, replaces some text in them, and gives the JSON report."""
-
-    def run(files, *replacements, arguments=()):
-        files = {"main.tf": files} if isinstance(files, str) else files
-        commit(project, files)
-        for old, new in replacements:
-            assert any(old in text for text in files.values())
-            files = {name: text.replace(old, new) for name, text in files.items()}
-        project.write(files)
-        return report(project, *arguments)
-
-    return run
-
-
-def commit(project, files):
-    project.write(files)
-    project.git("init", "-b", "main")
-    project.git("add", ".")
-    project.git("commit", "-m", "applied")
-
-
-def report(project, *arguments):
-    found = json.loads(project.run("diff", "--format", "json", *arguments).stdout)
-    assert found["errors"] == []
-    return found
-
-
-def effects(found):
-    return {one["key"] or one["address"]: one["effect"] for one in found["changes"]}
-
-
 def only_field(found):
     ((field,),) = (change["fields"] for change in found["changes"])
     return field
-
-
-def warnings(found):
-    return " ".join(text for change in found["changes"] for text in change["warnings"])
 
 
 def group(body, name="main"):
@@ -535,9 +498,8 @@ def test_a_snapshot_holds_no_secret(project):
 def test_the_text_report(project, edit):
     edit(module('instance_types = ["m6i.large"]\ndesired_size = 2'), ("m6i", "m7i"), ("= 2", "= 3"))
     assert [" ".join(line.split()) for line in project.run("diff").stdout.splitlines()] == [
-        "module.eks",
-        "replace main instance types m6i.large -> m7i.large: "
-        "EKS cannot change it on a running group main.tf:7",
+        "replace main (module.eks)",
+        "instance types m6i.large -> m7i.large: EKS cannot change it on a running group main.tf:7",
         "desired_size 2 -> 3 reaches no node: ignored after creation main.tf:8",
         "! The new group is made first, and then the old one is deleted.",
         "",
@@ -548,8 +510,8 @@ def test_the_text_report(project, edit):
 def test_markdown_and_github_keep_the_users_text_as_text(project, edit):
     edit(module('tags = { a = "b" }'), ('"b"', '"<b>|@all\\n```\\n::error::x"'))
     markdown = project.run("diff", "--format", "markdown", "--show-user-data").stdout
-    assert "| **roll** | main in module.eks | tag a |" in markdown
-    assert markdown.splitlines().count("```") == 1
+    assert "**roll**: main (module.eks)\n\n- **tag a** " in markdown
+    assert [line.strip(" ") for line in markdown.splitlines()].count("```") == 1
     (annotation,) = project.run("diff", "--format", "github").stdout.splitlines()
     assert annotation.startswith("::warning file=main.tf,line=7,")
 

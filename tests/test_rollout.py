@@ -1,8 +1,7 @@
 """What `diff` says a change costs, and how it says one edit once."""
 
 import pytest
-from support import module
-from test_diff import commit, edit, report, warnings  # noqa: F401
+from support import commit, module, report, warnings
 from test_plans import GROUP, change, write
 
 NEW_TAG = ('team = "old"', 'team = "new"')
@@ -125,7 +124,12 @@ def test_a_budget_blocks_the_groups_that_its_pods_may_run_on(edit, group, allowe
         ("budgets: [{nodes: '5'}, {nodes: '2'}]", [2, 2], None, 0),
         ("budgets: [{nodes: '0'}]", [0, 0], None, 1),
         ("budgets: [{nodes: '0', reasons: [Empty]}, {nodes: 20%}]", None, 20, 0),
-        ("budgets: [{nodes: '3'}, {nodes: '0', schedule: '@daily', duration: 8h}]", [3, 3], None, 1),
+        (
+            "budgets: [{nodes: '3'}, {nodes: '0', schedule: '@daily', duration: 8h}]",
+            [3, 3],
+            None,
+            1,
+        ),
     ],
 )
 def test_a_class_rolls_by_the_budgets_of_its_pools(edit, budgets, at_a_time, percent, blockers):

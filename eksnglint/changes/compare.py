@@ -178,7 +178,7 @@ def _edited(before: Sent, after: Sent, cluster: Fate | None) -> GroupChange | No
     if not (found := cluster.added_to(found, after) if cluster else found):
         return None
     effect = worst(found)
-    change = _change(after, effect, *traps.warnings(before, after, effect))
+    change = _change(after, effect, *traps.warnings(before, after, effect, cluster))
     change = change._replace(fields=fields_of(found, before, after), nodes=before.nodes)
     return costed(change, before, after)
 

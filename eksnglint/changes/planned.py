@@ -70,8 +70,7 @@ def _judged(planned: PlannedChange, cluster: Fate | None) -> GroupChange | None:
             fields = (FieldChange("group", None, None, effect, planned.why, *place), *fields)
     elif not found:
         return None
-    is_left_alone = planned.action == "update" and effect == "replace"  # Only its cluster is not.
-    warnings = () if is_left_alone else tuple(traps.warnings(before, after, effect))
+    warnings = tuple(traps.warnings(before, after, effect, cluster))
     change = GroupChange(
         after.address, after.key, None, *place, effect, fields, warnings, before.nodes
     )

@@ -21,7 +21,7 @@ def profile_of(
     system = group.os.label if group and group.os else ""
     if isinstance(resource, KubernetesObject) and resource.type != "ClusterConfig":
         own = [pool for pool in inventory.node_pools if pool.place is resource.node.place]
-        name = resource.node.get("metadata", "name").string().value
+        name = sent.settings.text("name")
         profile = _of_pools(own or (group.pools if group else ()), inventory)
         return profile._replace(system=system, object=name and f"{resource.type}/{name}")
     if group is None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from eksnglint.changes.clusters import Fate
 from eksnglint.changes.differences import is_same
 from eksnglint.model.effect import Effect
 from eksnglint.model.quantity import parse_number
@@ -14,7 +15,9 @@ from eksnglint.resources.table import MANAGED, SCALING_GROUP
 _NAME = {MANAGED: "node_group_name", SCALING_GROUP: "name"}
 
 
-def warnings(before: Sent, after: Sent, effect: Effect) -> Iterator[str]:
+def warnings(before: Sent, after: Sent, effect: Effect, cluster: Fate | None) -> Iterator[str]:
+    if cluster and cluster.event == "replace":
+        return  # The order and the refusals below are those of a cluster that stays.
     if effect == "replace" and after.type in _NAME:
         yield _order(before, after)
     if effect != "replace" and after.type == MANAGED:
