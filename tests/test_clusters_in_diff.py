@@ -28,10 +28,21 @@ def test_each_edit_does_to_a_cluster_what_the_provider_planned(project):
     project.write({"main.tf": after})
     clusters = {c.address.partition(".")[2]: c for c in eksnglint.diff().clusters}
     old, new = json.loads((FIXTURES / "clusters/recorded.json").read_text()).values()
-    agreed = dict(old.items() & new.items())
+    # Provider 5 goes further than 6 when Auto Mode is switched off, which the report adds.
+    agreed = dict(old.items() & new.items()) | {"auto_mode_off": new["auto_mode_off"]}
+    assert "provider 5 replaces" in clusters["auto_mode_off"].fields[-1].why
     assert {name: c.event for name, c in clusters.items() if c.is_sure} == agreed
     doubted = {name for name, cluster in clusters.items() if not cluster.is_sure}
-    assert doubted == {*old, *new} - {*agreed}
+    assert doubted == {*old, *new, "cidr_written_out"} - {*agreed}
+
+
+@pytest.mark.parametrize(
+    ("version", "expected"), [("20.37.2", [("replace", True)]), ("21.3.1", [])]
+)
+def test_the_modules_release_tells_which_provider_it_is(edit, version, expected):
+    name = "remote_network_config" if version > "21" else "cluster_remote_network_config"
+    networks = name + ' = { remote_node_networks = { cidrs = ["10.8.0.0/16"] } }'
+    assert events(edit(module("", version, networks), ("10.8", "10.9"))) == expected
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "github"])

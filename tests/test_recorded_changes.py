@@ -29,7 +29,8 @@ EXPECTED = {
     "v20-managed-inputs": (103, ["latest_release_on"]),
     "v20-placement-inputs": (4, ["create_placement_group", "enable_efa_support"]),
     "v20-self-managed-inputs": (98, []),
-    "v21-call-inputs": (51, []),
+    # The range that is written out is one of the two that EKS picks from.
+    "v21-call-inputs": (51, ["service_cidr_plain", "service_cidr_templated"]),
     "v21-default-tags": (3, []),
     "v21-indirect": (40, ["file_hash_tag"]),
     "v21-keys": (10, []),

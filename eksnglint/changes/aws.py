@@ -59,6 +59,7 @@ def of_cluster(cluster: Resource, contents: Contents) -> Sent:
         cluster.address,
         settings,
         ignored=cluster.lifecycle.ignored,
+        release=str(declaration.launcher or ""),
         is_sure=cluster.sure and not cluster.doubts(),
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ _REPLACED = "the cluster is replaced, and all of its nodes with it"
 AUTO_MODE_OFF = "Auto Mode is switched off, so EKS terminates all of its nodes"
 _CREATOR_IS_ADMIN = ("access_config", "bootstrap_cluster_creator_admin_permissions")
 _AUTO_MODE_ROLE = ("compute_config", "node_role_arn")
+_REMOTE_NETWORK = "remote_network_config"
+_SERVICE_RANGES = ("10.100.0.0/16", "172.20.0.0/16")  # EKS picks one, if none is given.
 _AUTO_MODE_SWITCH = ("compute_config", "enabled")
 
 
@@ -49,21 +52,22 @@ class Fate(NamedTuple):
 
     def added_to(self, own: list[Verdict], group: Sent) -> list[Verdict]:
         """A group's own verdicts, after those of its cluster."""
-        if self.event != "replace":
-            return own
+        causes = [cause for cause in self.causes if cause.effect == "replace"]
         # Terraform keeps an Auto Scaling group, whose new template then names the new cluster.
         launches = [verdict.effect for verdict in own if verdict.effect in ("roll", "new-nodes")]
         is_kept = group.type == SCALING_GROUP and launches
         effect = max(launches, key=weight) if is_kept else "replace"
-        return [*(cause._replace(effect=effect) for cause in self.causes), *own]
+        return [*(cause._replace(effect=effect) for cause in causes), *own]
 
 
 def fate_of(before: Sent, after: Sent) -> Fate | None:
     if after.type != before.type:
         return None
-    if causes := _why_replaced(before, after):
-        return Fate(before, after, "replace", list(map(_of_the_cluster, causes)))
-    return _auto_mode_switched_off(before, after)
+    causes = list(map(_of_the_cluster, _why_replaced(before, after)))
+    replaced = Fate(before, after, "replace", causes)
+    if not replaced.is_sure and (switched := _auto_mode_switched_off(before, after)):
+        return switched._replace(causes=[*switched.causes, *causes])
+    return replaced if causes else None
 
 
 def planned_fate(cluster: PlannedChange) -> Fate | None:
@@ -94,41 +98,56 @@ def _why_replaced(before: Sent, after: Sent) -> list[Verdict]:
         addresses = scalar(before.resource), scalar(after.resource)
         return [Verdict(Difference(("address",), *addresses, True), "replace")]
     old, new = in_normal_form(before).settings, in_normal_form(after).settings
-    causes = [
-        Verdict(difference, "replace")
-        for difference in _forcing(old, new, after.type, before.settings, after.settings)
-        if not Lifecycle(after.ignored).ignores(difference.path)
-    ]
+    causes = list(_by_argument(old, new, after))
+    if after.type == CLUSTER:
+        causes += (Verdict(found, "replace") for found in _by_rule(old, new, before, after))
+        causes += _only_under_provider_5(old, new, after)
+    causes = [c for c in causes if not Lifecycle(after.ignored).ignores(c.difference.path)]
     if not (old.parts and new.parts):
         return [cause.doubted("one side's cluster cannot be read") for cause in causes]
     return [*causes, *deferred_lookups(before, after)]
 
 
-def _forcing(
-    old: Content, new: Content, type: str, old_written: Content, new_written: Content
-) -> Iterator[Difference]:
-    facts = facts_of(type)
+def _by_argument(old: Content, new: Content, after: Sent) -> Iterator[Verdict]:
+    facts = facts_of(after.type)
     for difference in differences(old, new):
-        if facts.effect_of(difference.path) != "replace":
+        path, verdict = difference.path, Verdict(difference, "replace")
+        is_unseen = path[0] in SURROUNDINGS and not (difference.before and difference.after)
+        is_kept = ".".join(path) in facts.kept and not after.settings.within(*path)
+        if facts.effect_of(path) != "replace" or is_unseen or is_kept:
             continue
-        if difference.path[0] in SURROUNDINGS and not (difference.before and difference.after):
-            continue
-        if difference.after or ".".join(difference.path) not in facts.kept:
-            yield difference
-    if type != CLUSTER:
-        return
+        is_written_out = not difference.before and new.text(*path) in _SERVICE_RANGES
+        yield verdict.doubted("EKS may have chosen that range") if is_written_out else verdict
+
+
+def _by_rule(old: Content, new: Content, before: Sent, after: Sent) -> Iterator[Difference]:
     # A cluster that was made without the block has the flag on, and the block's default is off.
-    if new_written.get("access_config"):
-        was = old.get(*_CREATOR_IS_ADMIN) or scalar(not old_written.get("access_config"))
+    if after.settings.get("access_config"):
+        was = old.get(*_CREATOR_IS_ADMIN) or scalar(not before.settings.get("access_config"))
         yield from differences(was, new.get(*_CREATOR_IS_ADMIN) or scalar(False), _CREATOR_IS_ADMIN)
     # Auto Mode can be switched on or off in place, but its role cannot be exchanged.
     roles = old.get(*_AUTO_MODE_ROLE), new.get(*_AUTO_MODE_ROLE)
     if all(roles):
         yield from differences(*roles, _AUTO_MODE_ROLE)
     # Encryption can be switched on in place, but never off.
-    encrypted = old_written.get("encryption_config")
-    if encrypted and not new_written.get("encryption_config"):
+    encrypted = before.settings.get("encryption_config")
+    if encrypted and not after.settings.get("encryption_config"):
         yield Difference(("encryption_config",), encrypted, None, not encrypted.may_be_null)
+
+
+def _only_under_provider_5(old: Content, new: Content, after: Sent) -> Iterator[Verdict]:
+    """The EKS module needs provider 6 from v21. Of any other cluster, the provider is not known."""
+    found = list(
+        differences(old.get(_REMOTE_NETWORK), new.get(_REMOTE_NETWORK), (_REMOTE_NETWORK,))
+    )
+    if after.settings.get("compute_config") and not new.get(*_AUTO_MODE_ROLE):
+        found += differences(old.get(*_AUTO_MODE_ROLE), None, _AUTO_MODE_ROLE)
+    major = re.match(r"module v?(\d+)", after.release)
+    for verdict in (Verdict(difference, "replace") for difference in found):
+        if not major:
+            yield verdict.doubted("AWS provider 5 replaces the cluster for it, and 6 does not")
+        elif int(major[1]) < 21:
+            yield verdict
 
 
 def _auto_mode_switched_off(before: Sent, after: Sent) -> Fate | None:

@@ -19,16 +19,10 @@ def with_waits(sent: Sent, contents: Contents) -> Sent:
     awaited = {
         Wait(path, lookup.address, name): arguments.digest
         for path in (tuple(dotted.split(".")) for dotted in replacing)
-        for lookup in _lookups_behind(_at(sent.settings, path), contents)
+        for lookup in _lookups_behind(sent.settings.within(*path), contents)
         for name, arguments in _awaited_by(lookup, contents).parts.items()
     }
     return sent._replace(awaited=awaited)
-
-
-def _at(settings: Content | None, path: tuple[str, ...]) -> Content | None:
-    for step in path:
-        settings = settings and (settings.get(step) or settings.get("0", step))
-    return settings
 
 
 def _lookups_behind(setting: Content | None, contents: Contents) -> Iterator[Declared]:

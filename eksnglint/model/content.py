@@ -50,6 +50,13 @@ class Content(NamedTuple):
         part = self.parts.get(path[0]) if self.form in (Form.MAP, Form.LIST) else None
         return part.get(*path[1:]) if part else None
 
+    def within(self, *path: str) -> Content | None:
+        """Like `get`, but a block may also be a list of one."""
+        found: Content | None = self
+        for step in path:
+            found = found and (found.get(step) or found.get("0", step))
+        return found
+
     def text(self, *path: str) -> str | None:
         """A known string, number or bool, as it is shown."""
         found = self.get(*path)
