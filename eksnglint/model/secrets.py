@@ -100,6 +100,11 @@ def _long_secrets(source: Source) -> Spans:
     return _found_in(source.text, _MANY_LINES)
 
 
+@lru_cache(maxsize=1024)  # Each group and environment that shares a line quotes it again.
+def _short_secrets(text: str) -> Spans:
+    return _found_in(text, _ONE_LINE)
+
+
 def _within(spans: Spans, start: int, end: int) -> Spans:
     """The parts between two offsets, counted from the first."""
     return [
@@ -123,6 +128,7 @@ def suggests_user_data(key: str) -> bool:
     return bool(re.search("(?i)user[-_ ]?data|cloudinit|bootstrap|^bottlerocket$", key))
 
 
+@lru_cache(maxsize=1024)
 def redact(text: str) -> str:
     """The text with stars for what looks secret. Every character keeps its position."""
     return _starred(text, _found_in(text, _MANY_LINES, _ONE_LINE))
@@ -134,4 +140,4 @@ def redacted_slice(
     """Part of a file, with the values declared sensitive hidden too."""
     text = source.text[start:end]
     spans = _within([*declared, *_long_secrets(source)], start, end)
-    return _starred(text, spans + _found_in(text, _ONE_LINE))
+    return _starred(text, spans + _short_secrets(text))

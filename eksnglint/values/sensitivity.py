@@ -83,7 +83,7 @@ class Sensitivity:
         declared = [(span.start, span.end) for span in self._declared[source]]
         characters = list(redacted_slice(source, start, end, declared))
         guarded = [Span(source, start, end)] if source.is_private else self._user_data[source]
-        for span in guarded:
+        for span in [span for span in guarded if span.start < end and start < span.end]:
             stretch = source.text, max(span.start, start), min(span.end, end)
             for word in re.compile(WORD).finditer(*stretch):
                 is_shown = word[0] in said or vocabulary.is_known(word[0])
