@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Iterable
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from eksnglint.model.span import Source, Span
@@ -22,6 +23,7 @@ class Piece(NamedTuple):
     verbatim: bool  # The characters are the span's own, one for one.
 
 
+_OFFSET = itemgetter(0)
 _UNWRITTEN = (Piece(0, None, False),)
 
 
@@ -66,20 +68,25 @@ class Text(NamedTuple):
         return self.holes[first : first + count]
 
     def _piece_index(self, offset: int) -> int:
-        return bisect_left(self.pieces, (offset + 1,)) - 1
+        return bisect_right(self.pieces, offset, 1, key=_OFFSET) - 1
 
-    def _pieces_within(self, start: int, end: int) -> Iterator[Piece]:
-        first, last = max(self._piece_index(start), 0), self._piece_index(end - 1)
-        for offset, span, verbatim in self.pieces[first : last + 1]:
+    def _pieces_within(self, start: int, end: int) -> tuple[Piece, ...]:
+        found = []
+        for index in range(self._piece_index(start), len(self.pieces)):
+            offset, span, verbatim = self.pieces[index]
+            if offset >= end:
+                break
             if verbatim and span and (offset < start or offset + span.end - span.start > end):
                 low = span.start + max(start - offset, 0)
                 span = Span(span.source, low, min(span.end, span.start + end - offset))
-            yield Piece(max(offset - start, 0), span, verbatim)
+            found.append(Piece(offset - start if offset > start else 0, span, verbatim))
+        return tuple(found)
 
     def slice(self, start: int, end: int | None = None) -> Text:
         end = len(self.chars) if end is None else end
-        pieces = tuple(self._pieces_within(start, end))
-        return Text(self.chars[start:end], pieces, self.holes_within(start, end))
+        return Text(
+            self.chars[start:end], self._pieces_within(start, end), self.holes_within(start, end)
+        )
 
     def substitute(self, pattern: str, replacement: str) -> Text:
         """Replace each match, keeping the origin of all the rest."""
@@ -94,7 +101,7 @@ class Text(NamedTuple):
     def _character(self, offset: int) -> Span | None:
         if not self.pieces:
             return None
-        piece_offset, span, verbatim = self.pieces[max(self._piece_index(offset), 0)]
+        piece_offset, span, verbatim = self.pieces[self._piece_index(offset)]
         if span and verbatim:
             start = min(span.start + offset - piece_offset, span.end)
             return Span(span.source, start, min(start + 1, span.end))
@@ -103,7 +110,7 @@ class Text(NamedTuple):
     def locate(self, start: int, end: int) -> Span | None:
         """Where these characters were typed; if in several places, the line of the first."""
         if self.pieces and start < end:
-            offset, span, verbatim = self.pieces[index := max(self._piece_index(start), 0)]
+            offset, span, verbatim = self.pieces[index := self._piece_index(start)]
             is_in_one_piece = index + 1 == len(self.pieces) or end <= self.pieces[index + 1].offset
             if is_in_one_piece and verbatim and span and span.start + end - offset <= span.end:
                 return Span(span.source, span.start + start - offset, span.start + end - offset)

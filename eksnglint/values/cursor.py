@@ -25,31 +25,26 @@ T = TypeVar("T")
 
 
 class Cursor:
-    __slots__ = ("place", "value", "whose")
+    __slots__ = ("data", "place", "value", "whose")
 
     def __init__(self, value: Value | None, name: str, parent: Place | None) -> None:
-        self.value = value
+        self.value: Value | None = value
         self.whose: Whose | None = None  # Set on a default that a source supplies.
-        if value and value.supplied:
+        self.data: object = value.data if value else None
+        if value is None:
+            self.place = Place(name, (), parent)
+        elif value.supplied:
             self.place, self.whose = value.supplied
             self.value = None if value.data is None and not value.sites else value
-            return
-        data = value.data if value else None
-        self.place = Place(
-            name,
-            value.sites if value else (),
-            parent,
-            data.body if isinstance(data, Seq | Map) else None,
-            data.allowed_keys if isinstance(data, Map) else None,
-        )
+        elif isinstance(data := value.data, Map):
+            self.place = Place(name, value.sites, parent, data.body, data.allowed_keys)
+        else:
+            body = data.body if isinstance(data, Seq) else None
+            self.place = Place(name, value.sites, parent, body)
 
     @property
     def name(self) -> str:
         return self.place.name
-
-    @property
-    def data(self) -> object:
-        return self.value.data if self.value else None
 
     @property
     def absent(self) -> bool:

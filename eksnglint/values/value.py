@@ -50,7 +50,7 @@ class Map(NamedTuple):
 
     def find(self, key: str) -> Value | None:
         """The entry, an unknown if it might be there, or None if it surely is not."""
-        if (found := self.items.get(key)) is not None:
+        if (found := self.items.get(key)) is not None or not self.maybe:
             return found
         possible = [value for candidate, value in self.maybe if candidate in (None, key)]
         if not possible:
@@ -119,7 +119,8 @@ class Value(NamedTuple):
         )
 
     def made_by(self, operation: str, *inputs: Input) -> Value:
-        return self._replace(basis=Basis(operation, inputs))
+        data, sites, encodes, owner, _, type, supplied = self  # `_replace` takes twice as long.
+        return Value(data, sites, encodes, owner, Basis(operation, inputs), type, supplied)
 
     def depending_on(self, *causes: Input) -> Value:
         """A member whose key, or whether it is there at all, depends on something unknown."""

@@ -23,6 +23,7 @@ from eksnglint.values.value import (
     Seq,
     Value,
     explained,
+    is_unknown,
     mapping,
     number,
     sequence,
@@ -71,7 +72,8 @@ class Reader:
 
     def __init__(self, text: Text, fallback: Span, as_terraform: bool) -> None:
         self._text, self._fallback, self._as_terraform = text, fallback, as_terraform
-        self.missing_lines = [match.start() for match in _HOLE_LINE.finditer(text.chars)]
+        hole_lines = _HOLE_LINE.finditer(text.chars) if HOLE in text.chars else ()
+        self.missing_lines = [match.start() for match in hole_lines]
         # Most text is one stretch of a file, where positions need no search.
         is_verbatim = len(text.pieces) == 1 and text.pieces[0].verbatim
         self._whole = text.pieces[0].span if is_verbatim else None
@@ -81,7 +83,9 @@ class Reader:
 
     def documents(self) -> Iterator[Value]:
         # A line that is all hole may expand to any lines, or to none: a comment keeps its place.
-        chars = _HOLE_LINE.sub(lambda line: line[0].replace(HOLE, "#", 1), self._text.chars)
+        chars = self._text.chars
+        if self.missing_lines:
+            chars = _HOLE_LINE.sub(lambda line: line[0].replace(HOLE, "#", 1), chars)
         self._loader = LOADER(chars.encode(errors="replace").decode())
         while self._loader.check_event():
             if isinstance(self._loader.get_event(), yaml.DocumentStartEvent):
@@ -162,6 +166,8 @@ class Reader:
         return _merged(members, [(None, member) for member in unseen], body, self._as_terraform)
 
     def _explained(self, value: Value, event: Any) -> Value:
+        if not is_unknown(value):
+            return value
         holes = self._text.holes_within(event.start_mark.index, event.end_mark.index)
         if event.value == HOLE and holes and holes[0]:
             return value.made_by("same", holes[0])
@@ -181,8 +187,13 @@ class Reader:
 
     def _key(self, depth: int) -> Value:
         event = self._loader.peek_event()
-        key = self._node(depth + 1)
         is_plain = isinstance(event, yaml.ScalarEvent) and HOLE not in event.value
+        # Most keys are words, whose type and place need not be worked out.
+        is_word = is_plain and event.value.isalpha() and event.value not in WORDS
+        if is_word and not (event.anchor or event.style):
+            self._end = self._loader.get_event().end_mark.index
+            return string(event.value)
+        key = self._node(depth + 1)
         if is_plain and self._as_terraform and isinstance(key.data, int | float):
             return string(to_str(key))
         return string(event.value) if is_plain else key
