@@ -34,7 +34,8 @@ class LazyBlock:
 
 
 def read_body(source: Source, trees: TreeCache) -> ast.BlockBody:
-    return Parser(source, trees).body(mask_file(source)[0], 0)
+    parser = Parser(source, trees)
+    return trees.built.once(("body", source), lambda: parser.body(mask_file(source)[0], 0))
 
 
 def read_blocks(source: Source, trees: TreeCache) -> list[LazyBlock]:

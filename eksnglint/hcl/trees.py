@@ -13,6 +13,7 @@ from eksnglint.hcl.lalr import Tree
 from eksnglint.model.span import Source
 from eksnglint.version import __version__
 from eksnglint.workspace import cache as disk
+from eksnglint.workspace.memo import Memo
 
 T = TypeVar("T")
 
@@ -26,6 +27,8 @@ class TreeCache:
         self._on_disk = on_disk
         self._by_source: WeakKeyDictionary[Source, dict[str, Tree]] = WeakKeyDictionary()
         self._changed: set[Source] = set()
+        # What was built of whole files, which many jobs, environments and fixes each ask for.
+        self.built = Memo()
 
     def build(self, source: Source, masked: str, builder: Callable[[Tree], T]) -> T:
         """What `builder` makes of the text's tree. A stored tree that it fails on is a miss."""

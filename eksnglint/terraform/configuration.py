@@ -40,9 +40,7 @@ class Configuration:
             file = held[name]
             try:
                 source = files.read(file) if isinstance(file, str) else file
-                for block in files.memo.once(
-                    ("blocks", source, name), partial(blocks_of, source, name, trees)
-                ):
+                for block in blocks_of(source, name, trees):
                     self._add(block, is_override=bool(_OVERRIDE.search(name)))
             except InputError as error:
                 # Generated text may be broken only by what we could not fill in.
@@ -101,7 +99,10 @@ class Configuration:
 
 
 def blocks_of(source: Source, name: str, trees: TreeCache) -> list[LazyBlock]:
-    if name.endswith(".json"):
-        document = json_syntax.read_json(source, trees)
-        return list(map(LazyBlock.ready, json_syntax.as_blocks(document, _LABEL_COUNTS)))
-    return read_blocks(source, trees)
+    read = _json_blocks if name.endswith(".json") else read_blocks
+    return trees.built.once((read, source), partial(read, source, trees))
+
+
+def _json_blocks(source: Source, trees: TreeCache) -> list[LazyBlock]:
+    document = json_syntax.read_json(source, trees)
+    return list(map(LazyBlock.ready, json_syntax.as_blocks(document, _LABEL_COUNTS)))

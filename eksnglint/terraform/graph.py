@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from eksnglint.hcl import syntax as ast
-from eksnglint.hcl.document import LazyBlock, read_body
+from eksnglint.hcl.document import read_body
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model.setting import Site
 from eksnglint.model.span import InputError, Source, Span
@@ -121,7 +121,6 @@ class Graph:
         """`sources` may give files of any kind. Those of Terraform and Terragrunt are read."""
         self._sources, self._trees = sources, trees
         self._walks: dict[Span, _Walk] = {}
-        self._blocks: dict[Source, list[LazyBlock]] = {}
 
     def uses_of(self, name: str, folder: str = "") -> Iterator[Use]:
         """Of a name such as `local.groups`, in one module's folder or else anywhere."""
@@ -157,9 +156,8 @@ class Graph:
             whole = Span(source, 0, len(source.text))
             yield self._walk(whole, lambda: read_body(source, self._trees), ())
         elif is_configuration(name):
-            if source not in self._blocks:
-                self._blocks[source] = blocks_of(source, name, self._trees)
-            for block in (block for block in self._blocks[source] if word in block.span.text):
+            blocks = blocks_of(source, name, self._trees)
+            for block in (block for block in blocks if word in block.span.text):
                 holder = block.type, *block.labels
                 yield self._walk(block.span, lambda block=block: block.parsed.body, holder)
 

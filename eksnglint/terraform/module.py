@@ -24,6 +24,7 @@ from eksnglint.values.cursor import Cursor
 from eksnglint.values.usage import Definition
 from eksnglint.values.value import NULL, LazyItems, Map, Value, is_unknown, mapping, string, unknown
 from eksnglint.workspace.addresses import is_local
+from eksnglint.workspace.lookalikes import mentions
 from eksnglint.workspace.resolver import Installed, Missing, local_module
 
 # It gives an empty string for a source that only parsing can tell.
@@ -70,7 +71,9 @@ class Module:
     def resources(self, type: str, mentioning: str = "") -> Iterator[Declared]:
         """`mentioning` is a pattern: a block whose text lacks it is not parsed."""
         for name in self.configuration.names("resource", type):
-            if re.search(mentioning, self.configuration.text("resource", type, name)):
+            if not mentioning or mentions(
+                mentioning, self.configuration.text("resource", type, name)
+            ):
                 yield from self.instances("resource", type, name)
 
     def doubting(self, is_in_doubt: Callable[[str], bool]) -> Module:

@@ -9,12 +9,11 @@ from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
-from eksnglint.hcl.document import read_body
-from eksnglint.hcl.syntax import Block, BlockBody
+from eksnglint.hcl.syntax import Block
 from eksnglint.hcl.trees import TreeCache
 from eksnglint.model import limits
 from eksnglint.model.setting import Place
-from eksnglint.model.span import InputError, Notice, Source, Span
+from eksnglint.model.span import InputError, Notice, Span
 from eksnglint.resources.resource import Resource
 from eksnglint.terraform.choices import Choices
 from eksnglint.terraform.open_variables import OpenVariables
@@ -80,10 +79,6 @@ class Evaluation:
         twin = Evaluation(self.folder, self.files, self.trees, resolver=self.resolver)
         twin.steps = limits.EVALUATION_STEPS - limits.PREVIEW_STEPS
         return twin
-
-    def body_of(self, source: Source) -> BlockBody:
-        """A whole file. Many units include the same ones, and each environment reads them again."""
-        return self.files.memo.once(("body", source), lambda: read_body(source, self.trees))
 
     def report_to(self, unchecked: list[Notice], errors: list[Notice]) -> None:
         """Add notices to the caller's lists, so that none is lost if evaluation stops midway."""

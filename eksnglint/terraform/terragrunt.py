@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, cached_property, partial
 
 from eksnglint.hcl import syntax as ast
+from eksnglint.hcl.document import read_body
 from eksnglint.model import limits
 from eksnglint.model.setting import Presence
 from eksnglint.model.span import InputError, Span
@@ -51,7 +52,7 @@ class Config:
         self._path, self._depth = path, depth
         self._folder = os.path.dirname(path)
         self._unit = unit or self._folder
-        self._body = evaluation.body_of(evaluation.files.read(path))
+        self._body = read_body(evaluation.files.read(path), evaluation.trees)
         self._locals = {
             name: one for b in self._blocks("locals") for name, one in b.body.attributes.items()
         }
@@ -224,7 +225,7 @@ class Config:
         evaluation, path = self.scope.evaluation, os.path.join(self._unit, "terragrunt.values.hcl")
         if not evaluation.files.store.is_file(path):
             return None
-        attributes = evaluation.body_of(evaluation.files.read(path)).attributes
+        attributes = read_body(evaluation.files.read(path), evaluation.trees).attributes
         return mapping(
             {name: evaluate_attribute(one, Scope(evaluation)) for name, one in attributes.items()}
         )

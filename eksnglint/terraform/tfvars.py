@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 
 from eksnglint.hcl import json_syntax
 from eksnglint.hcl import syntax as ast
+from eksnglint.hcl.document import read_body
 from eksnglint.hcl.parser import parse_expression
 from eksnglint.model.setting import Site
 from eksnglint.model.span import InputError, Notice, Source, Span
@@ -20,6 +20,7 @@ from eksnglint.terraform.scope import Evaluation, Scope
 from eksnglint.values.rewriting import rewritten
 from eksnglint.values.value import Value, unknown
 from eksnglint.workspace.files import NotText
+from eksnglint.workspace.lookalikes import mentions
 from eksnglint.workspace.names import is_auto_loaded
 
 # How sops, Ansible Vault, age and PGP mark text that they have encrypted.
@@ -44,11 +45,11 @@ def read_file(path: str, evaluation: Evaluation) -> dict[str, ast.Attribute]:
 
 
 def _attributes(source: Source, is_json: bool, evaluation: Evaluation) -> dict[str, ast.Attribute]:
-    if re.search(_ENCRYPTED, source.text):
+    if mentions(_ENCRYPTED, source.text):
         raise NotText(source.path, "is encrypted")
     if is_json:
         return json_syntax.as_body(json_syntax.read_json(source)).attributes
-    return evaluation.body_of(source).attributes
+    return read_body(source, evaluation.trees).attributes
 
 
 def _evaluated(attribute: ast.Attribute, scope: Scope) -> Value:

@@ -10,6 +10,7 @@ from eksnglint.workspace import markers
 from eksnglint.workspace.index import Index
 from eksnglint.workspace.job import Job
 from eksnglint.workspace.listing import Listing
+from eksnglint.workspace.lookalikes import mentions
 from eksnglint.workspace.store import is_within
 
 _APP_FOLDER = r"[\w-]*autoscaler|kube-system"
@@ -74,9 +75,9 @@ def held_by(job: Job, roles: Roles, index: Index) -> frozenset[str]:
     ):
         held |= markers.node_kinds_in(text)
         held |= (
-            {"class"} if "helm_release" in text and re.search(markers.HELM_RELEASE, text) else set()
+            {"class"} if "helm_release" in text and mentions(markers.HELM_RELEASE, text) else set()
         )
-        if ("eks" in text and re.search(_DECLARES_A_CLUSTER, text)) or any(
+        if ("eks" in text and mentions(_DECLARES_A_CLUSTER, text)) or any(
             fork in text for fork in forks
         ):
             held.add("cluster")

@@ -76,6 +76,11 @@ _OTHER_CLUSTERS = r"\b(?:ecs|rds|aurora|docdb|msk|kafka|emr|redshift|opensearch|
 _CALL_NAME = r'(?m)^[ \t]*module[ \t]+"?([\w-]+)'
 
 
+@lru_cache(maxsize=4 * REMEMBERED_TEXTS)
+def mentions(pattern: str, text: str) -> bool:
+    return bool(re.search(pattern, text))
+
+
 def may_declare_nodes(source: str, settings: str, name: str = "") -> bool:
     """`settings` is the text of what it is given, or any text that holds that.
 

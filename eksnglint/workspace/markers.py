@@ -107,7 +107,7 @@ def terraform_is_relevant(text: str) -> bool:
 
 
 def has_scaling_group(text: str) -> bool:
-    return bool(re.search(_SCALING_GROUP, text))
+    return lookalikes.mentions(_SCALING_GROUP, text)
 
 
 def speaks_of_joining(text: str) -> bool:

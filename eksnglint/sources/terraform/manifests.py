@@ -79,6 +79,9 @@ def _installed_by(
     text = node.get("apiVersion").text() if isinstance(body.data, Map) else node.text()
     if not markers.names_an_installer(text.chars):
         return None
+    # Argo CD takes a chart from this repository only by its `path`.
+    if not (isinstance(body.data, Map) or "path" in text.chars or "fluxcd" in text.chars):
+        return None
     from eksnglint.sources.helm.release import through_installers
 
     try:

@@ -160,7 +160,7 @@ def _has_nodes(caller: Module, source: str, call: str, index: Index) -> bool:
     folder = caller.folder_of(source)
     reached = index.closure(folder) if index.files.may_read(folder) else []
     return any(
-        re.search(_MAKES_NODES, one.text)
+        lookalikes.mentions(_MAKES_NODES, one.text)
         or any(map(lookalikes.is_named_for_nodes, one.remote_sources))
         for one in map(index.folder, reached)
     )
