@@ -10,8 +10,13 @@ from eksnglint.model.platform import Tool
 from eksnglint.model.text import HOLE
 from eksnglint.resources.inventory import Inventory
 from eksnglint.resources.table import ResourceTable
-from eksnglint.sources.karpenter.pools import is_pool, template_of
-from eksnglint.sources.shared.manifest import Manifest, manifests_of, requirements
+from eksnglint.sources.shared.manifest import (
+    Manifest,
+    is_pool,
+    manifests_of,
+    requirements,
+    template_of,
+)
 from eksnglint.values.cursor import Cursor
 
 # Each key with its values. None stands for any value.

@@ -16,8 +16,7 @@ from eksnglint.resources.inventory import Inventory
 from eksnglint.resources.referents import UNRESOLVED, Referents, referents, together
 from eksnglint.resources.resource import Resource
 from eksnglint.resources.table import CLUSTER, MANAGED, ResourceTable
-from eksnglint.sources.karpenter.pools import is_pool
-from eksnglint.sources.shared.manifest import Manifest, manifests_of
+from eksnglint.sources.shared.manifest import Manifest, is_pool, manifests_of
 from eksnglint.values.cursor import Cursor
 
 

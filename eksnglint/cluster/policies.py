@@ -18,7 +18,7 @@ def document_of(policy: Cursor) -> Cursor | None:
     document = policy.value and (
         policy.value if isinstance(policy.data, Map) else policy.value.encodes
     )
-    if document is None and not policy.wholly_unknown:
+    if document is None and not (policy.unset or policy.wholly_unknown):
         from eksnglint.values.yaml_reader import read_documents
 
         try:

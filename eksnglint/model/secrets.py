@@ -33,7 +33,10 @@ _WORD = rf"""(?!\\?["']?{_VARIABLE})(?:'([^'\n]++)|\\?"([^"\n]++)|([^\s"'=-][^\s
 
 # In each pattern, the last group that matches is what gets hidden.
 # Patterns are slow to compile and run, so each is keyed by a cue that the lower-case text needs.
-_NAME_CUE = "token|pass|pin|pwd|secret|cred|activation|user-data|auth|key|cid|sig"
+_NAME_CUE = (
+    "token|pass|pwd|secret|cred|activation|user-data|auth|key"
+    "|pin(?<![a-z]pin)|cid(?!r)|sig(?<=[?&]sig)"  # Not those of mappings, cidr and assign.
+)
 _WHOLE_NAME_CUE = rf"(?:{_NAME_CUE})[\w-]{{0,24}}+"
 _MANY_LINES = {
     "private key": (

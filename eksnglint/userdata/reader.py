@@ -9,7 +9,6 @@ from eksnglint.model.group import UserData
 from eksnglint.model.platform import ANY_AMAZON_LINUX, OS
 from eksnglint.model.setting import Place
 from eksnglint.model.text import HOLE, Text
-from eksnglint.userdata import bottlerocket, shell
 from eksnglint.userdata.collector import Collector
 from eksnglint.values.cursor import Cursor
 
@@ -71,7 +70,9 @@ def read(
     elif format == "powershell":
         found.complete, found.may_join = False, "bootstrap" in text.chars.lower()
     if bottlerocket_settings and not bottlerocket_settings.unset:
-        bottlerocket.read_settings(bottlerocket_settings, frozenset(), found)
+        from eksnglint.userdata.bottlerocket import read_settings
+
+        read_settings(bottlerocket_settings, frozenset(), found)
     if not config_comes_first:
         _read_config(kubelet_config, os, config_replaces_eviction, found)
     return _summary(
@@ -106,6 +107,7 @@ def _sniff(chars: str) -> Format:
 
 
 def _read_toml(text: Text, format: Format, found: Collector) -> Format:
+    from eksnglint.userdata.bottlerocket import read_document
     from eksnglint.userdata.toml_reader import TomlError, read_toml
 
     if format == "none":
@@ -130,7 +132,7 @@ def _read_toml(text: Text, format: Format, found: Collector) -> Format:
         return "toml"
     found.complete = document.complete
     root = Cursor(document.value, "TOML", found.input_of(text))
-    bottlerocket.read_document(root, document.doubtful, found)
+    read_document(root, document.doubtful, found)
     return "toml"
 
 
@@ -148,7 +150,9 @@ def _read_part(content_type: str | None, content: Text, os: OS | None, found: Co
         line = content.locate(*is_node_config.span(1))
         found.skipped_node_configs.append(found.place(line, "NodeConfig"))
     else:
-        shell.read_script(content, os, found)
+        from eksnglint.userdata.shell import read_script
+
+        read_script(content, os, found)
 
 
 def _summary(format: Format, kubelet: Kubelet, found: Collector) -> Boot:

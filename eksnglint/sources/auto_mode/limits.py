@@ -7,8 +7,7 @@ from collections.abc import Iterator
 
 from eksnglint.data.auto_mode import defaults
 from eksnglint.model.dropped import Dropped
-from eksnglint.sources.karpenter.pools import template_of
-from eksnglint.sources.shared.manifest import Manifest
+from eksnglint.sources.shared.manifest import Manifest, template_of
 from eksnglint.sources.shared.validation import refused
 from eksnglint.values.cursor import Cursor
 

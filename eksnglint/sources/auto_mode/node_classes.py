@@ -14,7 +14,13 @@ from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.auto_mode import limits
 from eksnglint.sources.karpenter import pools
 from eksnglint.sources.karpenter.selection import allowed_types
-from eksnglint.sources.shared.manifest import Manifest, classes_meant, requirements
+from eksnglint.sources.shared.manifest import (
+    Manifest,
+    classes_meant,
+    is_pool,
+    requirements,
+    template_of,
+)
 from eksnglint.values.cursor import Cursor
 
 _GROUP = "eks.amazonaws.com"
@@ -24,13 +30,13 @@ _NAMING_LABELS = ("node.kubernetes.io/instance-type", f"{_GROUP}/instance-family
 
 
 def is_auto_mode(manifest: Manifest) -> bool:
-    if pools.is_pool(manifest):
-        return pools.template_of(manifest).get("nodeClassRef", "kind").string().value == "NodeClass"
+    if is_pool(manifest):
+        return template_of(manifest).get("nodeClassRef", "kind").string().value == "NodeClass"
     return manifest.kind == "NodeClass" and manifest.api_version.startswith(f"{_GROUP}/")
 
 
 def class_name(pool: Manifest) -> str:
-    return pools.template_of(pool).get("nodeClassRef", "name").text().chars
+    return template_of(pool).get("nodeClassRef", "name").text().chars
 
 
 def read(
@@ -38,9 +44,9 @@ def read(
 ) -> None:
     classes = [one for one in manifests if one.kind == "NodeClass"]
     users: dict[int, list[NodePool]] = {}
-    for manifest in (*filter(pools.is_pool, manifests), *pools_elsewhere):
+    for manifest in (*filter(is_pool, manifests), *pools_elsewhere):
         is_own = all(manifest is not other for other in pools_elsewhere)
-        terms = requirements(pools.template_of(manifest).get("requirements"))
+        terms = requirements(template_of(manifest).get("requirements"))
         shared = tuple(term for term in terms if term.key.value in _SHARED_LABELS)
         pool = pools.read(manifest)
         pool = pool._replace(
@@ -62,7 +68,7 @@ def read(
 
 def _named_types(pool: Manifest) -> tuple[str, ...] | None:
     """Auto Mode offers only some of EC2's types, so they are known only where a pool names them."""
-    listed = pools.template_of(pool).get("requirements")
+    listed = template_of(pool).get("requirements")
     terms = requirements(listed)
     names_some = any(one.operator == "In" and one.key.value in _NAMING_LABELS for one in terms)
     if listed.partial or not names_some or not all(term.known for term in terms):

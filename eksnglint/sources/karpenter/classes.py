@@ -20,7 +20,7 @@ from eksnglint.sources.karpenter.overrides import (
     overridden_fields,
     overridden_settings,
 )
-from eksnglint.sources.shared.manifest import Manifest, classes_meant
+from eksnglint.sources.shared.manifest import Manifest, classes_meant, is_pool, template_of
 from eksnglint.userdata.reader import read as read_user_data
 from eksnglint.values.cursor import Cursor
 
@@ -42,7 +42,7 @@ def read(
 ) -> None:
     ours = [one for one in manifests if one.api_version.startswith("karpenter.")]
     classes = [one for one in ours if one.kind == "EC2NodeClass"]
-    all_pools = [(one, pools.read(one)) for one in ours if pools.is_pool(one)]
+    all_pools = [(one, pools.read(one)) for one in ours if is_pool(one)]
     inventory.node_pools += [pool for _, pool in all_pools]
     users: dict[int, list[Joined]] = {}
     for manifest, pool in [*all_pools, *((pool, pools.read(pool)) for pool in pools_elsewhere)]:
@@ -69,7 +69,7 @@ def read(
 
 def _named_by_resource(pool: Manifest, classes: list[Manifest]) -> list[Manifest]:
     """The classes that a resource applies, if the pool takes its class's name from that."""
-    name = pools.template_of(pool).get("nodeClassRef", "name").value
+    name = template_of(pool).get("nodeClassRef", "name").value
     if name and name.basis and name.basis.operation == "same":  # One interpolation in YAML.
         name = name.basis.operand
     owner = name.owner if name else None
@@ -84,13 +84,11 @@ def _groups(node_class: Manifest, users: list[Joined], inventory: Inventory) -> 
         for manifest, pool in users
         if manifest.api_version.endswith("v1beta1")
         and pool.node_class
-        and pools.template_of(manifest).get("kubelet").names()
+        and template_of(manifest).get("kubelet").names()
     ]
     for manifest, pool in apart:
         key = manifest.name if len(users) > 1 else None
-        yield _group(
-            node_class, spec, [pool], pools.template_of(manifest).get("kubelet"), key, inventory
-        )
+        yield _group(node_class, spec, [pool], template_of(manifest).get("kubelet"), key, inventory)
     rest = [pool for _, pool in users if not any(pool is other for _, other in apart)]
     if rest or not apart:
         yield _group(node_class, spec, rest, spec.get("kubelet"), None, inventory)

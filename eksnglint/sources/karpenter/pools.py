@@ -9,18 +9,9 @@ from eksnglint.model.setting import Whose
 from eksnglint.model.text import HOLE
 from eksnglint.sources.karpenter import limits
 from eksnglint.sources.karpenter.selection import allowed_types
-from eksnglint.sources.shared.manifest import Manifest, requirements
-from eksnglint.values.cursor import Cursor
+from eksnglint.sources.shared.manifest import Manifest, requirements, template_of
 
 _NOT_OF_TYPES = ("topology.kubernetes.io/zone", "karpenter.sh/capacity-type")
-
-
-def is_pool(manifest: Manifest) -> bool:
-    return manifest.kind == "NodePool" and manifest.api_version.startswith("karpenter.sh/")
-
-
-def template_of(pool: Manifest) -> Cursor:
-    return pool.spec.get("template", "spec")
 
 
 def read(pool: Manifest) -> NodePool:

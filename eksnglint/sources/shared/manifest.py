@@ -56,6 +56,14 @@ class KubernetesObject(Resource):
         return self.manifest.carrier.doubts() if self.manifest.carrier else []
 
 
+def is_pool(manifest: Manifest) -> bool:
+    return manifest.kind == "NodePool" and manifest.api_version.startswith("karpenter.sh/")
+
+
+def template_of(pool: Manifest) -> Cursor:
+    return pool.spec.get("template", "spec")
+
+
 def manifests_of(table: ResourceTable, *kinds: str) -> list[Manifest]:
     return [
         found.manifest for found in table.of_type(*kinds) if isinstance(found, KubernetesObject)
