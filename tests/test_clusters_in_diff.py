@@ -201,3 +201,13 @@ def test_another_zone_rebalances_an_auto_scaling_group(edit, suspended, effect):
       tag {{ key = "kubernetes.io/cluster/shop" }}
     }}"""
     assert effects(edit(code, ("1a", "1b"))) == {"aws_autoscaling_group.web": effect}
+
+
+def test_units_that_share_a_cluster_change_share_its_headline(project, edit):
+    unit = 'terraform { source = "../../code" }\n'
+    code = CLUSTER + 'resource "aws_eks_node_group" "web" { cluster_name = "shop" }\n'
+    files = {"code/main.tf": code} | {f"live/{name}/terragrunt.hcl": unit for name in "ab"}
+    assert len(edit(files, ("shop", "store"))["clusters"]) == 2
+    output = project.run("diff").stdout
+    assert output.startswith("The cluster aws_eks_cluster.this of live/a, live/b is replaced")
+    assert "terragrunt[" not in output

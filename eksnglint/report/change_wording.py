@@ -8,10 +8,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from eksnglint.model.effect import ClusterChange, DiffResult, Effect, FieldChange, GroupChange
-from eksnglint.report.shared_edits import SharedEdit, SharedField, in_environments, name_of
+from eksnglint.report.shared_edits import (
+    SharedEdit,
+    SharedField,
+    as_in_root,
+    in_environments,
+    name_of,
+    within_root,
+)
 from eksnglint.report.wording import count, some_of
 
-_MOST_FIELDS, _MOST_LINES, _MOST_NAMES, _MOST_PACES = 15, 4, 3, 3
+_MOST_FIELDS, _MOST_LINES, _MOST_NAMES, _MOST_PACES, _MOST_ROOTS = 15, 4, 3, 3, 6
 # What happens to one group, and to several.
 _VERBS: dict[Effect, tuple[str, str]] = {
     "replace": ("is replaced", "are replaced"),
@@ -58,15 +65,22 @@ class Note(NamedTuple):
 
 
 def cluster_headlines(result: DiffResult) -> Iterator[tuple[str, ClusterChange]]:
-    """One for all the environments that share it."""
-    environments: dict[ClusterChange, list[str]] = {}
+    """One for all the roots and environments that share it."""
+    alike: dict[ClusterChange, list[ClusterChange]] = {}
     for cluster in sorted(result.clusters, key=lambda c: (not c.is_sure, c.event != "replace")):
-        found = environments.setdefault(cluster._replace(environment=None), [])
-        found += filter(None, [cluster.environment])
-    for cluster, found in environments.items():
-        root = "" if cluster.root in ("", ".") else f" of {cluster.root}"
-        name = cluster.address + root + in_environments(found)
-        yield _EVENTS[cluster.event][not cluster.is_sure].format(name), cluster
+        shared = cluster._replace(
+            address=within_root(cluster.address, cluster.root),
+            fields=tuple(as_in_root(field, cluster.root) for field in cluster.fields),
+            environment=None,
+            root="",
+        )
+        alike.setdefault(shared, []).append(cluster)
+    for shared, clusters in alike.items():
+        roots = list(dict.fromkeys(c.root for c in clusters if c.root not in ("", ".")))
+        environments = list(dict.fromkeys(c.environment for c in clusters if c.environment))
+        name = shared.address + f" of {some_of(roots, _MOST_ROOTS)}" * bool(roots)
+        name += in_environments(environments)
+        yield _EVENTS[shared.event][not shared.is_sure].format(name), shared
 
 
 def cluster_rows(cluster: ClusterChange) -> list[Row]:

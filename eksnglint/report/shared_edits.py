@@ -41,6 +41,7 @@ def shared_edits(result: DiffResult) -> list[SharedEdit]:
     holders: dict[Hashable, dict[int, FieldChange]] = {}
     for position, change in enumerate(result.changes):
         for field in _fields_of(change, result):
+            field = as_in_root(field, change.root)
             holders.setdefault(field._replace(path="", line=0), {})[position] = field
     together: dict[tuple[int, ...], list[SharedField]] = {}
     for fields in holders.values():
@@ -61,6 +62,11 @@ def shared_edits(result: DiffResult) -> list[SharedEdit]:
         edits.append(SharedEdit(effect_of(positions), groups, tuple(shared), led))
         seen.update(positions)
     return edits
+
+
+def as_in_root(field: FieldChange, root: str) -> FieldChange:
+    before, after = (text and within_root(text, root) for text in (field.before, field.after))
+    return field._replace(before=before, after=after, why=within_root(field.why, root))
 
 
 def _fields_of(change: GroupChange, result: DiffResult) -> Iterator[FieldChange]:
@@ -109,7 +115,12 @@ def heading(roots: Sequence[str]) -> str:
 
 
 def name_of(group: GroupChange) -> str:
-    return group.object or group.key or group.address
+    return group.object or group.key or within_root(group.address, group.root)
+
+
+def within_root(text: str, root: str) -> str:
+    """Addresses start with their Terragrunt unit, which the heading gives already."""
+    return text.replace(f'terragrunt["{root}"].', "")
 
 
 def who(groups: Sequence[GroupChange]) -> str:
@@ -117,7 +128,7 @@ def who(groups: Sequence[GroupChange]) -> str:
     environments: dict[tuple[str, str], dict[str, None]] = {}
     for group in groups:
         kind, _, name = (group.object or "").partition("/")
-        owner = kind or (group.address if group.key is not None else "")
+        owner = kind or (within_root(group.address, group.root) if group.key is not None else "")
         found = environments.setdefault((owner, name or name_of(group)), {})
         found |= dict.fromkeys(filter(None, [group.environment]))
     alike: dict[tuple[str, ...], dict[str, list[str]]] = {}
