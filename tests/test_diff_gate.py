@@ -50,6 +50,29 @@ BY_STAGE = (
     'prod = { type = "%s", db = %s }\n}\nown = local.stages[var.stage]\n}\n'
 )
 
+SELECTING_CLASS = """module "vpc" {
+  source              = "terraform-aws-modules/vpc/aws"
+  azs                 = ["eu-west-1a", "eu-west-1b"]
+  private_subnets     = ["10.0.1.0/24", "10.0.2.0/24"]
+  private_subnet_tags = { discovery = "%s", team = "%s" }
+}
+module "eks" {
+  source     = "terraform-aws-modules/eks/aws"
+  version    = "21.19.0"
+  name       = "shop"
+  subnet_ids = module.vpc.private_subnets
+}
+resource "kubectl_manifest" "class" {
+  yaml_body = <<-YAML
+    apiVersion: karpenter.k8s.aws/v1
+    kind: EC2NodeClass
+    metadata: {name: main}
+    spec:
+      subnetSelectorTerms: [{tags: {discovery: shop}}]
+  YAML
+}
+"""
+
 ONLY_WITH_ANOTHER_VALUE = {
     "a branch": (STAGE + group(f'instance_types = var.stage == "prod" ? {TYPES} : []'), '"prod"'),
     "a new branch": (
@@ -125,6 +148,7 @@ MAY_REACH_NODES = {
         "eks/main.tf": variable("size", 20) + group("disk_size = var.size"),
         "other/settings.tfvars": "size = «20¦50»\na = 1\nb = 2\nc = 3\n",
     },
+    "the tag by which a class selects subnets": SELECTING_CLASS % ("«shop¦store»", "a"),
     "a key by its alias": module("key_name = «aws_kms_alias.a.id¦aws_kms_key.a.id»")
     + 'resource "aws_kms_alias" "a" {}\nresource "aws_kms_key" "a" {}\n',
 }
@@ -133,6 +157,7 @@ REACHES_NO_NODE = {
     "another setting of a stage": STAGE
     + BY_STAGE % ("m6i.large", "«1¦2»")
     + group("instance_types = [local.own.type]"),
+    "another tag of the subnets that a class selects": SELECTING_CLASS % ("shop", "«a¦b»"),
     "a new stage": STAGE
     + 'locals {\ntypes = {\ndev = "t3.large"\n«¦prod = "m6i.large"»\n}\n}\n'
     + group("instance_types = [local.types[var.stage]]"),

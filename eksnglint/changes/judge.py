@@ -126,6 +126,10 @@ def _setting(one: Difference, before: Sent, after: Sent) -> Verdict | None:
     facts, name = facts_of(after.type), one.path[0]
     effect = facts.effect_of(one.path)
     verdict = Verdict(one, effect, facts.why.get(name) or facts.why.get(effect, ""))
+    if name == karpenter.SELECTED:
+        is_drift = karpenter.selects_others(one, before.settings, after.settings)
+        doubt = "its selector terms no longer match the same ones"
+        return Verdict(one, "roll").doubted(doubt) if is_drift else None
     if name in SURROUNDINGS:
         seen = [side.settings.get(*one.path[:2]) for side in (before, after)]
         if not all(seen):

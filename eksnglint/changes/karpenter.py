@@ -2,14 +2,29 @@
 
 from __future__ import annotations
 
-from eksnglint.changes.differences import Difference
+from eksnglint.changes.differences import Difference, is_same
 from eksnglint.changes.normal_form import is_empty
 from eksnglint.model.content import Content, Form
 from eksnglint.model.effect import Effect
 from eksnglint.model.quantity import parse_number
 
+SELECTED = "selected"  # Among a class's settings: what its selector terms match.
+_SELECTORS = ("subnetSelectorTerms", "securityGroupSelectorTerms")
+
 _UNMATCHED: tuple[Effect, str] = ("unknown", "only nodes that no longer match it drift")
 _STILL_MATCH: tuple[Effect, str] = ("new-nodes", "every running node still matches")
+
+
+def selects_others(difference: Difference, before: Content, after: Content) -> bool:
+    """Whether terms that were not edited no longer match what nodes may run in."""
+    has_same_terms = all(is_same(before.get(terms), after.get(terms)) for terms in _SELECTORS)
+    old, new = (
+        {found.digest for found in side.members()} if side else set()
+        for side in (difference.before, difference.after)
+    )
+    # A further subnet moves no node. Every node gets all of the security groups.
+    is_harmless = old <= new and difference.path[-1] != "security groups"
+    return has_same_terms and bool(old) and not is_harmless
 
 
 def drift(one: Difference, before: Content, after: Content) -> tuple[Effect, str] | None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from eksnglint.changes.contents import Contents
+from eksnglint.changes.karpenter import SELECTED
+from eksnglint.cluster import placement
 from eksnglint.model.content import (
     ONE_OF,
     OTHER_KEYS,
@@ -45,7 +47,23 @@ def of_all(inventory: Inventory, contents: Contents) -> Iterator[tuple[Sent, Res
         manifest = applied.manifest
         yield from ((sent, applied) for sent in _of_eksctl(manifest, inventory.groups, contents))
         if sent := _of_karpenter(manifest, inventory.kubernetes_version, contents):
-            yield sent, applied
+            group = next((g for g in inventory.groups if g.place is manifest.node.place), None)
+            selected = {SELECTED: _selected_by(group, inventory, contents) if group else None}
+            yield sent._replace(settings=record({**sent.settings.parts, **selected})), applied
+
+
+def _selected_by(group: NodeGroup, inventory: Inventory, contents: Contents) -> Content:
+    """The subnets and security groups in view that a class's selector terms match."""
+    matched = {
+        "subnets": placement.subnets_of(group, inventory).found.sure,
+        "security groups": placement.security_groups_of(group, inventory).found.sure,
+    }
+    return record(
+        {
+            kind: build(Form.SET, "", [contents.of_resource(found, "id") for found in resources])
+            for kind, resources in matched.items()
+        }
+    )
 
 
 def _of_karpenter(
