@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from itertools import chain
 from typing import Literal, NamedTuple
 
 from eksnglint.cluster.primary_group import with_primary
 from eksnglint.cluster.selectors import all_of, any_of
-from eksnglint.resources.referents import Referents, referents
+from eksnglint.resources.referents import Referents, referents, together
 from eksnglint.resources.resource import Resource
 from eksnglint.resources.table import ResourceTable
 from eksnglint.values.cursor import Cursor
+from eksnglint.values.value import unknown
 
 Direction = Literal["ingress", "egress"]
 
@@ -31,12 +32,65 @@ class Port(NamedTuple):
         return f"{self.protocol.upper()} {self.number}"
 
 
+class _Rule:
+    """Each part is read once, and only if the ones before it leave the rule in question."""
+
+    def __init__(self, node: Cursor, table: ResourceTable) -> None:
+        self._node, self._table, self._keys = node, table, node.names()
+
+    def covers(self, port: Port) -> bool | None:
+        if self._protocol != port.protocol:
+            return None if self._protocol is None else self._protocol == "all"
+        low, high = self._ports
+        return None if low is None or high is None else low <= port.number <= high
+
+    @cached_property
+    def _protocol(self) -> str | None:
+        key = "protocol" if "protocol" in self._keys else "ip_protocol"
+        given = self._node.get(key).string().value
+        return None if given is None else _PROTOCOLS.get(given, given.lower())
+
+    @cached_property
+    def _ports(self) -> list[int | None]:
+        return [self._node.get(key).integer().value for key in ("from_port", "to_port")]
+
+    @cached_property
+    def direction(self) -> str | None:
+        return self._node.get("type").string().value
+
+    @cached_property
+    def owner(self) -> Referents:
+        return self._groups_in(self._node.get("security_group_id"))
+
+    @cached_property
+    def is_for_self(self) -> bool | None:
+        return self._node.get("self").boolean().otherwise(False).value
+
+    @cached_property
+    def peers(self) -> Referents:
+        return together(map(self._groups_in, self._given(_PEER_GROUPS)))
+
+    @cached_property
+    def is_for_any_address(self) -> bool | None:
+        """None for a narrower range, which may hold the nodes or a proxy."""
+        given = self._given(_PEER_RANGES)
+        ranges = [cidr.string().value for node in given for cidr in node.children() or [node]]
+        return "0.0.0.0/0" in ranges or (None if ranges else False)
+
+    def _given(self, keys: tuple[str, ...]) -> list[Cursor]:
+        nodes = (self._node.get(key) for key in keys if key in self._keys or self._node.partial)
+        return [node for node in nodes if not node.unset]
+
+    def _groups_in(self, node: Cursor) -> Referents:
+        return with_primary(referents(node, self._table))
+
+
 class Firewall:
     """Each answer is None when it cannot be told."""
 
     def __init__(self, table: ResourceTable) -> None:
         self._table = table
-        self._owners: dict[Resource, Referents] = {}
+        self._rules: dict[Hashable, list[_Rule]] = {}
 
     def allows(
         self, groups: Referents, way: Direction, port: Port, peer: Referents | None
@@ -50,66 +104,40 @@ class Firewall:
     def _verdicts(
         self, group: Resource, way: Direction, port: Port, peer: Referents | None
     ) -> Iterator[bool | None]:
-        if group.type != "aws_security_group" or not (group.title or group in self._in_view):
-            yield None
+        if not (group.title or group in self._table.of_type("aws_security_group")):
+            yield None  # Its module's other resources are not in view.
             return
-        inline = group.node.get(way)
-        yield from [None] if inline.partial else []
-        for rule in inline.children():
-            yield _covers(rule, port) is not False and self._admits(rule, group, port, peer)
-        for declared in self._table.of_type(
-            "aws_security_group_rule", f"aws_vpc_security_group_{way}_rule"
-        ):
-            rule = declared.node
-            if rule.get("type").string().value not in (None, way) or _covers(rule, port) is False:
+        for rule in self._inline(group, way):
+            if (covers := rule.covers(port)) is not False:
+                yield all_of([covers, any_of(self._admits(rule, group, peer))])
+        for rule in self._declared(way):
+            if (covers := rule.covers(port)) is False or rule.direction not in (None, way):
                 continue
-            if (is_ours := self._owner_of(declared).includes(group)) is not False:
-                yield all_of([is_ours, self._admits(rule, group, port, peer)])
+            if (is_ours := rule.owner.includes(group)) is not False:
+                yield all_of([covers, is_ours, any_of(self._admits(rule, group, peer))])
 
-    @cached_property
-    def _in_view(self) -> list[Resource]:
-        return self._table.of_type("aws_security_group")
+    def _inline(self, group: Resource, way: Direction) -> list[_Rule]:
+        if (group.address, way) not in self._rules:
+            given = group.node.get(way)
+            unseen = [Cursor(unknown(given.reason), way, None)] if given.partial else []
+            nodes = (*given.children(), *unseen)
+            self._rules[group.address, way] = [_Rule(node, self._table) for node in nodes]
+        return self._rules[group.address, way]
 
-    def _owner_of(self, rule: Resource) -> Referents:
-        if rule not in self._owners:
-            self._owners[rule] = self._groups_in(rule.node.get("security_group_id"))
-        return self._owners[rule]
-
-    def _groups_in(self, node: Cursor) -> Referents:
-        return with_primary(referents(node, self._table))
+    def _declared(self, way: Direction) -> Iterator[_Rule]:
+        for type in ("aws_security_group_rule", f"aws_vpc_security_group_{way}_rule"):
+            if type not in self._rules:
+                declared = self._table.of_type(type)
+                self._rules[type] = [_Rule(rule.node, self._table) for rule in declared]
+            yield from self._rules[type]
 
     def _admits(
-        self, rule: Cursor, group: Resource, port: Port, peer: Referents | None
-    ) -> bool | None:
-        return all_of([_covers(rule, port), any_of(self._peers(rule, group, peer))])
-
-    def _peers(
-        self, rule: Cursor, group: Resource, peer: Referents | None
+        self, rule: _Rule, group: Resource, peer: Referents | None
     ) -> Iterator[bool | None]:
-        for ranges in map(rule.get, _PEER_RANGES):
-            # A narrower range may hold the nodes, or a proxy.
-            listed = [one.string().value for one in ranges.children() or [ranges]]
-            yield False if ranges.unset else True if "0.0.0.0/0" in listed else None
-        if peer is None:
-            # Another security group may be that of the VPC endpoints.
-            yield from (None for name in _PEER_GROUPS if self._may_be_endpoints(rule.get(name)))
-            return
-        is_self = rule.get("self").boolean().otherwise(False).value
-        yield all_of([is_self, peer.includes(group)])
-        for named in map(self._groups_in, map(rule.get, _PEER_GROUPS)):
-            yield from map(peer.includes, named.sure)
-            yield from [] if named.is_complete else [None]
-
-    def _may_be_endpoints(self, named: Cursor) -> bool:
-        return not named.unset and bool(self._table.of_type("aws_vpc_endpoint"))
-
-
-def _covers(rule: Cursor, port: Port) -> bool | None:
-    given = rule.get("ip_protocol" if rule.get("protocol").absent else "protocol").string().value
-    if given is None:
-        return None
-    protocol = _PROTOCOLS.get(given, given.lower())
-    if protocol != port.protocol:
-        return protocol == "all"
-    low, high = rule.get("from_port").integer().value, rule.get("to_port").integer().value
-    return None if low is None or high is None else low <= port.number <= high
+        yield rule.is_for_any_address
+        if peer is not None:
+            yield all_of([rule.is_for_self, peer.includes(group)])
+            yield from map(peer.includes, rule.peers.sure)
+            yield from [] if rule.peers.is_complete else [None]
+        elif self._table.of_type("aws_vpc_endpoint"):
+            yield None  # Another security group may be that of the endpoints.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from eksnglint.cluster import services
 from eksnglint.cluster.addons import configuration_of
 from eksnglint.cluster.firewall import Port
-from eksnglint.cluster.software import BLUEPRINTS_ADDONS, calls, charts
+from eksnglint.cluster.software import BLUEPRINTS_ADDONS, calls
 from eksnglint.data import ports
 from eksnglint.model.constraint import allows
 from eksnglint.model.setting import Place
@@ -40,11 +40,15 @@ def called_by_control_plane(cluster: Resource, table: ResourceTable) -> Iterator
         return  # A release does not say which cluster it is for.
     for service, number in services.called_by_api_server(table):
         yield from _of_service(service, table, number)
-    for name, facts in ports.of_charts().items():
-        for release in charts(table, name):
-            if release.sure and is_published(release.node):
-                yield from _of_release(name, facts, release.node, release.node.get("chart").place)
-        for call in calls(table, BLUEPRINTS_ADDONS) if facts.before is None else ():
+    known = ports.of_charts()
+    for release in table.of_type("helm_release"):
+        chart = release.node.get("chart")
+        name = chart.text().chars.rpartition("/")[2]
+        if name in known and release.sure and is_published(release.node):
+            yield from _of_release(name, known[name], release.node, chart.place)
+    for call in calls(table, BLUEPRINTS_ADDONS):
+        # Its own default for a chart's version is not known here.
+        for name, facts in ((name, facts) for name, facts in known.items() if not facts.before):
             key = name.replace("-", "_")
             if call.sure and (switch := call.node.get(f"enable_{key}")).boolean().value:
                 yield from _of_release(name, facts, call.node.get(key), switch.place)
@@ -66,9 +70,11 @@ def _of_release(
         yield Listener(name, Port(number), place.at_key())
 
 
-def between_nodes(cluster: Resource, table: ResourceTable) -> Iterator[Listener]:
+def between_nodes(
+    cluster: Resource, called: list[Listener], table: ResourceTable
+) -> Iterator[Listener]:
     """The pod ports of Services, and the kubelets that metrics-server reads."""
-    for pod in called_by_control_plane(cluster, table):
+    for pod in called:
         if "metrics-server" in pod.name:
             yield pod._replace(port=KUBELET)
     if len(table.of_type(cluster.type)) == 1:

@@ -37,9 +37,9 @@ def route_of(subnet: Resource, table: ResourceTable, is_for_nat: bool = False) -
         given, node = association.node.get("subnet_id"), association.node
         if not node.get("gateway_id").unset:
             continue
-        if given.unset or referents(given, table).includes(subnet) is None:
+        if given.unset or (is_ours := referents(given, table).includes(subnet)) is None:
             return _UNKNOWN
-        if referents(given, table).includes(subnet):
+        if is_ours:
             route_tables.append(referents(node.get("route_table_id"), table).only)
     if not route_tables:
         return _by_main_table(subnet, table)

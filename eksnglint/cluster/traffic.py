@@ -123,7 +123,7 @@ def _paths(cluster: Resource, groups: list[NodeGroup], inventory: Inventory) -> 
         yield from (path("the AWS API", _HTTPS, side, endpoint) for endpoint in endpoints)
         yield path("the kubelet", listeners.KUBELET, plane, side)
         yield from (path(pod.name, pod.port, plane, side, pod.place) for pod in called)
-    served = list(listeners.between_nodes(cluster, table))
+    served = list(listeners.between_nodes(cluster, called, table))
     for source, target in product(sides, sides):
         if _may_run_coredns(target) and not _is_auto_mode(source):
             yield path("DNS", _DNS, source, target)

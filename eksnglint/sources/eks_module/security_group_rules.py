@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Hashable, Iterator, Mapping
+from functools import cache, partial
 
 from eksnglint.resources.made import Arguments, Made, choice, supplied
 from eksnglint.resources.resource import Declaration, Resource
@@ -12,14 +12,15 @@ from eksnglint.values.convert import from_plain
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Value, unknown
 
-_Rule = dict[str, object]
+_Rule = dict[str, Hashable]
 _Ids = Mapping[str, Value]  # Of the "node" and the "cluster" security group.
 
 _PASSED_ON = ("type", "protocol", "from_port", "to_port", "self", "cidr_blocks",
     "ipv6_cidr_blocks", "prefix_list_ids")  # fmt: skip
+_OWNER = "security_group_id"
 _CLUSTER: _Rule = {"source_cluster_security_group": True}
 _SELF: _Rule = {"self": True}
-_ANYWHERE: _Rule = {"cidr_blocks": ["0.0.0.0/0"]}
+_ANYWHERE: _Rule = {"cidr_blocks": ("0.0.0.0/0",)}
 # The recommended ports from the control plane, each with the release that first has it.
 _WEBHOOKS = {8443: (19, 0, 0), 9443: (19, 0, 0), 4443: (19, 3, 1), 6443: (19, 6, 0),
     10251: (21, 7, 0)}  # fmt: skip
@@ -94,33 +95,43 @@ def _rules(
 ) -> Iterator[Resource]:
     if given.partial:
         yield _not_worked_out(group)
-    place = group.declaration.place
-    rules = {key: Cursor(from_plain(rule), key, place) for key, rule in built_in.items()}
-    for key, rule in (rules | {key: given.get(key) for key in given.names()}).items():
-        arguments: Arguments = {
-            **{name: partial(_part, rule, name) for name in _PASSED_ON},
-            "source_security_group_id": partial(_source, rule, peer, ids[peer]),
+    group_id, source = group.attribute("id"), f"source_{peer}_security_group"
+    replaced = given.names()
+    for key, rule in built_in.items():
+        if key not in replaced:
+            arguments: Arguments = {name: _plain(rule[name]) for name in _PASSED_ON if name in rule}
+            peers = {"source_security_group_id": ids[peer]} if source in rule else {}
+            yield _made(group, key, group.declaration, {**arguments, **peers, _OWNER: group_id})
+    for written in map(given.get, replaced):
+        arguments = {
+            **{name: partial(_part, written, name) for name in _PASSED_ON},
+            "source_security_group_id": partial(_source, written, source, ids[peer]),
+            _OWNER: group_id,
         }
-        yield _made(group, key, rule, arguments)
+        declaration = Declaration(group.declaration.address, written.place)
+        yield _made(group, written.name, declaration, arguments)
+
+
+@cache
+def _plain(data: Hashable) -> Value:
+    return from_plain(list(data) if isinstance(data, tuple) else data)
 
 
 def _part(rule: Cursor, name: str) -> Value:
     return supplied(rule.get(name))
 
 
-def _source(rule: Cursor, peer: str, id: Value) -> Value:
-    named = partial(_part, rule, "source_security_group_id")
-    return choice(_part(rule, f"source_{peer}_security_group"), lambda: id, named)
+def _source(rule: Cursor, switch: str, id: Value) -> Value:
+    return choice(_part(rule, switch), lambda: id, partial(_part, rule, "source_security_group_id"))
 
 
 def _not_worked_out(group: Resource) -> Resource:
     anything = unknown(f"the rules of {group.title} are not all known")
-    return _made(group, "*", group.node, dict.fromkeys(_PASSED_ON, anything))
+    arguments = {**dict.fromkeys(_PASSED_ON, anything), _OWNER: group.attribute("id")}
+    return _made(group, "*", group.declaration, arguments)
 
 
-def _made(group: Resource, key: str, written: Cursor, arguments: Arguments) -> Resource:
+def _made(group: Resource, key: str, declaration: Declaration, arguments: Arguments) -> Resource:
     type = "aws_security_group_rule"
     address = group.address.replace("aws_security_group", type).removesuffix("[0]")
-    declaration = Declaration(group.declaration.address, written.place)
-    arguments = {**arguments, "security_group_id": group.attribute("id")}
     return Made(type, f'{address}["{key}"]', declaration, arguments, key)
