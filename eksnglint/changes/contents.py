@@ -48,6 +48,7 @@ from eksnglint.values.value import (
     Value,
     is_unknown,
     unknown,
+    values_behind,
 )
 from eksnglint.workspace.names import HCL_SUFFIXES, YAML_SUFFIXES
 
@@ -241,9 +242,10 @@ class Contents:
             # Our text of the module's user data leaves out some of what decides it.
             content = content.rebuilt(self._basis(value.basis).parts)
         elif isinstance(text, Text) and HOLE in chars:
-            holes = [self._input(one) for one in text.holes]
+            behind = values_behind(text.holes)
+            holes = [self._input(one) for one in behind]
             if not holes or any(
-                not one or (one.basis and one.basis.operation == "yaml") for one in text.holes
+                not one or (one.basis and one.basis.operation == "yaml") for one in behind
             ):
                 holes.append(self._placeholder(value))
             if chars == HOLE and holes and holes[0] and not value.basis:
@@ -371,7 +373,10 @@ class Contents:
             if not declared.sure and (doubts := declared.doubts()):
                 parts["count"] = computed("count", map(self._input, doubts))
             shown = f"{declared.address}.{attribute}" if attribute else declared.address
-            shown = declared.title if declared.title and attribute in ("id", "arn", "") else shown
+            if declared.title and attribute in ("id", "arn", ""):
+                shown = declared.title
+            elif declared.title and attribute:
+                shown = f"{attribute.rpartition('.')[2]} of {declared.title}"
             parts["."] = scalar(attribute or "")
             if declared.mode == "data":  # Its name means nothing to its value.
                 self.lookups[shown] = declared

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 from eksnglint.model.span import Source, Span
 
@@ -15,6 +15,16 @@ HOLE = "\uf8f0"
 SHOWN_HOLE = "${unknown}"
 # A line that starts with a hole may stand for any number of lines.
 LINE_WITH_LEADING_HOLE = rf"(?m)^[ \t]*+{HOLE}"
+
+
+class Unresolved(Hashable, Protocol):
+    """The unknown value behind a hole. `values.value.values_behind` gives it as a `Value`."""
+
+    @property
+    def basis(self) -> object: ...
+
+
+Holes = tuple[Unresolved | None, ...]
 
 
 class Piece(NamedTuple):
@@ -31,7 +41,7 @@ class Text(NamedTuple):
     chars: str
     pieces: tuple[Piece, ...] = ()
     # The unknown value behind each hole, or None. Empty when none of them is known.
-    holes: tuple[Any, ...] = ()
+    holes: Holes = ()
 
     @staticmethod
     def of(span: Span) -> Text:
@@ -49,7 +59,7 @@ class Text(NamedTuple):
     def join(parts: Iterable[Text | str]) -> Text:
         chars: list[str] = []
         pieces: list[Piece] = []
-        holes: list[Any] = []
+        holes: list[Unresolved | None] = []
         length = 0
         for part in parts:
             own_chars, own_pieces, own_holes = (part, (), ()) if isinstance(part, str) else part
@@ -61,7 +71,7 @@ class Text(NamedTuple):
                 length += len(own_chars)
         return Text("".join(chars), tuple(pieces), tuple(holes))
 
-    def holes_within(self, start: int, end: int) -> tuple[Any, ...]:
+    def holes_within(self, start: int, end: int) -> Holes:
         if not self.holes or not (count := self.chars.count(HOLE, start, end)):
             return ()
         first = self.chars.count(HOLE, 0, start)

@@ -10,7 +10,16 @@ from eksnglint.model.setting import Presence
 from eksnglint.model.text import HOLE, Text
 from eksnglint.values.convert import to_text
 from eksnglint.values.rewriting import rewritten
-from eksnglint.values.value import InvalidValue, Map, Seq, Unknown, Value, hole, unknown
+from eksnglint.values.value import (
+    InvalidValue,
+    Map,
+    Seq,
+    Unknown,
+    Value,
+    hole,
+    unknown,
+    values_behind,
+)
 from eksnglint.values.yaml_reader import read_documents
 
 # `${VAR}`, `__VAR__` as a line, and that, `$VAR` or `<var>` as a whole value.
@@ -67,7 +76,9 @@ def _looked_up(value: Value | None, lookup: Lookup) -> Value | None:
 def _filled_text(text: Text, lookup: Lookup) -> Text:
     parts: list[Text] = []
     done = 0
-    for match, behind in zip(re.finditer(HOLE, text.chars), text.holes, strict=False):
+    for match, behind in zip(
+        re.finditer(HOLE, text.chars), values_behind(text.holes), strict=False
+    ):
         found = _looked_up(behind, lookup)
         if found and found.data is not None and not isinstance(found.data, Map | Seq):
             parts += [text.slice(done, match.start()), to_text(found, text.locate(*match.span()))]

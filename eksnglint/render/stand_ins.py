@@ -8,7 +8,7 @@ from typing import Any
 
 from eksnglint.model.span import Source, Span
 from eksnglint.model.text import HOLE, Piece, Text
-from eksnglint.values.value import Map, Seq, Unknown, Value, unknown
+from eksnglint.values.value import Map, Seq, Unknown, Value, unknown, values_behind
 
 # It is short, and a valid name for any Kubernetes object, so that few functions mangle it.
 _WORD = r"(?i)xq7z(\d{1,7})z"
@@ -31,7 +31,7 @@ class StandIns:
             possible = {key or self.word_for(item): self.plain(item) for key, item in data.maybe}
             return possible | {key: self.plain(item) for key, item in data.items.items()}
         if isinstance(data, Text):
-            behind = iter(data.holes)
+            behind = iter(values_behind(data.holes))
             return re.sub(
                 HOLE, lambda _: self.word_for(next(behind, None) or _of(value)), data.chars
             )

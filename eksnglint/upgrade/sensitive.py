@@ -14,7 +14,7 @@ from eksnglint.resources.resource import Resource
 from eksnglint.sources.eks_module.inputs import ModuleCall
 from eksnglint.upgrade.members import every_member
 from eksnglint.upgrade.obstacles import at
-from eksnglint.values.value import Basis, Map, Seq, Value
+from eksnglint.values.value import Basis, Map, Seq, Value, values_behind
 
 # Attributes that their providers mark.
 _MARKED = {
@@ -65,4 +65,4 @@ def _parts(one: Any) -> list[Any]:
     # The evaluator keeps what `nonsensitive` is given hidden, so only the code shows the call.
     if any("nonsensitive(" in site.value.text for site in one.sites):
         return []
-    return [one.basis, one.encodes, *(data.holes if isinstance(data, Text) else ())]
+    return [one.basis, one.encodes, *(values_behind(data.holes) if isinstance(data, Text) else ())]

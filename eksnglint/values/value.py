@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 from eksnglint.model import limits
 from eksnglint.model.setting import Body, Place, Presence, Site, Whose
 from eksnglint.model.span import Span
-from eksnglint.model.text import HOLE, Text
+from eksnglint.model.text import HOLE, Text, Unresolved
 
 
 class InvalidValue(Exception):
@@ -265,6 +265,11 @@ def presence_of(value: Value) -> Presence:
 
 def hole(behind: Value, span: Span | None) -> Text:
     return Text.computed(HOLE, span)._replace(holes=(behind,))
+
+
+def values_behind(holes: Iterable[Unresolved | None]) -> list[Value | None]:
+    """`Text` lies below `Value`, so it cannot name that type itself."""
+    return [behind if isinstance(behind, Value) else None for behind in holes]
 
 
 def explained(result: Value, operation: str, *inputs: Input) -> Value:

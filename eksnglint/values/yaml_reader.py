@@ -29,6 +29,7 @@ from eksnglint.values.value import (
     sequence,
     string,
     unknown,
+    values_behind,
 )
 
 LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -168,7 +169,7 @@ class Reader:
     def _explained(self, value: Value, event: Any) -> Value:
         if not is_unknown(value):
             return value
-        holes = self._text.holes_within(event.start_mark.index, event.end_mark.index)
+        holes = values_behind(self._text.holes_within(event.start_mark.index, event.end_mark.index))
         if event.value == HOLE and holes and holes[0]:
             return value.made_by("same", holes[0])
         return explained(value, "yaml", event.value, *holes)
@@ -180,7 +181,7 @@ class Reader:
             _HOLE_LINE.match(self._text.chars, at) for at in self.missing_lines if low <= at <= high
         ]
         holes = [one for line in lines if line for one in self._text.holes_within(*line.span())]
-        return [_MISSING_LINES.made_by("lines", *holes)] if lines else []
+        return [_MISSING_LINES.made_by("lines", *values_behind(holes))] if lines else []
 
     def _may_continue(self, opening: Any, closing: Any) -> bool:
         return bool(self._unseen(opening, closing))

@@ -9,7 +9,7 @@ from eksnglint.model.finding import GroupName
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.span import Notice, Span
 from eksnglint.model.text import HOLE, LINE_WITH_LEADING_HOLE, Text
-from eksnglint.values.value import reason_of
+from eksnglint.values.value import reason_of, values_behind
 
 _MOST_NAMED = 3
 
@@ -37,7 +37,7 @@ def _of_whole_lines(text: Text) -> list[str]:
     """A hole inside a line hides one value, and is not what leaves the user data open."""
     lines = re.finditer(LINE_WITH_LEADING_HOLE, text.chars)
     holes = [one for line in lines for one in text.holes_within(*line.span())] or text.holes
-    return [reason_of(hole) for hole in holes if hole]
+    return [reason_of(hole) for hole in values_behind(holes) if hole]
 
 
 def unresolved_notices(groups: Iterable[NodeGroup], to_supply: Sequence[str]) -> Iterator[Notice]:
