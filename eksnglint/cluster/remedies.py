@@ -16,6 +16,7 @@ from eksnglint.sources.shared.manifest import manifests_of
 from eksnglint.sources.vpc_module.vpc import NetworkCall
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import string
+from eksnglint.workspace import addresses
 from eksnglint.workspace.markers import MANIFEST_BODIES
 from eksnglint.workspace.unread_text import first_of
 
@@ -23,6 +24,7 @@ from eksnglint.workspace.unread_text import first_of
 _OPAQUE = ("helm_release", "null_resource", "terraform_data", "local_file", "data.http",
     "kubernetes_daemonset", "kubernetes_daemon_set_v1", "kubernetes_env",
     *MANIFEST_BODIES)  # fmt: skip
+_IAM_MODULE = ("terraform-aws-modules/iam/aws", "terraform-aws-modules/terraform-aws-iam")
 
 
 class Remedy(NamedTuple):
@@ -48,12 +50,17 @@ def find(inventory: Inventory, *remedies: Remedy) -> Sighting | None:
 
 def _find(remedy: Remedy, table: ResourceTable) -> Sighting | None:
     declared = [found.node for found in table.of_type(*remedy.types)]
-    names = list(_software(table)) if remedy.software else []
+    # The IAM module makes roles and policies that are named after software, and installs none.
+    is_permission = "aws_iam_role" in remedy.opaque_types
+    calls = [call for call in unread_calls(table) if is_permission or not _makes_roles(call)]
+    names = list(_software(table, calls)) if remedy.software else []
     declared += [name for name in names if _is_one_of(name.text().chars, remedy.software)]
     if declared:
         return Sighting(declared[0].place.in_own_code().span, True, remedy.what)
     words = (*remedy.software, *remedy.types, *remedy.words)
-    opaque = [*table.of_type(*_OPAQUE, *remedy.opaque_types), *unread_calls(table)]
+    opaque = [*table.of_type(*_OPAQUE, *remedy.opaque_types), *calls]
+    # The text behind a role that the EKS module makes is its whole group or call, which is read.
+    opaque = [found for found in opaque if not (found.title and found.type == "aws_iam_role")]
     spans = (first_of(words, found.node.place.span) for found in opaque)
     unknown = (name.place.span for name in names if name.wholly_unknown)
     span = (
@@ -66,13 +73,13 @@ def _is_one_of(name: str, software: tuple[str, ...]) -> bool:
     return any(part in name.lower().replace("_", "-") for part in software)
 
 
-def _software(table: ResourceTable) -> Iterator[Cursor]:
+def _software(table: ResourceTable, calls: list[Resource]) -> Iterator[Cursor]:
     """The name of each chart, add-on and image that is installed, and each switch that does so."""
     for release in table.of_type("helm_release"):
         yield release.node.get("chart")
     for addon in table.of_type("aws_eks_addon"):
         yield from [] if addon.declaration.cluster else [addon.node.get("addon_name")]
-    for call in unread_calls(table):
+    for call in calls:
         yield call.node.get("source")
         for name in call.node.names():
             if name.startswith(("enable_", "attach_")) and call.node.get(name).boolean().value:
@@ -80,6 +87,10 @@ def _software(table: ResourceTable) -> Iterator[Cursor]:
     for workload in manifests_of(table, "Deployment", "StatefulSet"):
         for container in workload.spec.get("template", "spec", "containers").children():
             yield from [] if container.get("image").unknown else [container.get("image")]
+
+
+def _makes_roles(call: Resource) -> bool:
+    return addresses.parse(call.node.get("source").text().chars).identity.endswith(_IAM_MODULE)
 
 
 def unread_calls(table: ResourceTable) -> Iterator[Resource]:
