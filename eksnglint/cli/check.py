@@ -88,9 +88,9 @@ def check(**given: Any) -> None:
     run = start(terminal, given)
     accepted = run.baseline(given["baseline"], is_being_written=bool(given["write_baseline"]))
     if given["fix"] or given["diff"]:
-        from eksnglint.engine.fixing import fix
+        from eksnglint.fix.apply import fix_run
 
-        result = fix(run, accepted, writes=given["fix"], allows_unsafe=given["unsafe_fixes"])
+        result = fix_run(run, accepted, writes=given["fix"], allows_unsafe=given["unsafe_fixes"])
     else:
         outcomes = run.outcomes("check")
         # A baseline from a run that failed in part would drop entries that are still needed.

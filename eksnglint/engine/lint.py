@@ -80,7 +80,7 @@ def lint(
                 outcome.addresses[environment] = _addresses(inventory)
         outcome.unchecked.extend(inventory.unchecked)
         partly_judged |= inventory.partly_judged
-        if compares:
+        if compares or describes:
             from eksnglint.engine.comparable import reading_of
 
             outcome.readings.append(reading_of(inventory, environment, job.folder, reader))

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 from eksnglint.config.settings import Options
 from eksnglint.data.upgrade import target
-from eksnglint.engine.diff import of_edits
+from eksnglint.engine.diff import introduced
 from eksnglint.engine.guard import deep_recursion, guarded
 from eksnglint.engine.job_reader import JobReader
 from eksnglint.engine.masking import masked
 from eksnglint.engine.run import Run
 from eksnglint.fix.patch import WITHHELD, patch_of
+from eksnglint.fix.side_effects import side_effects
 from eksnglint.fix.write import write_all
 from eksnglint.hcl.trees import TreeCache
+from eksnglint.model.merge import merge
 from eksnglint.model.outcome import Outcome
 from eksnglint.model.span import InputError, Notice, display_path
 from eksnglint.model.upgrade import RootUpgrade, Status, UpgradeResult
@@ -24,6 +26,7 @@ from eksnglint.upgrade.draft import Draft
 from eksnglint.upgrade.root import Root
 from eksnglint.workspace.index import Index
 from eksnglint.workspace.job import Job
+from eksnglint.workspace.store import Overlay
 
 
 class _Reading(NamedTuple):
@@ -33,6 +36,7 @@ class _Reading(NamedTuple):
     options: Options
     reader: JobReader
     is_asked_for: bool
+    run: Run
 
 
 def upgrade(paths: Sequence[str], options: Options, writes: bool) -> UpgradeResult:
@@ -86,7 +90,7 @@ def _readings(run: Run, trees: TreeCache, errors: list[Notice]) -> list[_Reading
             index = Index(reader.files, options.modules(config), job.folder)
             inventories = dict(reader.inventories(tries_other_files=True))
             root = Root(job, inventories, reader.modules, index, trees)
-            yield _Reading(root, options, reader, is_asked_for)
+            yield _Reading(root, options, reader, is_asked_for, run)
 
     given = run.options
     jobs = [job for job in run.jobs if job.is_root or job.is_terragrunt]
@@ -133,8 +137,7 @@ def _proved(family: list[_Reading]) -> Draft | None:
     with guarded(roots[0].job.folder, failures, "upgrading this"):
         draft = Draft(roots)
         for one in family:
-            compared = of_edits([one.root.job.folder], one.options, draft.contents)
-            objections = proof.objections(compared, display_path(one.root.job.folder))
+            objections = _objections(one, draft)
             one.root.refuse([draft.in_old_code(notice) for notice in objections])
     for root in roots:
         root.reasons += failures
@@ -145,6 +148,16 @@ def _proved(family: list[_Reading]) -> Draft | None:
             message = f"it shares this call with {refused[0]}{others}, which cannot be upgraded"
             root.reasons.append(Notice.at(root.calls[0].span, message))
     return None if refused else draft
+
+
+def _objections(reading: _Reading, draft: Draft) -> Iterator[Notice]:
+    job, options = reading.root.job, reading.options
+    edited = options._replace(store=Overlay(options.store, draft.contents))
+    old, new = (reading.run.outcomes("diff", [job], side)[0] for side in (options, edited))
+    accepted = reading.run.baseline(None)
+    findings = merge(found for found in introduced(old, new).findings if found not in accepted)
+    # A fix may leave an error as it was, but nothing is proved of code that cannot be read.
+    return proof.objections(side_effects(old._replace(errors=[]), new), findings)
 
 
 def _outcomes(family: list[_Reading], draft: Draft | None, writes: bool) -> Iterator[RootUpgrade]:

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterator
 from itertools import product
 from typing import Any
 
 from eksnglint.fix.drafts import Linter
 from eksnglint.fix.loop import FixLoop, Signature, Wanted, signature
 from eksnglint.fix.patch import WITHHELD, patch_of
+from eksnglint.fix.side_effects import changes_between
 from eksnglint.fix.write import write_all
 from eksnglint.model.effect import Effect, GroupChange, weight
 from eksnglint.model.finding import Affected, CheckResult, Finding, GroupName
 from eksnglint.model.span import InputError, Notice, display_path
 
-# What writing this content, by real path, would do to node groups.
-Effects = Callable[[Mapping[str, bytes]], Iterable[GroupChange]]
-
 
 def verified(
     run: Linter,
     wanted: Wanted,
-    effects: Effects,
     allows_unsafe: bool,
     baseline: Container[Finding] = (),
 ) -> tuple[FixLoop, list[GroupChange]]:
@@ -29,7 +26,7 @@ def verified(
     loop = FixLoop(run, allows_unsafe, baseline)
     while True:
         loop.run(wanted)
-        changes = list(effects(loop.draft.contents)) if loop.made else []
+        changes = list(_changes(loop))
         if not (idle := dict(_reaching_no_node(loop, changes))):
             return loop, changes
         loop.restart(without=idle)
@@ -38,14 +35,11 @@ def verified(
 def fix_run(
     run: Linter,
     baseline: Container[Finding],
-    effects: Effects,
     writes: bool,
     allows_unsafe: bool = False,
 ) -> CheckResult:
     """With `writes`, the findings are those that remain; without, those on disk."""
-    loop, changes = verified(
-        run, lambda finding: finding not in baseline, effects, allows_unsafe, baseline
-    )
+    loop, changes = verified(run, lambda finding: finding not in baseline, allows_unsafe, baseline)
     drafts = loop.drafts
     untouched = run.check(drafts.asked(drafts.start), baseline)
     remaining = run.check(drafts.asked(loop.draft), baseline)
@@ -64,6 +58,14 @@ def fix_run(
     except InputError as error:
         return untouched._replace(errors=(*untouched.errors, error.notice))
     return remaining._replace(findings=left, **done)
+
+
+def _changes(loop: FixLoop) -> Iterator[GroupChange]:
+    """In every root that reads the edited files, and in all of its environments."""
+    drafts = loop.drafts
+    for job, old, new in drafts.changed(drafts.start, loop.draft):
+        root = display_path(drafts.jobs[job].folder)
+        yield from (change._replace(root=root) for change in changes_between(old, new))
 
 
 def _reaching_no_node(loop: FixLoop, changes: list[GroupChange]) -> Iterator[tuple[Signature, str]]:

@@ -39,6 +39,8 @@ class Batch:
     def offer(self, candidate: Candidate) -> None:
         """It joins unless another fix has the same line or group. An equal edit may be shared."""
         claims: dict[Hashable, object] = dict.fromkeys(candidate.targets, candidate.edits)
+        # A fix of a whole call may change all of its groups, which would hide another's harm.
+        claims |= dict.fromkeys(candidate.jobs, bool(candidate.targets))
         groups = {(target.job, target.group) for target in candidate.targets}
         for path in {edit.path for edit in candidate.edits}:
             edits = [edit for edit in candidate.edits if edit.path == path]

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from eksnglint.data.catalogue import rule_names
+from eksnglint.fix.side_effects import side_effects
 from eksnglint.model.change import UNKNOWN_GIB
+from eksnglint.model.effect import GroupChange
 from eksnglint.model.finding import Edit, Finding, Fix, GroupName, rank
 from eksnglint.model.outcome import Outcome
 from eksnglint.model.view import GroupView
 
 # The EC2 User Guide, "Root volumes for your Amazon EC2 instances".
 _NOT_BOOTABLE = ("st1", "sc1")
+_ABOUT_INPUTS = ("invalid-module-input", "unknown-node-group-key")
+
+_Target = tuple[GroupName, str | None]  # With its environment.
 
 
 class Objection(NamedTuple):
@@ -25,12 +30,15 @@ class Objection(NamedTuple):
 
 def objections(edits: set[Edit], old: Outcome, new: Outcome) -> list[Objection]:
     fixed = _fixed(edits, old)
-    if len(new.errors) > len(old.errors):
-        error = next((one for one in new.errors if one not in old.errors), new.errors[0])
+    sizes = _promised_sizes(fixed)
+    unreadable, changes = side_effects(old, new, _meant_by(fixed, old))
+    if unreadable:
+        error = unreadable[0]
         return [Objection(f"{error.path} could not be read after the fix: {error.message}")]
-    if len(old.groups) != len(new.groups):
+    if len(old.groups) != len(new.groups) or any(c.effect in ("create", "delete") for c in changes):
         return [Objection("it would add or remove a node group")]
-    found = [*_harm(fixed, old, new), *_held_here(fixed), *_unmoved(old, new)]
+    found = [*_harm(sizes, old, new), *map(_also_changed, changes)]
+    found += [*_held_here(fixed), *_unmoved(old, new)]
     found += uncovered(edits, old, new)
     found += [
         _about(
@@ -127,29 +135,45 @@ def _is_never_brought(rule: str) -> bool:
     return rule == "ebs-parameter-mismatch" or rule not in rule_names()
 
 
-def _harm(fixed: list[Finding], old: Outcome, new: Outcome) -> Iterator[Objection]:
-    """A fixed group gets its size and loses nothing; any other is exactly as it was."""
-    sizes = {
-        (name, next(iter(one.environments), None)): one.fix.delivers_gib
-        for one in fixed
-        for name in one.groups
-        if one.fix
+def _promised_sizes(fixed: list[Finding]) -> dict[_Target, int | None]:
+    """Has each group that the edits are for."""
+    return {
+        (name, next(iter(finding.environments), None)): finding.fix.delivers_gib
+        for finding in fixed
+        for name in finding.groups
+        if finding.fix
     }
+
+
+def _meant_by(fixed: list[Finding], old: Outcome) -> Callable[[GroupChange], bool]:
+    targets, paths = _promised_sizes(fixed), {finding.path for finding in fixed}
+    # Each group of a call takes what a mended argument of that call now gives it.
+    mends_a_call = any(finding.rule in _ABOUT_INPUTS and not finding.groups for finding in fixed)
+
+    def is_meant(change: GroupChange) -> bool:
+        if (change.address, change.key) not in old.group_names:
+            return change.path in paths  # A finding names no NodePool, but it may lie in one.
+        return mends_a_call or _target(change) in targets
+
+    return is_meant
+
+
+def _target(change: GroupChange) -> _Target:
+    return GroupName(change.address, change.key), change.environment
+
+
+def _also_changed(change: GroupChange) -> Objection:
+    name, environment = _target(change)
+    return Objection(f"{_within(environment)}it would also change {name}", name, environment or "")
+
+
+def _harm(sizes: dict[_Target, int | None], old: Outcome, new: Outcome) -> Iterator[Objection]:
+    """A fixed group gets its size, and no group loses anything."""
     for was, now in zip(old.groups, new.groups, strict=True):
-        subject = was.name, was.environment or None
-        reason = next(volume_losses(was, now, sizes.get(subject)), "")
-        if subject not in sizes and not _is_unchanged(was, now):
-            reason = reason or f"it would also change {was.name}"
-        if reason:
+        if reason := next(
+            volume_losses(was, now, sizes.get((was.name, was.environment or None))), ""
+        ):
             yield Objection(_within(was.environment) + reason, was.name, was.environment)
-
-
-def _is_unchanged(was: GroupView, now: GroupView) -> bool:
-    differences = now.differences_from(was)
-    if was.fields["kubernetes_version"] is None:
-        # Mending the cluster's argument only shows the version that its neighbours had all along.
-        differences -= {"kubernetes_version", "kubernetes_minor", "support_ends"}
-    return not differences
 
 
 def volume_losses(was: GroupView, now: GroupView, promised: int | None = None) -> Iterator[str]:

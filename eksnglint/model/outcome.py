@@ -117,7 +117,7 @@ class Outcome(NamedTuple):
     read: dict[str, bytes]
     secret_lines: set[str]
     reach: Reach
-    readings: list[Reading]  # Only for `diff`.
+    readings: list[Reading]  # Only for `diff` and when fixing.
     addresses: dict[str, Addresses]  # Only when fixing, by environment.
     readiness: list[Readiness]  # Only with `--kubernetes`.
 

@@ -61,6 +61,7 @@ class Sent(NamedTuple):
     # What the platform chooses for a setting that is left out. COMPUTED if that cannot be told.
     implied: Mapping[str, Content] = {}
     written: Mapping[str, Written] = {}
+    used_inputs: frozenset[str] = frozenset()  # Those that show in its arguments instead.
     # Inputs of which the effect is not known.
     unmodelled: Mapping[str, Content] = {}
     # Paths of `ignore_changes`. The empty path stands for all.
@@ -96,3 +97,4 @@ class Reading(NamedTuple):
     )  # The addresses of the groups, and of all they refer to.
     files: tuple[str, ...] = ()  # Those that were read.
     unread: tuple[str, ...] = ()  # Files that it needs, of which no text could be had.
+    failure: Notice | None = None  # Why its resources could not be turned into plain data.

@@ -44,11 +44,6 @@ class GroupView(NamedTuple):
     def position(self) -> tuple[str, int]:
         return self.fields["path"], self.fields["line"]
 
-    def differences_from(self, other: "GroupView") -> set[str]:
-        """The fields in which their nodes differ."""
-        unequal = {name for name, value in self.fields.items() if value != other.fields[name]}
-        return (unequal | set(self.unknown) ^ set(other.unknown)) - {"path", "line"}
-
     def without_user_data(self) -> "GroupView":
         fact = self.facts["user_data"]
         if fact.value is None:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from eksnglint.config.settings import Options
 from eksnglint.engine.diff import of_edits
-from eksnglint.engine.fixing import effects_in
 from eksnglint.engine.masking import masked
 from eksnglint.engine.run import Run
 from eksnglint.fix.apply import verified
@@ -42,7 +41,7 @@ def _fix(finding: Finding, options: Options) -> Iterator[Offer]:
         return
     run = Run([finding.path], options)
     # Here a person picks each edit and sees it, so the title's warning stands in for the flag.
-    loop, _ = verified(run, lambda one: _is_part_of(one, finding, options), effects_in(run), True)
+    loop, _ = verified(run, lambda one: _is_part_of(one, finding, options), True)
     if loop.made:
         warnings = [f"it changes {fix.unsafe}"] if fix.unsafe else []
         warnings += [effect_words(fix)] if fix.replaces_nodes else []

@@ -1,11 +1,13 @@
-"""Says why a comparison of the old code with the new does not prove an upgrade harmless."""
+"""Words what stands against an upgrade, once the old and the new code are compared."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from eksnglint.data.changes import name_of
-from eksnglint.model.effect import DiffResult, FieldChange, GroupChange
+from eksnglint.fix.side_effects import SideEffects
+from eksnglint.model.effect import FieldChange, GroupChange
+from eksnglint.model.finding import Finding
 from eksnglint.model.span import Notice
 
 _WOULD = {
@@ -27,14 +29,14 @@ _FILLED_IN = (
 )
 
 
-def objections(compared: DiffResult, root: str) -> Iterator[Notice]:
-    """Those about the groups of one root. Lines are those of the new code."""
-    if compared.errors:  # Nothing else can be told then.
-        lead = "the upgraded code cannot be read"
-        yield from (one._replace(message=f"{lead}: {one.message}") for one in compared.errors)
+def objections(side_effects: SideEffects, introduced: Iterable[Finding]) -> Iterator[Notice]:
+    """Those about one root. Lines are those of the new code."""
+    for error in side_effects.unreadable:
+        yield error._replace(message=f"the upgraded code cannot be read: {error.message}")
+    if side_effects.unreadable:
         return
     environments: dict[tuple[str, int, str, str], list[str]] = {}
-    for change in (one for one in compared.changes if one.root == root):
+    for change in side_effects.changes:
         subject = change.address if change.key is None else f'group "{change.key}"'
         for harm in _harms(change):
             found = environments.setdefault((change.path, change.line, subject, harm), [])
@@ -42,7 +44,7 @@ def objections(compared: DiffResult, root: str) -> Iterator[Notice]:
     for (path, line, subject, harm), names in environments.items():
         where = f" ({', '.join(names)})" if names else ""
         yield Notice(path, line, f"{subject}{where} {harm}")
-    for finding in compared.findings:
+    for finding in introduced:
         if finding.severity == "error":
             message = f"under v21 this would be an error, {finding.rule}: {finding.message}"
             yield Notice(finding.path, finding.line, message)
@@ -50,7 +52,7 @@ def objections(compared: DiffResult, root: str) -> Iterator[Notice]:
 
 def _harms(change: GroupChange) -> list[str]:
     harms = [_harm(one) for one in change.fields if one.effect != "none"]
-    return harms if harms or change.effect == "none" else [_WOULD[change.effect]]
+    return harms or [_WOULD[change.effect]]
 
 
 def _harm(field: FieldChange) -> str:
