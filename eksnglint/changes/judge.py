@@ -76,6 +76,8 @@ def _verdicts(before: Sent, after: Sent) -> Iterator[Verdict]:
         for one in differences(before.unmodelled.get(name), after.unmodelled.get(name), (name,)):
             yield Verdict(one, "replace").doubted("what it does to nodes is not known here")
     for name, written in {**before.written, **after.written}.items():
+        if name in before.used_inputs or name in after.used_inputs:
+            continue  # Another input switched it on or off, which the arguments show.
         old, new = (side.written.get(name) for side in (before, after))
         for one in differences(old and old.content, new and new.content, (name,)):
             if written.why_idle and name not in after.unmodelled:

@@ -75,7 +75,11 @@ def _with_declaration(sent: Sent, resource: Resource, contents: Contents) -> Sen
         return sent
     label, origin = release[0], contents.origin(release[1])
     return sent._replace(
-        written=written, unmodelled=unmodelled, release=label, release_origin=origin
+        written=written,
+        used_inputs=declaration.used_inputs(),
+        unmodelled=unmodelled,
+        release=label,
+        release_origin=origin,
     )
 
 

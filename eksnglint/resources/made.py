@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from itertools import dropwhile
 
 from eksnglint.model.setting import Place, Presence, Whose
 from eksnglint.model.text import Text
@@ -91,7 +92,10 @@ def or_default(node: Cursor, data: object) -> Value:
 
 def first(*values: Value) -> Value:
     """The first that is neither null nor empty, or else the last."""
-    return next((value for value in values if not is_empty(value)), values[-1])
+    chosen, *later = list(dropwhile(is_empty, values)) or values[-1:]
+    # An entry of a map that is partly unknown may not be there, and then the next one counts.
+    may_be_absent = chosen.basis and chosen.basis.operation == "entry"
+    return chosen.depending_on(*later) if may_be_absent and later else chosen
 
 
 def truth(switch: Value) -> bool | None:

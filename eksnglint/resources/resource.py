@@ -76,6 +76,10 @@ class Declaration:
     def unsent_inputs(self) -> Iterator[UnsentInput]:
         return iter(())
 
+    def used_inputs(self) -> frozenset[str]:
+        """The names of the others, once `unsent_inputs` has told them apart."""
+        return frozenset()
+
     def release(self) -> tuple[str, Place] | None:
         """Whose defaults apply, such as "module 21.19.0", and where that is chosen."""
         return None

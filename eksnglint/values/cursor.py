@@ -93,7 +93,10 @@ class Cursor:
 
     def possible_children(self) -> list[tuple[str | None, Cursor]]:
         """Each member with its key, and a stand-in for those that may be there."""
-        found: list[tuple[str | None, Cursor]] = [(child.name, child) for child in self.children()]
+        # A value that a source supplies is named after the user's key, and not after this one.
+        children = self.children()
+        keys = sorted(self.names()) or [child.name for child in children]
+        found: list[tuple[str | None, Cursor]] = list(zip(keys, children, strict=True))
         if isinstance(self.data, Map):
             found += [
                 (key, Cursor(value, key or "*", self.place)) for key, value in self.data.maybe

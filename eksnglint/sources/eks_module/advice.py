@@ -67,7 +67,8 @@ def on_group(group: Member, read: NodeGroup) -> NodeGroup:
     if group.is_managed:
         remedy = "pass the same image as ami_id on the group"
         image = image._replace(conflict_advice=remedy, type_advice=inputs.type_advice)
-        if inputs.boolean("use_latest_ami_release_version").value is not False:
+        latest = inputs.boolean("use_latest_ami_release_version")
+        if latest.value or latest.unknown:
             request = request._replace(release_version=UNSET)  # The user has pinned nothing.
         if request.version.unset and group.shared and inputs.string("ami_id").value == "":
             # The module then reads it from the cluster.

@@ -61,6 +61,8 @@ def reference(inputs: GroupInputs, kind: Choice, own: Resource, prefix: str = ""
     version = inputs.sent("launch_template_version")
     if kind == "outside":
         given = inputs.sent(key)
+        if not inputs.traits.has_template_switch and inputs.node(key).absent and inputs.key:
+            given = default(inputs.key, inputs.node(key).place)
         arguments = {
             prefix + key.removeprefix("launch_template_"): given,
             "version": version_or_default(version, inputs.node(key), "$Default"),
@@ -71,7 +73,9 @@ def reference(inputs: GroupInputs, kind: Choice, own: Resource, prefix: str = ""
     if kind == "generated":
         return block(place, {f"{prefix}id": identity, "version": version})
     presence = Presence.CERTAIN if kind == "undecided" else Presence.MAYBE
-    return computed("either", *switches, identity, version, inputs.sent(key), presence=presence)
+    # Each edit to the template shows in its latest version, whichever version the group uses.
+    candidates = identity, version, own.attribute("latest_version"), inputs.sent(key)
+    return computed("either", *switches, *candidates, presence=presence)
 
 
 def version_or_default(version: Value, template: Cursor, otherwise: str) -> Value:

@@ -66,12 +66,13 @@ class CallResources:
     def cluster(self) -> Made:
         place, sent = self.call.node.place, self.sent
         is_v19 = self.call.release.version >= (19, 0, 0)
+        log_types = None if self._traits.has_worker_groups else ["api", "audit", "authenticator"]
         arguments: Arguments = {
             "name": lambda: sent("name"),
             "region": lambda: sent("region"),
             "version": lambda: sent("kubernetes_version"),
             "role_arn": self._role_arn,
-            "enabled_cluster_log_types": lambda: sent("enabled_log_types"),
+            "enabled_cluster_log_types": lambda: sent("enabled_log_types", log_types),
             "bootstrap_self_managed_addons": self._installs_default_addons,
             "vpc_config": block(
                 place,
@@ -114,7 +115,11 @@ class CallResources:
 
     def _role_arn(self) -> Value:
         if self._traits.has_worker_groups:
-            return computed("the cluster's role", self.sent("cluster_iam_role_name"))
+            return computed(
+                "the cluster's role",
+                self.sent("cluster_iam_role_name"),
+                self.sent("manage_cluster_iam_resources", True),
+            )
         return choice(
             self.sent("create_iam_role", True),
             lambda: self.cluster_role.attribute("arn"),
@@ -197,7 +202,7 @@ class CallResources:
         arguments = {
             "name": name,
             "name_prefix": self.sent("name") if is_empty(name) else NULL,
-            "path": self.sent("iam_path"),
+            "path": self.sent("iam_path", "/"),
         }
         return self._made("aws_iam_role", "workers[0]", arguments, "the module's role")
 
@@ -275,7 +280,10 @@ class CallResources:
     def _access_entries(self) -> Iterator[Resource]:
         entries = self.call.input("access_entries")
         for key, entry in entries.possible_children() or self._unseen("access_entries"):
-            arguments = {name: supplied(entry.get(name)) for name in ("principal_arn", "type")}
+            arguments = {
+                "principal_arn": supplied(entry.get("principal_arn")),
+                "type": or_default(entry.get("type"), "STANDARD"),
+            }
             yield from self._member(
                 "aws_eks_access_entry", f'this["{key or "*"}"]', entry, arguments
             )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -12,15 +12,17 @@ from eksnglint.model.dropped import Dropped
 from eksnglint.model.platform import Launcher, Tool
 from eksnglint.model.setting import Place
 from eksnglint.model.span import InputError
-from eksnglint.resources.made import Arguments, Made, supplied, truth
+from eksnglint.resources.made import Arguments, Made, joined, supplied, truth
 from eksnglint.resources.resource import Declaration, Lifecycle, Resource, UnsentInput
 from eksnglint.resources.table import MANAGED, SCALING_GROUP, ResourceTable
 from eksnglint.sources.eks_module.cluster import CallResources
 from eksnglint.sources.eks_module.inputs import GroupInputs, ModuleCall
-from eksnglint.values.value import Input, LazyItems, Map, Seq, Value, string
+from eksnglint.values.convert import to_str
+from eksnglint.values.value import Input, LazyItems, Map, Seq, Value, mapping, string
 
 _LIFECYCLE = Lifecycle((("scaling_config", "desired_size"), ("desired_capacity",)), True)
 _MODULE_ARGUMENTS = ("source", "version")
+OWNERS = ("kubernetes.io/cluster/", "k8s.io/cluster/")  # How the keys of those tags begin.
 _WHY_IGNORED: dict[type, str] = {
     dropped.SizeUnderTemplate: "it is ignored when a launch template is used",
     dropped.TemplateOff: "it needs a launch template, and the module creates none",
@@ -71,6 +73,11 @@ class ModuleGroup(Declaration):
         made.sure = not (makes_nodes and (self.is_key_unknown or self._doubts()))
         return made
 
+    def looked_up(self, type: str, search: Arguments, title: str) -> Made:
+        lookup = self.made(type, title, search)
+        lookup.mode = "data"
+        return lookup
+
     def _doubts(self) -> list[Input]:
         inputs = self.inputs
         switches = [inputs.switch("create"), inputs.switch("create_autoscaling_group")]
@@ -103,13 +110,34 @@ class ModuleGroup(Declaration):
             yield UnsentInput(name, node.value, why)
         for path, node in inputs.unread_nested_keys.items():
             yield UnsentInput(path, supplied(node), unread)
+        for path, node in inputs.unmodelled_nested_keys.items():
+            yield UnsentInput(path, supplied(node), "")
+        yield from self._newer_arguments()
         if release.is_newer:
             yield UnsentInput("module version", string(release.label), "")
+
+    def _newer_arguments(self) -> Iterator[UnsentInput]:
+        """The call's arguments that only a release beyond our data may have."""
+        call = self.inputs.call
+        for name in call.node.names() if call.release.may_be_newer and self.shared else ():
+            is_known = name in _MODULE_ARGUMENTS or modules.releases_reading(name, "arguments")
+            may_be_read = (
+                name in call.release.inputs("arguments") or not call.release.keys_are_known
+            )
+            if may_be_read and not is_known:
+                yield UnsentInput(name, supplied(call.node.get(name)), "")
+
+    def used_inputs(self) -> frozenset[str]:
+        return frozenset(self.inputs.sent_keys | self.inputs.deciding_keys)
 
     def release(self) -> tuple[str, Place]:
         arguments = self.inputs.call.node
         chosen = arguments.get("source" if arguments.get("version").absent else "version")
         return f"module {self.inputs.call.release.label}", chosen.place
+
+
+def ownership_tags(cluster_name: Value, prefixes: Iterable[str]) -> Value:
+    return mapping({to_str(joined(prefix, cluster_name)): string("owned") for prefix in prefixes})
 
 
 def inputs_of(resource: Resource | None) -> GroupInputs | None:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from typing import Any
 
+from eksnglint.data import modules
 from eksnglint.model.platform import Kind
 from eksnglint.model.setting import Setting, Whose
 from eksnglint.model.spelling import near_miss
@@ -90,6 +91,7 @@ class GroupInputs:
         self.sent_keys: set[str] = set()
         self.deciding_keys: set[str] = set()
         self.unread_nested_keys: dict[str, Cursor] = {}  # By dotted path.
+        self.unmodelled_nested_keys: dict[str, Cursor] = {}  # Only the installed copy has these.
         # Until a refused argument is merged into the groups, its keys are undecided.
         self.refused_defaults = call.refused_defaults.get(DEFAULTS[kind])
 
@@ -124,12 +126,19 @@ class GroupInputs:
             built_in = otherwise if known.default in (None, "") else known.default
             return or_default(node, built_in if self._takes_default(name) else None)
 
-        def note(key: Cursor) -> None:
+        def note(found: dict[str, Cursor], key: Cursor) -> None:
             steps = takewhile(lambda step: step is not node.place, key.place.lineage())
-            path = [name, *reversed([step.name for step in steps])]
-            self.unread_nested_keys[".".join(path)] = key
+            found[".".join([name, *reversed([step.name for step in steps])])] = key
 
-        return shaped(node, known.shape, self.traits.takes_ebs_list, note)
+        takes_list = self.traits.takes_ebs_list
+        value = shaped(node, known.shape, takes_list, partial(note, self.unread_nested_keys))
+        modelled = modules.inputs(self.call.release.version, self.table_name).get(name, known)
+        if modelled.shape == known.shape:
+            return value
+        declared = Cursor(value, name, node.place.parent)
+        return shaped(
+            declared, modelled.shape, takes_list, partial(note, self.unmodelled_nested_keys)
+        )
 
     @contextmanager
     def noting_apart(self) -> Iterator[set[str]]:

@@ -210,7 +210,10 @@ def _interfaces(group: Member) -> Value:
         interfaces = []
         for interface in Cursor(given, "", None).children():
             ids = end_to_end([supplied(interface.get("security_groups")), _security_groups(group)])
-            interfaces.append(merged(supplied(interface), mapping({"security_groups": ids})))
+            own = {"security_groups": ids}
+            if group.is_managed or group.since(21):
+                own["subnet_id"] = NULL  # The module takes the key, and does not send it.
+            interfaces.append(merged(supplied(interface), mapping(own)))
         given = given._replace(data=given.data._replace(items=tuple(interfaces)))
     if not group.since(21, 1, 2) and group.since(21):
         return given

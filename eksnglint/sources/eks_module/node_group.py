@@ -32,6 +32,7 @@ from eksnglint.sources.eks_module import (
     launch_template,
     security_group_rules,
 )
+from eksnglint.sources.eks_module.group import OWNERS, ownership_tags
 from eksnglint.sources.eks_module.ignored import ignored_inputs
 from eksnglint.sources.eks_module.member import Member
 from eksnglint.sources.eks_module.refusals import refusals
@@ -159,9 +160,7 @@ class NodeGroupResources(Member):
 
     @cached_property
     def _newest_release(self) -> Made:
-        lookup = self.made("aws_ssm_parameter", "the newest", {})
-        lookup.mode = "data"
-        return lookup
+        return self.looked_up("aws_ssm_parameter", {}, "the newest")
 
     def _disk_size(self) -> Value:
         if self.template_kind not in ("none", "unknown"):
@@ -188,7 +187,8 @@ class NodeGroupResources(Member):
         def in_one_zone() -> Value:
             """v20 keeps only the subnets in one zone that offers the instance type."""
             types = first(sent("instance_types"), sent("instance_type"))
-            return computed("the subnets in one zone", subnets, sent("placement_group_az"), types)
+            search = {"subnets": subnets, "zone": sent("placement_group_az"), "types": types}
+            return self.looked_up("aws_subnets", search, "those in one zone").attribute("id")
 
         is_narrowed = self.inputs.switch("enable_efa_support")
         if self.is_managed and self.since(20, 22):
@@ -211,6 +211,10 @@ class NodeGroupResources(Member):
             "launch_template": lambda: NULL if truth(is_mixed) else self._reference(),
             "mixed_instances_policy": lambda: choice(is_mixed, self._mixed_instances_policy),
             "tag": self._tag_blocks,
+            "timeouts": lambda: first(
+                self.inputs.sent("timeouts"),
+                mapping({"delete": self.inputs.sent("delete_timeout")}),
+            ),
         }
 
     def _mixed_instances_policy(self) -> Value:
@@ -227,7 +231,10 @@ class NodeGroupResources(Member):
 
     def _tag_blocks(self) -> Value:
         sent = self.inputs.sent
-        on_instances = merged(mapping({"Name": self.name()}), self.tags(), sent("propagate_tags"))
+        own = merged(mapping({"Name": self.name()}), ownership_tags(self.cluster_name(), OWNERS))
+        of_provider = self.looked_up("aws_default_tags", {}, "the provider's tags")
+        inherited = choice(sent("use_default_tags"), partial(of_provider.attribute, "tags"))
+        on_instances = merged(own, inherited, self.tags(), sent("propagate_tags"))
         return tag_blocks([(on_instances, True), (merged(sent("autoscaling_group_tags")), False)])
 
     def claimed_os(self) -> OS | None:

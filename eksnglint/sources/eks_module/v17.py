@@ -36,16 +36,20 @@ from eksnglint.sources.eks_module.names import generated_names
 from eksnglint.terraform.functions.encoding import encode_base64
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.mime import multipart
-from eksnglint.values.value import NULL, Unknown, Value, is_empty, sequence, string
+from eksnglint.values.value import NULL, Unknown, Value, is_empty, mapping, sequence, string
 
 # The module's `workers_group_defaults`, where they are not empty.
-_DEFAULTS = {
+DEFAULTS = {
     "asg_desired_capacity": 1, "asg_max_size": 3, "asg_min_size": 1, "instance_type": "m4.large",
     "root_volume_size": 100, "root_volume_type": "gp2", "root_encrypted": False,
     "enable_monitoring": True, "public_ip": False, "eni_delete": True, "ebs_optimized": True,
     "metadata_http_endpoint": "enabled", "metadata_http_tokens": "optional",
     "suspended_processes": ["AZRebalance"], "cpu_credits": "standard", "enclave_support": False,
-    "instance_refresh_strategy": "Rolling",
+    "instance_refresh_strategy": "Rolling", "instance_refresh_min_healthy_percentage": 90,
+    "override_instance_types": ["m5.large", "m5a.large", "m5d.large", "m5ad.large"],
+    "on_demand_base_capacity": 0, "on_demand_percentage_above_base_capacity": 0,
+    "spot_allocation_strategy": "lowest-price", "spot_instance_pools": 10,
+    "launch_template_placement_tenancy": "default", "instance_store_virtual_name": "ephemeral0",
 }  # fmt: skip
 # The key of `workers_group_defaults` that a managed group's key falls back to.
 _WORKER_KEY = {
@@ -53,7 +57,7 @@ _WORKER_KEY = {
         "key_name", "launch_template_id", "launch_template_version", "subnets",
         "kubelet_extra_args", "enable_monitoring", "eni_delete", "public_ip", "pre_userdata",
         "additional_security_group_ids", "metadata_http_endpoint", "metadata_http_tokens",
-        "metadata_http_put_response_hop_limit",
+        "metadata_http_put_response_hop_limit", "timeouts",
     )},
     "desired_capacity": "asg_desired_capacity", "max_capacity": "asg_max_size",
     "min_capacity": "asg_min_size", "disk_size": "root_volume_size",
@@ -64,6 +68,7 @@ _EBS = {"volume_size": "disk_size", "volume_type": "disk_type", "iops": "disk_io
     "throughput": "disk_throughput", "encrypted": "disk_encrypted",
     "kms_key_id": "disk_kms_key_id"}  # fmt: skip
 _METADATA_OPTIONS = ("http_endpoint", "http_tokens", "http_put_response_hop_limit")
+TAGGED = ("instance", "network-interface", "volume")
 _SCRIPTS = ("pre_userdata", "bootstrap_extra_args", "kubelet_extra_args", "additional_userdata")
 _OTHER_DEVICE = (
     "module v17 maps /dev/xvda only: pass your own template in launch_template_id, "
@@ -72,6 +77,10 @@ _OTHER_DEVICE = (
 _NO_TEMPLATE = AdviceOnly(
     "set create_launch_template = true and disk_encrypted = true (Amazon Linux only)"
 )
+
+
+def tag_specifications(tags: dict[str, Value]) -> Value:
+    return sequence(mapping({"resource_type": string(type), "tags": tags[type]}) for type in tags)
 
 
 class V17Group(ModuleGroup):
@@ -90,7 +99,7 @@ class V17Group(ModuleGroup):
         node = self.node(name)
         self.inputs.sent_keys.add(node.name if not self.is_managed else name)
         has_default = not self.is_managed or name in _WORKER_KEY
-        return or_default(node, _DEFAULTS.get(_WORKER_KEY.get(name, name)) if has_default else None)
+        return or_default(node, DEFAULTS.get(_WORKER_KEY.get(name, name)) if has_default else None)
 
     def subnets(self) -> Value:
         return first(self.sent("subnets"), self.of_call("subnet_ids"))
@@ -109,7 +118,8 @@ class V17Group(ModuleGroup):
         return UserData(text, tuple((node.place, node.text()) for node in nodes if not node.unset))
 
     def root_mapping(self, device: Value) -> Value:
-        ebs = block(self.place, {own: partial(self.sent, key) for own, key in _EBS.items()})
+        given = {own: partial(self.sent, key) for own, key in _EBS.items()}
+        ebs = block(self.place, {**given, "delete_on_termination": default(True, self.place)})
         # A device that the module chose has no key of its own, so its size stands for it.
         place = self.node("disk_size").place
         if not device.sites and device.supplied:
@@ -129,6 +139,7 @@ class V17Group(ModuleGroup):
             arguments = {
                 "associate_public_ip_address": sent("public_ip"),
                 "delete_on_termination": sent("eni_delete"),
+                "interface_type": sent("interface_type"),
                 "security_groups": end_to_end(security_groups),
             }
             return sequence([block(self.place, arguments)])
@@ -144,13 +155,14 @@ class V17Group(ModuleGroup):
         }
 
     def own_reference(self, template: Resource, prefix: str = "") -> Value:
-        """The module turns the names `$Latest` and `$Default` into numbers."""
+        """The module turns `$Latest` and `$Default` into numbers, but not a worker's own."""
         version = self.sent("launch_template_version")
         word = Cursor(version, "", None).string().otherwise("$Latest").value
-        if word == "$Latest":
-            version = template.attribute("latest_version")
-        elif word == "$Default" or (word and not self.is_managed):
-            version = template.attribute("default_version")
+        if self.is_managed or self.inputs.group.get("launch_template_version").absent:
+            if word == "$Latest":
+                version = template.attribute("latest_version")
+            elif word == "$Default" or (word and not self.is_managed):
+                version = template.attribute("default_version")
         return block(self.place, {f"{prefix}id": template.attribute("id"), "version": version})
 
     def with_editor(self, template: Template, user_data: UserData) -> Template:
@@ -170,6 +182,9 @@ class ManagedGroup(V17Group):
     def _name_prefix(self) -> Value:
         return first(self.sent("name_prefix"), joined(self.of_call("name"), f"-{self.key}"))
 
+    def _name(self) -> Value:
+        return first(self.sent("name"), self._name_prefix())
+
     def _with_defaults(self, name: str) -> Value:
         """Unlike other inputs, these are merged with their defaults."""
         self.inputs.sent_keys.add(name)
@@ -184,7 +199,7 @@ class ManagedGroup(V17Group):
         if not (own := self.inputs.node("instance_types")).absent:
             return self.sent("instance_types")
         single = self.inputs.call.node.get("workers_group_defaults", "instance_type")
-        name = single.string().otherwise(str(_DEFAULTS["instance_type"])).value
+        name = single.string().otherwise(str(DEFAULTS["instance_type"])).value
         return default([name], own.place) if name else sequence([supplied(single)])
 
     @cached_property
@@ -212,10 +227,16 @@ class ManagedGroup(V17Group):
 
     def _launch_settings(self) -> Arguments:
         def user_data() -> Value:
-            # With an image of its own, the script that joins the cluster names the labels.
+            # With an image of its own, the script that joins the cluster sets the labels.
             labels = NULL if self.node("ami_id").unset else self._with_defaults("k8s_labels")
-            others = self.sent("bootstrap_env"), self.sent("ami_is_eks_optimized"), labels
+            capacity = NULL if self.node("ami_id").unset else self.sent("capacity_type")
+            switch = self.sent("ami_is_eks_optimized")
+            others = self.sent("bootstrap_env"), switch, labels, capacity
             return encode_base64(string(self._user_data.text).made_by("rendered", *others))
+
+        def named_tags() -> Value:
+            own = mapping({"Name": self._name()}), self._with_defaults("additional_tags")
+            return merged(self.of_call("tags"), *own)
 
         def instance_type() -> Value:
             types = Cursor(self._instance_types(), "", None)
@@ -230,6 +251,7 @@ class ManagedGroup(V17Group):
                 self.inputs.switch("set_instance_types_on_lt"), instance_type
             ),
             "user_data": user_data,
+            "tag_specifications": lambda: tag_specifications(dict.fromkeys(TAGGED, named_tags())),
             "tags": self._tags,
         }
 
@@ -237,7 +259,8 @@ class ManagedGroup(V17Group):
     def _template(self) -> Made:
         arguments = {
             **self._launch_settings(),
-            "name_prefix": lambda: first(self.sent("name"), self._name_prefix()),
+            "name_prefix": self._name,
+            "description": lambda: joined("EKS Managed Node Group custom LT for ", self._name()),
             "update_default_version": lambda: self.inputs.sent("update_default_version", True),
         }
         type = "aws_launch_template"
@@ -282,6 +305,7 @@ class ManagedGroup(V17Group):
             "ami_type",
             "capacity_type",
             "force_update_version",
+            "timeouts",
             "update_config",
             "version",
         )
@@ -296,7 +320,11 @@ class ManagedGroup(V17Group):
                 self._name_prefix() if self.node("name").unset else NULL
             ),
             "node_role_arn": lambda: first(
-                sent("iam_role_arn"), shared.workers_role.attribute("arn")
+                sent("iam_role_arn"),
+                choice(
+                    shared.sent("manage_worker_iam_resources", True),
+                    lambda: shared.workers_role.attribute("arn"),
+                ),
             ),
             "subnet_ids": self.subnets,
             "scaling_config": block(self.place, sizes),

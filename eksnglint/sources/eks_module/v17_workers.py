@@ -22,20 +22,25 @@ from eksnglint.resources.made import (
     Made,
     block,
     choice,
+    computed,
+    default,
+    end_to_end,
     first,
     joined,
     merged,
     or_default,
     supplied,
     tag_blocks,
+    truth,
 )
 from eksnglint.resources.resource import Resource
 from eksnglint.resources.table import SCALING_GROUP
-from eksnglint.sources.eks_module.v17 import V17Group
+from eksnglint.sources.eks_module.group import OWNERS, ownership_tags
+from eksnglint.sources.eks_module.v17 import DEFAULTS, TAGGED, V17Group, tag_specifications
 from eksnglint.terraform.functions.encoding import encode_base64
 from eksnglint.terraform.scope import Scope
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import NULL, Input, Seq, Value, mapping, sequence, string
+from eksnglint.values.value import NULL, Input, Map, Seq, Value, is_empty, mapping, sequence, string
 
 # Inputs that the Auto Scaling group is given as they are, with the name that it has for each.
 _GROUP_INPUTS = {
@@ -43,22 +48,17 @@ _GROUP_INPUTS = {
         "default_cooldown", "enabled_metrics", "health_check_grace_period", "health_check_type",
         "load_balancers", "max_instance_lifetime", "placement_group", "protect_from_scale_in",
         "service_linked_role_arn", "suspended_processes", "target_group_arns",
-        "termination_policies", "warm_pool", "capacity_rebalance", "tags",
+        "termination_policies", "warm_pool", "capacity_rebalance",
     )},
     "asg_desired_capacity": "desired_capacity", "asg_max_size": "max_size",
     "asg_min_size": "min_size", "asg_force_delete": "force_delete",
-    "asg_initial_lifecycle_hooks": "initial_lifecycle_hook",
 }  # fmt: skip
-# Inputs of the template that no rule reads. They keep their own names.
-_LAUNCH_INPUTS = (
-    "additional_instance_store_volumes", "cpu_credits", "elastic_inference_accelerator",
-    "enclave_support", "iam_instance_profile_name", "iam_role_id", "instance_store_virtual_name",
-    "launch_template_placement_group", "launch_template_placement_tenancy", "placement_tenancy",
-    "interface_type", "snapshot_id", "spot_price", "market_type", "update_default_version",
-)  # fmt: skip
 _DISTRIBUTION = ("on_demand_allocation_strategy", "on_demand_base_capacity",
     "on_demand_percentage_above_base_capacity", "spot_allocation_strategy", "spot_instance_pools",
     "spot_max_price")  # fmt: skip
+_FURTHER_EBS = {"volume_size": "root_volume_size", "volume_type": "root_volume_type",
+    "iops": "root_iops", "throughput": "root_volume_throughput", "encrypted": "root_encrypted",
+    "kms_key_id": "root_kms_key_id", "snapshot_id": "snapshot_id"}  # fmt: skip
 _IMAGE_ARGUMENTS = ("worker_ami_name_filter", "worker_ami_owner_id", "default_platform",
     "worker_ami_name_filter_windows", "worker_ami_owner_id_windows",
     "kubernetes_version")  # fmt: skip
@@ -104,46 +104,129 @@ class Workers(V17Group):
         text = string(self._user_data.text)
         return encode_base64(text if is_stock else text.made_by("rendered", *others))
 
+    def _for_its_platform(self, name: str) -> Value:
+        """The group's own key holds on any platform. In the defaults, Windows has another."""
+        is_windows = self._os is OS.WINDOWS and self.inputs.group.get(name).absent
+        return self.sent(f"{name}_windows" if is_windows else name)
+
     def _image_id(self) -> Value:
         search = {name: partial(self.of_call, name) for name in _IMAGE_ARGUMENTS}
         lookup = self.made("image", "image", search, "the newest that is found")
-        given = self.sent("ami_id_windows" if self._os is OS.WINDOWS else "ami_id")
+        given = self._for_its_platform("ami_id")
         return first(given, lookup.attribute("id")._replace(supplied=given.supplied))
 
     def _mappings(self) -> Value:
-        self.sent("root_block_device_name_windows")
-        named = Cursor(self.sent("root_block_device_name"), "", None)
+        named = Cursor(self._for_its_platform("root_block_device_name"), "", None)
         root = self.root_mapping(or_default(named, data_device(self._os) or OS_DEVICE))
-        inherited = Cursor(root, "", None).get("ebs")
-        more = Cursor(self.sent("additional_ebs_volumes"), "", None)
+        volumes, disks = (
+            Cursor(self.sent(f"additional_{kind}_volumes"), "", None)
+            for kind in ("ebs", "instance_store")
+        )
+
+        def own_or_shared(volume: Cursor, key: str, name: str) -> Value:
+            """What a further volume leaves out comes from the defaults, and not from its group."""
+            if self.inputs.is_inherited(self.node(name)):
+                self.inputs.sent_keys.add(name)
+            if not volume.get(key).absent:
+                return supplied(volume.get(key))
+            shared = self.inputs.call.node.get("workers_group_defaults", name)
+            return or_default(volume.get(key) if shared.absent else shared, DEFAULTS.get(name))
 
         def further(volume: Cursor) -> Value:
-            ebs = {
-                key: supplied(inherited.get(key) if volume.get(key).absent else volume.get(key))
-                for key in ("volume_size", "volume_type", "encrypted", "iops", "throughput")
-            }
-            for key in ("delete_on_termination", "kms_key_id", "snapshot_id"):
-                ebs[key] = supplied(volume.get(key))
+            ebs = {key: own_or_shared(volume, key, name) for key, name in _FURTHER_EBS.items()}
+            ebs["delete_on_termination"] = or_default(volume.get("delete_on_termination"), True)
             device = supplied(volume.get("block_device_name"))
             return block(volume.place, {"device_name": device, "ebs": block(volume.place, ebs)})
 
-        unseen = [supplied(more)] if more.partial else []
-        return sequence([root, *map(further, more.children())], "list", unseen)
+        def local(disk: Cursor) -> Value:
+            name = own_or_shared(disk, "virtual_name", "instance_store_virtual_name")
+            device = supplied(disk.get("block_device_name"))
+            return block(disk.place, {"device_name": device, "virtual_name": name})
+
+        unseen = [supplied(more) for more in (volumes, disks) if more.partial]
+        listed = [root, *map(further, volumes.children()), *map(local, disks.children())]
+        return sequence(listed, "list", unseen)
+
+    def _name(self, suffix: str = "") -> Value:
+        own = first(self.sent("name"), string(self.place.name))
+        return joined(self.of_call("name"), "-", own, suffix)
+
+    def _tags(self, takes_own: bool) -> Value:
+        """The call's tags. A group's own tag hides one of those even where it is not taken."""
+        given = Cursor(self.sent("tags"), "", None)
+        if given.partial or any(tag.get("key").unknown for tag in given.children()):
+            return computed("tags", self._name(), self.of_call("tags"), given.value)
+        own = {tag.get("key").text().chars: tag for tag in given.children()}
+        tags = merged(self.of_call("tags"))
+        assert isinstance(tags.data, Map)
+        shared = {key: tag for key, tag in tags.data.items.items() if takes_own or key not in own}
+        taken = {
+            key: supplied(tag.get("value"))
+            for key, tag in own.items()
+            if takes_own
+            and key != "Name"
+            and truth(supplied(tag.get("propagate_at_launch"))) is not False
+        }
+        return mapping({"Name": self._name("-eks_asg")} | shared | taken, tags.data.maybe)
+
+    def _tag_blocks(self) -> Value:
+        owners = ownership_tags(self.of_call("name"), OWNERS[:1] if self._has_template else OWNERS)
+        shared = tag_blocks([(merged(self._tags(takes_own=False), owners), True)])
+        return end_to_end([shared, self.sent("tags")])
+
+    def _instance_profile(self) -> Value:
+        assert self.shared
+        role = first(self.sent("iam_role_id"), self.shared.workers_role.attribute("id"))
+        arguments = {"name_prefix": self.of_call("name"), "path": self.of_call("iam_path", "/")}
+        type = "aws_iam_instance_profile"
+        own = self.made(
+            type, self._address_of(type), arguments | {"role": role}, "the module's profile"
+        )
+        name = choice(
+            self.of_call("manage_worker_iam_resources", True),
+            lambda: own.attribute("name"),
+            partial(self.sent, "iam_instance_profile_name"),
+        )
+        return block(self.place, {"name": name})
+
+    def _only_in_a_template(self) -> Arguments:
+        def nested(key: str, name: str, **others: str) -> Value:
+            keys = {key: name, **others}
+            arguments = {own: partial(self.sent, given) for own, given in keys.items()}
+            return NULL if is_empty(self.sent(name)) else block(self.node(name).place, arguments)
+
+        return {
+            "name_prefix": self._name,
+            "update_default_version": partial(self.sent, "update_default_version"),
+            "credit_specification": partial(nested, "cpu_credits", "cpu_credits"),
+            "elastic_inference_accelerator": partial(
+                nested, "type", "elastic_inference_accelerator"
+            ),
+            "enclave_options": partial(nested, "enabled", "enclave_support"),
+            "instance_market_options": partial(nested, "market_type", "market_type"),
+            "placement": partial(
+                nested,
+                "group_name",
+                "launch_template_placement_group",
+                tenancy="launch_template_placement_tenancy",
+            ),
+            "tags": partial(self.of_call, "tags"),
+            "tag_specifications": lambda: tag_specifications(
+                {type: self._tags(takes_own=type != "instance") for type in TAGGED}
+            ),
+        }
 
     @cached_property
     def _template(self) -> Made:
-        assert self.shared
-        shared = self.shared
+        own = {name: partial(self.sent, name) for name in ("spot_price", "placement_tenancy")}
         arguments: Arguments = {
             **self.launch_settings(),
-            **{name: partial(self.sent, name) for name in _LAUNCH_INPUTS},
+            **(self._only_in_a_template() if self._has_template else own),
             "block_device_mappings": self._mappings,
             "image_id": self._image_id,
             "instance_type": partial(self.sent, "instance_type"),
-            "iam_instance_profile": lambda: mapping({"role": shared.workers_role.attribute("id")}),
+            "iam_instance_profile": self._instance_profile,
             "user_data": self._encoded_user_data,
-            "tags": lambda: self.of_call("tags") if self._has_template else NULL,
-            "instance tags": lambda: self.sent("tags") if self._has_template else NULL,
         }
         type = "aws_launch_template"
         return self.made(type, self._address_of(type), arguments, "the module's template")
@@ -158,17 +241,22 @@ class Workers(V17Group):
             "launch_template_specification": self.own_reference(self._template, "launch_template_"),
             "override": overrides,
         }
+        spread = {key: self.sent(key) for key in _DISTRIBUTION}
+        spread[_DISTRIBUTION[0]] = first(
+            spread[_DISTRIBUTION[0]], default("prioritized", self.place)
+        )
         arguments = {
-            "instances_distribution": block(
-                self.place, {key: self.sent(key) for key in _DISTRIBUTION}
-            ),
+            "instances_distribution": block(self.place, spread),
             "launch_template": block(self.place, launches),
         }
         return block(self.place, arguments)
 
     def _instance_refresh(self) -> Value:
-        keys = ("strategy", "instance_warmup", "min_healthy_percentage", "triggers")
-        arguments = {key: partial(self.sent, f"instance_refresh_{key}") for key in keys}
+        def given(*keys: str) -> Arguments:
+            return {key: partial(self.sent, f"instance_refresh_{key}") for key in keys}
+
+        preferences = block(self.place, given("instance_warmup", "min_healthy_percentage"))
+        arguments = {**given("strategy", "triggers"), "preferences": preferences}
         return choice(self.sent("instance_refresh_enabled"), lambda: block(self.place, arguments))
 
     def resources(self) -> Iterator[Resource]:
@@ -180,14 +268,16 @@ class Workers(V17Group):
         is_mixed = self._has_template and not all(self.node(key).unset for key in switches)
         arguments: Arguments = {
             **{own: partial(self.sent, name) for name, own in _GROUP_INPUTS.items()},
-            "name_prefix": lambda: joined(
-                self.of_call("name"), "-", first(self.sent("name"), string(self.place.name))
+            "name_prefix": self._name,
+            "initial_lifecycle_hook": lambda: choice(
+                self.of_call("worker_create_initial_lifecycle_hooks"),
+                partial(self.sent, "asg_initial_lifecycle_hooks"),
             ),
             "vpc_zone_identifier": self.subnets,
             "instance_refresh": self._instance_refresh,
             "launch_template": lambda: NULL if is_mixed else self.own_reference(self._template),
             "mixed_instances_policy": lambda: self._mixed_instances_policy() if is_mixed else NULL,
-            "tag": lambda: tag_blocks([(merged(self.of_call("tags")), True)]),
+            "tag": self._tag_blocks,
         }
         return self.made(SCALING_GROUP, self._address_of(SCALING_GROUP), arguments)
 
