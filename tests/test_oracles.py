@@ -42,8 +42,7 @@ def test_a_release_that_changes_a_default_is_named(project):
     command = [sys.executable, script, "eks", "case", "--releases", "20.*"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1
-    assert done.stdout.startswith(
-        "case: module.eks main: max_size: the adapter says 3, the source 9\n"
-        "  in 20.37.2\n"
-        "1 of 2 managed groups match, 1 differ"
-    )
+    lines = done.stdout.splitlines()
+    difference = "aws_eks_node_group: scaling_config.max_size: the model says 3, the source 9"
+    assert lines[lines.index(difference) + 1] == "  in 20.37.2: case"
+    assert not any("disk_size" in line or "min_size" in line for line in lines)

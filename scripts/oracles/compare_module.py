@@ -1,97 +1,200 @@
-"""Compares the module adapter with our evaluator run on the module's real source.
+"""Compares our model of the EKS module with our evaluator run on the module's real source.
 
-Each case is shown twice: as written, which the adapter answers from its tables, and with the real
-module as a local one, which makes its groups plain `aws_eks_node_group` resources.
+Each case is read twice: as written, which the model answers, and with the real module as a local
+one, which makes plain resources. The two are compared argument by argument.
 """
 
 import argparse
 import fnmatch
-import json
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from click.testing import CliRunner
-from module_copies import MARKER, ModuleCopies, major, set_version, split_address, version_in
+import module_resources
+import module_samples
+from module_copies import ModuleCopies, major, set_version, version_in
+from module_resources import Project
 
-from eksnglint import cli
+from eksnglint.changes.compare import compare
+from eksnglint.data import modules
+from eksnglint.model.constraint import parse_version
 
 PLANS = Path(__file__).resolve().parents[2] / "fixtures" / "plans"
-FIELDS = (
-    "ami_type",
-    "custom_launch_template",
-    "disk_size",
-    "min_size",
-    "max_size",
-    "desired_size",
-    "capacity_type",
-    "instance_types",
-    "block_devices",
-    "imds_hop_limit",
-    "imds_tokens",
-    "user_data",
+
+# Differences that are meant, by a pattern for how each begins.
+MEANT = (
+    # A template with no monitoring block launches the same instances.
+    r"\w+: template\.monitoring: the model says {'enabled': 'false'}, the source None",
+    # The group has the same region, and a change of it replaces the group.
+    r"\w+: template\.region: the model says None",
+    # No rule reads these, and they do not reach nodes.
+    r"aws_eks_cluster: tags\.terraform-aws-modules: the model says None",
+    r"aws_eks_cluster: kubernetes_network_config: .* None, the source {'ip_family': 'ipv4'}",
+    r"aws_eks_cluster: kubernetes_network_config\.(elastic_load_balancing|service_ipv6_cidr): ",
+    # v17. An IOPS of 0 is not sent, and a launch configuration is modelled as a template.
+    r"\w+: template\.block_device_mappings\..*iops: the model says None, the source 0",
+    r"aws_autoscaling_group: launch_configuration\.\w+: the model says None",
+    r"aws_autoscaling_group: (launch_)?template: the model says .*, the source (None|{})$",
+    r"aws_eks_cluster: role_arn: the model says \(unknown\), the source .*aws_iam_role\.cluster",
+    # v17's own script has the user's parts in another order, and a template file is not rendered.
+    r"aws_eks_node_group: template\.user_data: .* the source text MARK_kubelet_extra_args MARK_pre",
+    r"aws_autoscaling_group: template\.user_data: the model says text, the source text MARK_temp",
+    # Such as the security group of a self-managed group in v21, which is not attached to it.
+    r"aws_(eks_access_entry|iam_role|security_group)\.\w+: only the source makes it",
 )
-Group = dict[str, Any]
 
 
-class Verdict(NamedTuple):
-    differences: list[str]
-    # False if evaluating the source left a field unknown, so that it could not be compared.
-    is_complete: bool
+class Oracle:
+    def __init__(self, scratch: Path, eks: Path) -> None:
+        self.copies, self._project = ModuleCopies(scratch / "modules", eks), scratch / "root"
+        self.counts: Counter[str] = Counter()
+        self.faults: dict[str, dict[str, list[str]]] = {}  # The cases of each, by release.
+
+    def _note(self, kind: str, fault: str, version: str, case: str) -> None:
+        if any(re.match(pattern, fault) for pattern in MEANT):
+            self.counts["meant"] += 1
+            return
+        self.counts[kind] += 1
+        self.faults.setdefault(fault, {}).setdefault(version, []).append(case)
+
+    def _read_both(self) -> tuple[Project, Project]:
+        modelled = module_resources.read(self._project)
+        self.copies.localise(self._project)
+        return modelled, module_resources.read(self._project)
+
+    def _write(self, calls: list[str]) -> None:
+        shutil.rmtree(self._project, ignore_errors=True)
+        module_samples.write(self._project, calls)
+
+    def _read_calls(self, calls: list[str]) -> tuple[Project, Project]:
+        self._write(calls)
+        return self._read_both()
+
+    def _compare(
+        self, modelled: Project, real: Project, version: str, case_of: Callable[[str], str]
+    ) -> None:
+        for address in modelled.resources | real.resources:
+            ours, theirs = modelled.resources.get(address), real.resources.get(address)
+            self.counts["resources"] += 1
+            if ours is None or theirs is None:
+                kind = re.sub(r"^.*?(?=aws_)|\[.*", "", address)
+                fault = f"{kind}: only the {'model' if ours else 'source'} makes it"
+                self._note("different", fault, version, case_of(address))
+                continue
+            for argument in module_resources.compare(ours, theirs):
+                if argument.verdict != "different":
+                    self.counts[argument.verdict] += 1
+                else:
+                    said = f"the model says {argument.modelled}, the source {argument.real}"
+                    said = re.sub(r"\bg\d+\b|(?<=\[)\d+(?=\])|call_\d+", "*", said)
+                    fault = f"{ours.type}: {argument.path}: {said}"
+                    self._note("different", fault, version, case_of(address))
+
+    def try_case(self, case: Path, version: str) -> None:
+        shutil.rmtree(self._project, ignore_errors=True)
+        shutil.copytree(case, self._project)
+        set_version(self._project, version)
+        self._compare(*self._read_both(), version, lambda address: case.name)
+
+    def try_keys(self, version: str) -> None:
+        """Sets every key of a group, and every argument of a call."""
+        release = parse_version(version)
+        samples = list(module_samples.samples(release))
+        call = module_samples.call("eks", release, samples, {})
+        self._compare(*self._read_calls([call]), version, partial(_title_of, samples))
+        groups = module_samples.plain_groups(release)
+        calls = [
+            module_samples.call(f"call_{position}", release, groups, arguments)
+            for position, arguments in enumerate(module_samples.argument_samples(release))
+        ]
+        self._compare(*self._read_calls(calls), version, lambda address: address.split(".")[1])
+
+    def try_idle_keys(self, version: str) -> None:
+        """The keys of which `diff` says `none` must change nothing in the source's groups."""
+        release = parse_version(version)
+        full = list(module_samples.with_every_key(release))
+        self._write([module_samples.call("eks", release, full, {})])
+        (reading,) = module_resources.read(self._project).readings
+        idle = {
+            sample.surrounding.name: set(group.written)
+            for sample, address in zip(full, module_samples.addresses(full), strict=True)
+            for group in reading.groups
+            if address in group.resource
+        }
+        self.counts["idle"] += sum(map(len, idle.values()))
+        after = [
+            sample._replace(title=", ".join(sorted(idle[sample.surrounding.name])))
+            for sample in full
+        ]
+        before = [
+            sample._replace(keys=_without(sample.keys, idle[sample.surrounding.name]))
+            for sample in full
+        ]
+        old, new = (
+            self._read_calls([module_samples.call("eks", release, side, {})])[1]
+            for side in (before, after)
+        )
+        for address, fields in _changed_groups(old, new).items():
+            fault = f"diff says none, but the source changes {fields}"
+            self._note("missed", fault, version, _title_of(after, address))
+
+    def report(self) -> None:
+        for fault, cases_by_version in sorted(self.faults.items()):
+            cases = [*dict.fromkeys(case for cases in cases_by_version.values() for case in cases)]
+            more = f" and {len(cases) - 3} more" if len(cases) > 3 else ""
+            print(f"{fault}\n  in {', '.join(cases_by_version)}: {'; '.join(cases[:3])}{more}")
+        counts = self.counts
+        print(
+            f"In {counts['resources']} resources, {counts['same']} arguments match and "
+            f"{counts['different']} differ. {counts['meant']} more differences are meant, and "
+            f"the source leaves {counts['undecided']} arguments unknown."
+        )
+        if counts["idle"]:
+            print(
+                f"{counts['idle']} keys are said to do nothing. "
+                f"They change {counts['missed']} groups."
+            )
 
 
-def managed_groups(project: Path) -> dict[str, Group]:
-    arguments = ["show", "--show-user-data", "--format", "json", str(project)]
-    shown = json.loads(CliRunner().invoke(cli.main, arguments, catch_exceptions=False).stdout)
-    if shown["errors"]:
-        sys.exit(f"a case cannot be read: {shown['errors']}")
-    return {name_of(group): group for group in shown["groups"] if group["kind"] == "managed"}
+def _without(keys: module_samples.Keys, names: set[str]) -> module_samples.Keys:
+    return {name: value for name, value in keys.items() if name not in names}
 
 
-def name_of(group: Group) -> str:
-    address, key = split_address(group["address"])
-    return " ".join(filter(None, [address, key or group["key"], group["environment"]]))
+def _title_of(samples: list[module_samples.Sample], address: str) -> str:
+    for sample, part in zip(samples, module_samples.addresses(samples), strict=True):
+        if part in address:
+            return f"{sample.surrounding.name} ({sample.title})"
+    return "the call"
 
 
-def comparable(group: Group, field: str) -> Any:
-    if field in group["unknown"]:
-        return "unknown"
-    if field == "user_data":
-        # The adapter abridges the module's own text, so only the user's part can be compared.
-        return MARKER.findall(group[field] or "")
-    return sorted(group[field], key=str) if field == "block_devices" else group[field]
-
-
-def judge(adapted: Group | None, real: Group | None) -> Verdict:
-    if adapted is None or real is None:
-        return Verdict([f"only the {'adapter' if adapted else 'source'} makes this group"], True)
-    decided = [field for field in FIELDS if field not in real["unknown"]]
-    differences = []
-    for field in decided:
-        said, found = comparable(adapted, field), comparable(real, field)
-        if said != found:
-            differences.append(f"{field}: the adapter says {said}, the source {found}")
-    return Verdict(differences, is_complete=len(decided) == len(FIELDS))
-
-
-def compare(case: Path, version: str, copies: ModuleCopies, project: Path) -> dict[str, Verdict]:
-    """Each group's verdict, when the case calls this release."""
-    shutil.rmtree(project, ignore_errors=True)
-    shutil.copytree(case, project)
-    set_version(project, version)
-    adapted = managed_groups(project)
-    copies.localise(project)
-    real = managed_groups(project)
-    return {name: judge(adapted.get(name), real.get(name)) for name in adapted | real}
+def _changed_groups(before: Project, after: Project) -> dict[str, str]:
+    """The fields that have an effect, by each group's address in the state."""
+    (old,), (new,) = before.readings, after.readings
+    addresses = {(group.address, group.key): group.resource for group in (*old.groups, *new.groups)}
+    return {
+        addresses[change.address, change.key]: ", ".join(
+            [field.name for field in change.fields if field.effect != "none"] or [change.effect]
+        )
+        for change in compare(old, new)
+        if change.effect != "none" and (change.address, change.key) in addresses
+    }
 
 
 def versions_to_try(case: Path, releases: list[str] | None) -> list[str]:
     if (own := version_in(case)) is None:
         return []
     return [own] if releases is None else [one for one in releases if major(one) == major(own)]
+
+
+def last_of_each_major() -> list[str]:
+    last = {release[0]: ".".join(map(str, release)) for release in modules.releases()}
+    return list(last.values())
 
 
 def main() -> int:
@@ -103,30 +206,29 @@ def main() -> int:
         metavar="PATTERN",
         help="such as '21.0.*': try each case on every matching release of its major version",
     )
+    parser.add_argument(
+        "--keys",
+        action="store_true",
+        help="in place of the cases, use calls that set every key in data/modules.json",
+    )
     options = parser.parse_args()
-    verdicts: list[Verdict] = []
-    versions_by_difference: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         # The linter follows local modules only inside the project's repository.
         subprocess.run(["git", "init", "--quiet", scratch], check=True)
-        copies = ModuleCopies(Path(scratch, "modules"), options.eks)
-        releases = fnmatch.filter(copies.releases(), options.releases) if options.releases else None
-        for case in options.cases:
-            for version in versions_to_try(case, releases):
-                for name, verdict in compare(case, version, copies, Path(scratch, "root")).items():
-                    verdicts.append(verdict)
-                    for difference in verdict.differences:
-                        line = f"{case.name}: {name}: {difference}"
-                        versions_by_difference.setdefault(line, []).append(version)
-    for line, versions in versions_by_difference.items():
-        print(f"{line}\n  in {', '.join(versions)}")
-    differing = sum(bool(one.differences) for one in verdicts)
-    matched = sum(one.is_complete and not one.differences for one in verdicts)
-    print(
-        f"{matched} of {len(verdicts)} managed groups match, {differing} differ, and "
-        f"{len(verdicts) - matched - differing} have a field that the source leaves unknown"
-    )
-    return 0 if matched and not differing else 1
+        oracle = Oracle(Path(scratch), options.eks)
+        releases = None
+        if options.releases:
+            releases = fnmatch.filter(oracle.copies.releases(), options.releases)
+        if options.keys:
+            for version in last_of_each_major() if releases is None else releases:
+                oracle.try_keys(version)
+                oracle.try_idle_keys(version)
+        else:
+            for case in options.cases:
+                for version in versions_to_try(case, releases):
+                    oracle.try_case(case, version)
+    oracle.report()
+    return 0 if oracle.counts["same"] and not oracle.faults else 1
 
 
 if __name__ == "__main__":
