@@ -33,6 +33,8 @@ MEANT = (
     r"\w+: template\.monitoring: the model says {'enabled': 'false'}, the source None",
     # The group has the same region, and a change of it replaces the group.
     r"\w+: template\.region: the model says None",
+    # The module takes this key and does not send it. The model errs towards a roll.
+    r"aws_autoscaling_group: template\.instance_requirements\.network_bandwidth_gbps: ",
     # No rule reads these, and they do not reach nodes.
     r"aws_eks_cluster: tags\.terraform-aws-modules: the model says None",
     r"aws_eks_cluster: kubernetes_network_config: .* None, the source {'ip_family': 'ipv4'}",
