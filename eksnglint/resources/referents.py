@@ -11,7 +11,7 @@ from eksnglint.resources.modelled import MODELLED_CALL, ModelledCall
 from eksnglint.resources.resource import Resource
 from eksnglint.resources.table import ResourceTable
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import Basis, Input, Seq, Value, is_empty
+from eksnglint.values.value import Basis, Input, Seq, Value, is_empty, values_behind
 
 _KEEP_ALL = ("concat", "flatten", "distinct", "compact", "tolist", "toset", "sort", "same")
 _KEEP_SOME = ("index", "element", "slice")
@@ -70,7 +70,7 @@ def _of_value(value: Input, table: ResourceTable) -> Referents:
     if is_empty(value):
         return Referents()
     if isinstance(data, Text) and data.chars == HOLE and data.holes and not value.basis:
-        return _of_value(data.holes[0], table)
+        return _of_value(values_behind(data.holes)[0], table)
     return _of_basis(value, value.basis, table)
 
 
