@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from functools import cached_property
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from eksnglint.cluster.primary_group import with_primary
 from eksnglint.cluster.selectors import all_of, any_of
+from eksnglint.resources.grants import Direction, MadeSecurityGroup
 from eksnglint.resources.referents import Referents, referents, together
 from eksnglint.resources.resource import Resource
 from eksnglint.resources.table import ResourceTable
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import unknown
-
-Direction = Literal["ingress", "egress"]
 
 _PROTOCOLS = {"6": "tcp", "17": "udp", "-1": "all"}
 # Each holds the three spellings: inline, `aws_security_group_rule` and the newer resources.
@@ -96,10 +95,26 @@ class Firewall:
         self, groups: Referents, way: Direction, port: Port, peer: Referents | None
     ) -> bool | None:
         """With no peer, to or from an address outside the VPC."""
+        granted = (found for group in groups.sure for found in self._grants(group, way, port, peer))
         verdicts = (
             verdict for group in groups.sure for verdict in self._verdicts(group, way, port, peer)
         )
-        return any_of(chain(verdicts, [] if groups.is_complete and groups.sure else [None]))
+        unseen = [] if groups.is_complete and groups.sure else [None]
+        return any_of(chain(granted, verdicts, unseen))
+
+    def _grants(
+        self, group: Resource, way: Direction, port: Port, peer: Referents | None
+    ) -> Iterator[bool | None]:
+        for grant in group.grants() if isinstance(group, MadeSecurityGroup) else ():
+            is_covered = grant.protocol == port.protocol and port.number in grant.ports
+            if grant.direction != way or not (is_covered or grant.protocol == "all"):
+                continue
+            if isinstance(grant.peer, str):
+                yield grant.peer == "anywhere" or (peer is not None and peer.includes(group))
+            elif peer is not None:
+                named = with_primary(referents(Cursor(grant.peer, "", None), self._table))
+                yield from map(peer.includes, named.sure)
+                yield from [] if named.is_complete else [None]
 
     def _verdicts(
         self, group: Resource, way: Direction, port: Port, peer: Referents | None

@@ -76,6 +76,14 @@ def security_groups_around(cluster: Resource, table: ResourceTable) -> list[Reso
 
 
 def subnets_of(group: NodeGroup, inventory: Inventory) -> Given:
+    return inventory.once(("subnets", group), lambda: _subnets_of(group, inventory))
+
+
+def security_groups_of(group: NodeGroup, inventory: Inventory) -> Given:
+    return inventory.once(("security groups", group), lambda: _security_groups_of(group, inventory))
+
+
+def _subnets_of(group: NodeGroup, inventory: Inventory) -> Given:
     table, resource = inventory.resources, inventory.resource_of(group)
     if resource and resource.type != CLUSTER:
         listed = resource.node.get(
@@ -94,7 +102,7 @@ def subnets_of(group: NodeGroup, inventory: Inventory) -> Given:
     return Given(UNRESOLVED, group.place)
 
 
-def security_groups_of(group: NodeGroup, inventory: Inventory) -> Given:
+def _security_groups_of(group: NodeGroup, inventory: Inventory) -> Given:
     table, cluster = inventory.resources, inventory.cluster_of(group)
     if cluster is None or group.launcher.tool is Tool.EKSCTL:
         return Given(UNRESOLVED, group.place)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from eksnglint.groups.security_groups import CLUSTER_TAG
-from eksnglint.resources.made import Arguments, Made, joined, supplied
+from eksnglint.resources.grants import Grant, MadeSecurityGroup
+from eksnglint.resources.made import joined, supplied
 from eksnglint.resources.referents import Referents
 from eksnglint.resources.resource import Resource
 from eksnglint.resources.table import CLUSTER
-from eksnglint.values.convert import from_plain
 from eksnglint.values.value import NULL, Value, mapping, string, unknown
 
-_EVERYTHING = {"protocol": "-1", "from_port": 0, "to_port": 0}
+_GRANTS = (Grant("ingress", "all", range(0), "self"), Grant("egress", "all", range(0), "anywhere"))
 
 
 def primary_group(cluster: Resource) -> Resource:
@@ -29,13 +29,12 @@ def primary_group(cluster: Resource) -> Resource:
             maybe.append((None, unknown("the cluster's name or tags are unknown")))
         return mapping(own, maybe)
 
-    arguments: Arguments = {
-        "tags": tags,
-        "ingress": lambda: from_plain([{**_EVERYTHING, "self": True}]),
-        "egress": lambda: from_plain([{**_EVERYTHING, "cidr_blocks": ["0.0.0.0/0"]}]),
-    }
     address, title = f"{cluster.address}.primary_security_group", "the primary security group"
-    return Made("aws_security_group", address, cluster.declaration, arguments, title)
+    group = MadeSecurityGroup(
+        "aws_security_group", address, cluster.declaration, {"tags": tags}, title
+    )
+    group.grants = lambda: _GRANTS
+    return group
 
 
 def with_primary(found: Referents) -> Referents:

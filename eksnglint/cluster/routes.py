@@ -42,7 +42,7 @@ def route_of(subnet: Resource, table: ResourceTable, is_for_nat: bool = False) -
         if is_ours:
             route_tables.append(referents(node.get("route_table_id"), table).only)
     if not route_tables:
-        return _by_main_table(subnet, table)
+        return _UNKNOWN if subnet.title else _by_main_table(subnet, table)
     routes = [_by_table(found, table, is_for_nat) if found else _UNKNOWN for found in route_tables]
     return routes[0] if len({route.kind for route in routes}) == 1 else _UNKNOWN
 
@@ -99,7 +99,7 @@ def _ways(route: Cursor, table: ResourceTable, is_for_nat: bool) -> Iterator[Rou
         yield _UNKNOWN
     elif gateway.type == "aws_internet_gateway":
         yield Route("internet", label(gateway), route.place)
-    elif gateway.type == "aws_nat_gateway" and not is_for_nat:
+    elif gateway.type == "aws_nat_gateway" and not (is_for_nat or gateway.title):
         yield _through_nat(gateway, table)
     elif gateway.type == "aws_nat_gateway":
         yield Route("nat", label(gateway), route.place)

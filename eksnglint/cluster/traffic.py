@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from eksnglint.cluster import listeners
 from eksnglint.cluster.addons import REPLACEMENT_CNI
-from eksnglint.cluster.firewall import Direction, Firewall, Port
+from eksnglint.cluster.firewall import Firewall, Port
 from eksnglint.cluster.placement import security_groups_of, vpc_of
 from eksnglint.cluster.primary_group import primary_group, with_primary
 from eksnglint.cluster.remedies import Remedy
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.platform import Tool
 from eksnglint.model.setting import Place
+from eksnglint.resources.grants import Direction
 from eksnglint.resources.inventory import Inventory
 from eksnglint.resources.referents import Referents, referents, together
 from eksnglint.resources.resource import Resource

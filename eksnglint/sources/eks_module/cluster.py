@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from eksnglint.data import modules
 from eksnglint.groups.security_groups import CLUSTER_TAG
 from eksnglint.model.platform import Launcher, Tool
+from eksnglint.resources.grants import MadeSecurityGroup
 from eksnglint.resources.made import (
     Arguments,
     Made,
@@ -221,7 +222,17 @@ class CallResources:
             "tags": tags,
         }
         title = f"the {name} security group"
-        return self._made("aws_security_group", f"{name}[0]", arguments, title)
+        type, doubts = "aws_security_group", self.call.doubts
+        address = f"{self.call.address}.{type}.{name}[0]"
+        group = MadeSecurityGroup(type, address, self._declaration, arguments, title, None, doubts)
+        group.grants = cache(
+            lambda: security_group_rules.built_in(self.call, name, self._other_id(name))
+        )
+        return group
+
+    def _other_id(self, name: str) -> Value:
+        """Of the security group that the rules of the named one refer to."""
+        return self.cluster_security_group_id() if name == "node" else self.node_security_group_id()
 
     def _cluster_tag(self) -> Value:
         key = joined(CLUSTER_TAG, self.sent("name"))
@@ -326,12 +337,9 @@ class CallResources:
             yield from [self.node_role] * is_made(self._makes_node_role())
 
     def _security_group_rules(self) -> Iterator[Resource]:
-        ids = {"node": self.node_security_group_id(), "cluster": self.cluster_security_group_id()}
-        made = list(self.of_type("aws_security_group"))
-        if self.node_security_group in made:
-            yield from security_group_rules.of_nodes(self.call, self.node_security_group, ids)
-        if self.cluster_security_group in made:
-            yield from security_group_rules.of_cluster(self.call, self.cluster_security_group, ids)
+        for group in self.of_type("aws_security_group"):
+            name = "node" if group is self.node_security_group else "cluster"
+            yield from security_group_rules.additional(self.call, name, group, self._other_id(name))
 
     def _makes_node_role(self) -> Value:
         is_on = supplied(self.call.input("compute_config").get("enabled"))

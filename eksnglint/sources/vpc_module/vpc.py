@@ -42,7 +42,7 @@ class VpcCall(NetworkCall):
         elif type == "aws_route_table":
             yield from self._tables.values()
         elif type == "aws_route_table_association":
-            yield from map(self._association, self._subnets)
+            yield from map(self._association, _ROUTED)
         elif type == "aws_vpc_endpoint":  # Before v3 the module made them itself.
             for name in self.node.names():
                 service = re.fullmatch(r"enable_(\w+)_endpoint", name)
