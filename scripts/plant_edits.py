@@ -20,8 +20,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eksnglint.config.settings import Options
-from eksnglint.engine.diff import of_edits
+from eksnglint.engine.diff import between
 from eksnglint.model.effect import weight
+from eksnglint.workspace.store import DISK, Overlay
 
 SUFFIXES = (".tf", ".tofu", ".tfvars", ".hcl", ".yaml", ".yml", ".tpl", ".tftpl")
 # For each kind of edit, a pattern whose one group is replaced, and its replacement.
@@ -73,7 +74,8 @@ def sample(count: int) -> list[Edit]:
 
 
 def worst_effect(edit: Edit) -> str:
-    result = of_edits(["."], Options(), {os.path.realpath(edit.path): edit.content})
+    contents = {os.path.realpath(edit.path): edit.content}
+    result = between(["."], Options(), Options(store=Overlay(DISK, contents)), contents)
     effects = [change.effect for change in result.changes]
     worst = max(effects, key=lambda effect: (weight(effect), effect != "unknown"), default="none")
     return "error" if result.errors else worst

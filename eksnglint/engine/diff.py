@@ -69,10 +69,9 @@ def since_revision(
 
 
 def of_edits(paths: Sequence[str], options: Options, contents: Mapping[str, bytes]) -> DiffResult:
-    """What writing this content, by real path, would do to the groups under the paths."""
-    return between(
-        paths, options, options._replace(store=Overlay(options.store, contents)), contents
-    )
+    """What writing this content, by real path, would do to the groups that the files make today."""
+    after = options._replace(store=Overlay(options.store, contents))
+    return between(paths, options, after, contents, tries_other_values=False)
 
 
 def between(
@@ -82,6 +81,7 @@ def between(
     edited: Collection[str],
     workers: int = 1,
     progress: Progress | None = None,
+    tries_other_values: bool = True,
 ) -> DiffResult:
     """`edited` holds the absolute path of every file that may differ between the two stores."""
     for path in paths:
@@ -92,7 +92,7 @@ def between(
     folders, stores = list(map(after.store.real_path, paths)), (before.store, after.store)
     pairs = change.pairs(folders)
     result = _compared(pairs, changed, stores)
-    assumed, errors = _under_other_values(change, workers)
+    assumed, errors = _under_other_values(change, workers) if tries_other_values else ([], [])
     unknown = [*not_yet_said(assumed, result.changes), *_unread(change, pairs, folders)]
     changes = sorted((*result.changes, *unknown), key=attrgetter("root"))
     result = result._replace(
