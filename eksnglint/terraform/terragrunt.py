@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property, partial
 
 from eksnglint.hcl import syntax as ast
@@ -16,7 +17,7 @@ from eksnglint.terraform import tfvars
 from eksnglint.terraform.blocks import body_value
 from eksnglint.terraform.evaluator import evaluate_attribute
 from eksnglint.terraform.functions import FUNCTIONS
-from eksnglint.terraform.functions.files import with_path
+from eksnglint.terraform.functions.files import files_matching, with_path
 from eksnglint.terraform.preview import preview_scope
 from eksnglint.terraform.scope import Evaluation, Function, Invocation, Scope
 from eksnglint.values.convert import to_str, to_text
@@ -28,6 +29,7 @@ from eksnglint.values.value import (
     Map,
     Seq,
     Value,
+    derived_unknown,
     is_unknown,
     mapping,
     sequence,
@@ -283,7 +285,7 @@ class Config:
             "get_env": _get_env,
             "mark_as_read": lambda call: call.arguments[0],
             "find_in_parent_folders": self._find_in_parents,
-            "read_tfvars_file": partial(_from, self._unit, with_path(_read_tfvars)),
+            "read_tfvars_file": partial(_from, self._unit, _read_any_tfvars),
             "read_terragrunt_config": partial(_from, self._unit, with_path(self._read_config)),
             **{name: partial(_from, self._folder, FUNCTIONS[name]) for name in _FILE_FUNCTIONS},
         }
@@ -297,6 +299,24 @@ def _from(folder: str, function: Function, call: Invocation) -> Value:
         return function(call)
     path = string(Text.join([folder + os.sep, to_text(written)]))
     return function(call._replace(arguments=[path, *rest]))
+
+
+def _read_any_tfvars(call: Invocation) -> Value:
+    """If the path has holes, a variable depends only on its own value in each matching file."""
+    written, evaluation = call.arguments[0], call.scope.evaluation
+    is_pattern = is_unknown(written) and isinstance(written.data, Text)
+    pattern = to_text(written).chars.replace(HOLE, "*") if is_pattern else ""
+    with suppress(InputError):
+        if pattern.strip("*/."):
+            possible = [
+                (name, evaluate_attribute(attribute, Scope(evaluation)))
+                for path in sorted(files_matching(pattern, evaluation))
+                for name, attribute in tfvars.read_file(path, evaluation).items()
+            ]
+            other = derived_unknown(written).made_by("file", written)
+            values = mapping({}, [(None, other), *possible])
+            return FUNCTIONS["jsonencode"](call._replace(arguments=[values]))
+    return with_path(_read_tfvars)(call)
 
 
 def _read_tfvars(path: str, call: Invocation) -> Value:
