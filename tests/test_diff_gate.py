@@ -73,6 +73,20 @@ resource "kubectl_manifest" "class" {
 }
 """
 
+BY_GET_ENV = {
+    "eks/terragrunt.hcl": 'terraform { source = "../module" }\n'
+    'inputs = merge(jsondecode(read_tfvars_file("../${get_env("STAGE")}.tfvars")), {})',
+    "module/main.tf": 'variable "size" {}\n' + group("disk_size = var.size"),
+}
+DATA_ADDONS = """module "addons" {
+  source                     = "aws-ia/eks-data-addons/aws"
+  enable_karpenter_resources = true
+  karpenter_resources_helm_config = {
+    gpu = { values = [yamlencode({ ec2NodeClass = %s, nodePool = %s })] }
+  }
+}
+"""
+
 ONLY_WITH_ANOTHER_VALUE = {
     "a branch": (STAGE + group(f'instance_types = var.stage == "prod" ? {TYPES} : []'), '"prod"'),
     "a new branch": (
@@ -149,6 +163,8 @@ MAY_REACH_NODES = {
         "other/settings.tfvars": "size = «20¦50»\na = 1\nb = 2\nc = 3\n",
     },
     "the tag by which a class selects subnets": SELECTING_CLASS % ("«shop¦store»", "a"),
+    "a variable file that get_env picks": BY_GET_ENV | {"prod.tfvars": "size = «20¦30»\ndb = 1"},
+    "a value of a chart that is not at hand": DATA_ADDONS % ("{ blockDevice = «1¦2» }", "{}"),
     "a key by its alias": module("key_name = «aws_kms_alias.a.id¦aws_kms_key.a.id»")
     + 'resource "aws_kms_alias" "a" {}\nresource "aws_kms_key" "a" {}\n',
 }
@@ -158,6 +174,8 @@ REACHES_NO_NODE = {
     + BY_STAGE % ("m6i.large", "«1¦2»")
     + group("instance_types = [local.own.type]"),
     "another tag of the subnets that a class selects": SELECTING_CLASS % ("shop", "«a¦b»"),
+    "another variable of a file that get_env picks": BY_GET_ENV
+    | {"prod.tfvars": "size = 20\ndb = «1¦2»"},
     "a new stage": STAGE
     + 'locals {\ntypes = {\ndev = "t3.large"\n«¦prod = "m6i.large"»\n}\n}\n'
     + group("instance_types = [local.types[var.stage]]"),

@@ -97,6 +97,7 @@ def _of_karpenter(
                 else None,
             }
         ),
+        unmodelled={"values": values} if (values := contents.of(manifest.unmodelled)) else {},
         newest_image=newest and f"its alias is {newest}",
     )
 

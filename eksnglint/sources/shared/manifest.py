@@ -24,6 +24,8 @@ class Manifest(NamedTuple):
     # Whether an overlay may add what seems to be missing. Finding out takes a search.
     may_be_patched: Callable[[], bool] = lambda: False
     carrier: Resource | None = None  # The resource that applies it.
+    # Values of a chart that is not at hand, of which it is not known what they put in it.
+    unmodelled: Value | None = None
 
     @property
     def spec(self) -> Cursor:
