@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -12,8 +13,9 @@ from typing import Any, TypeVar
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-# Fewer jobs than this finish sooner than a second process starts.
+# Fewer jobs than this finish sooner than a second process starts, unless they prove to be slow.
 _WORTH_A_POOL = 12
+_SLOW_SECONDS = 0.3
 # This many new objects take some 10 MB.
 _WORTH_COLLECTING = 100_000
 # In a worker, the function and all its tasks. Handed over once, so that what they share stays so.
@@ -23,9 +25,18 @@ _assignment: list[Any] = []
 def spread(work: Callable[[Task], Result], tasks: Sequence[Task], workers: int) -> Iterator[Result]:
     """The results in the order of the tasks."""
     work = partial(_after_collecting, work)
-    if workers < 2 or len(tasks) < _WORTH_A_POOL:
-        yield from map(work, tasks)
-        return
+    start = time.monotonic()
+    for done, task in enumerate(tasks):
+        is_slow = time.monotonic() - start > _SLOW_SECONDS and len(tasks) - done > 1
+        if workers > 1 and (is_slow or len(tasks) >= _WORTH_A_POOL):
+            yield from _in_a_pool(work, tasks[done:], min(workers, len(tasks) - done))
+            return
+        yield work(task)
+
+
+def _in_a_pool(
+    work: Callable[[Task], Result], tasks: Sequence[Task], workers: int
+) -> Iterator[Result]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
