@@ -72,6 +72,7 @@ class JobReader:
             ("trees", options.cache), lambda: TreeCache(options.cache)
         )
         self._index = Index(self.files, options.modules(config), job.folder)
+        self._objects_in = cache(self._read_objects_in)  # The same in every environment.
         self._load = cache(lambda folder: Configuration(folder, self.files, self._trees))
         self.graph = Graph(self.files.sources, self._trees)
         self.modules: list[Module] = []  # Those that lead to nodes, in any environment.
@@ -372,15 +373,14 @@ class JobReader:
 
     def _loose_objects(self, paths: list[str], kinds: tuple[str, ...], word: str) -> list[Resource]:
         paths = [*paths, *self._job.other_yaml]
-        if not (paths := [path for path in paths if word in self.files.peek(path)]):
+        return [found for path in paths for found in self._objects_in(path, kinds, word)]
+
+    def _read_objects_in(self, path: str, kinds: tuple[str, ...], word: str) -> list[Resource]:
+        if word not in self.files.peek(path):
             return []
         from eksnglint.sources.kubernetes.loose_objects import objects_in
 
-        return [
-            found
-            for path in paths
-            for found in objects_in(path, kinds, word, self.files, self._layout)
-        ]
+        return list(objects_in(path, kinds, word, self.files, self._layout))
 
     def _loose_policies(self, around: Surroundings) -> Inventory:
         from eksnglint.sources.kubernetes import objects, yaml_files

@@ -63,8 +63,6 @@ def _merged(under: Value, over: Value) -> Value:
 
 
 def documents_of(release: Cursor) -> list[Cursor]:
-    from eksnglint.values.yaml_reader import read_documents
-
     values = release.get("values")
     unseen = Cursor(unknown(values.reason).made_by("values", values.value), "values", release.place)
     documents = []
@@ -72,6 +70,8 @@ def documents_of(release: Cursor) -> list[Cursor]:
         if text.value and text.value.encodes and isinstance(text.value.encodes.data, Map):
             documents.append(Cursor(text.value.encodes, "values", text.place))
             continue
+        from eksnglint.values.yaml_reader import read_documents
+
         try:
             found = read_documents(text.text(), text.place.span)
         except InvalidValue:
