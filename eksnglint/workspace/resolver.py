@@ -155,11 +155,9 @@ class Resolver:
     @cached_property
     def _remotes(self) -> dict[str, str]:
         """Their names, by identity."""
-        listed = (
-            git.ask(self._repository, "config", "--get-regexp", r"^remote\..*\.url$")
-            if self._repository
-            else ""
-        )
+        question = self._repository, "config", "--get-regexp", r"^remote\..*\.url$"
+        # Each job has a resolver of its own, and need not start git again.
+        listed = self._repository and self._files.memo.once(question, lambda: git.ask(*question))
         found = re.findall(r"(?m)^remote\.(\S+)\.url (.+)$", listed or "")
         return {addresses.parse(url).identity: name for name, url in reversed(found)}
 
