@@ -22,6 +22,7 @@ from eksnglint.values.value import (
     LimitExceeded,
     Map,
     Seq,
+    Unknown,
     Value,
     mapping,
     presence_of,
@@ -118,6 +119,9 @@ def resolve(block: ast.Block, inputs: Inputs, scope: Scope) -> Value:
     value = inputs.value(name)
     if default and (value is None or (value.data is None and _flag(block, "nullable") == "false")):
         value = evaluate_attribute(default, constants)
+    elif default and value and isinstance(value.data, Unknown) and not value.sites:
+        # Something that cannot be read may set it, or may leave it to its default.
+        value = value.made_by("or", value, lambda: evaluate_attribute(default, constants))
     if value is None:
         unset = unknown(f"var.{name} has no value (pass --var {name}=VALUE)", Presence.CERTAIN)
         return unset.made_by("unset", name, lambda: _defaults(declared_type(block, scope), scope))
