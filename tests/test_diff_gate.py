@@ -127,6 +127,13 @@ ONLY_WITH_ANOTHER_VALUE = {
         },
         '"prod"',
     ),
+    "a default that only the module's example overrides": (
+        {
+            "main.tf": variable("types", TYPES) + group("instance_types = var.types"),
+            "examples/a/main.tf": 'module "a" {\nsource = "../.."\ntypes = ["t3.large"]\n}\n',
+        },
+        "a caller",
+    ),
     "a variable file beneath another": (
         {
             "main.tf": STAGE
@@ -164,6 +171,8 @@ MAY_REACH_NODES = {
     },
     "the tag by which a class selects subnets": SELECTING_CLASS % ("«shop¦store»", "a"),
     "a variable file that get_env picks": BY_GET_ENV | {"prod.tfvars": "size = «20¦30»\ndb = 1"},
+    "a default that such a file may leave": BY_GET_ENV
+    | {"module/main.tf": variable("size", "«20¦30»") + group("disk_size = var.size")},
     "a value of a chart that is not at hand": DATA_ADDONS % ("{ blockDevice = «1¦2» }", "{}"),
     "a key by its alias": module("key_name = «aws_kms_alias.a.id¦aws_kms_key.a.id»")
     + 'resource "aws_kms_alias" "a" {}\nresource "aws_kms_key" "a" {}\n',

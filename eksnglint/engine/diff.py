@@ -18,10 +18,10 @@ from eksnglint.config.settings import Options
 from eksnglint.engine import installed, unread_edits
 from eksnglint.engine.guard import deep_recursion, guarded
 from eksnglint.engine.masking import masked
-from eksnglint.engine.other_values import Task, compare_root, not_yet_said
+from eksnglint.engine.other_values import compare_root, not_yet_said, tasks_for
 from eksnglint.engine.pairing import Pair, by_environment
 from eksnglint.engine.run import Progress
-from eksnglint.engine.touched import Change
+from eksnglint.engine.touched import Comparison
 from eksnglint.engine.workers import spread
 from eksnglint.model.effect import ClusterChange, DiffResult, GroupChange, weight
 from eksnglint.model.finding import Finding, GroupName
@@ -87,7 +87,7 @@ def between(
     for path in paths:
         if not before.store.exists(path) and not after.store.exists(path):
             raise UsageError(f"{path}: no such file or folder")
-    change = Change(edited, (before, after), workers, progress)
+    change = Comparison(edited, (before, after), workers, progress)
     new, changed = change.new, change.files
     folders, stores = list(map(after.store.real_path, paths)), (before.store, after.store)
     pairs = change.pairs(folders)
@@ -114,22 +114,16 @@ def between(
     )
 
 
-def _under_other_values(change: Change, workers: int) -> tuple[list[GroupChange], list[Notice]]:
-    sides, new = (change.old.options, change.new.options), change.new
-    tasks = [
-        Task(job, new.config_of(job.folder), setups, sides, change.files)
-        for job in new.every_job
-        if job.folder in change.read and (setups := change.read[job.folder].reach.open_setups)
-    ]
-    found = list(spread(compare_root, tasks, workers))
-    new.keep_secrets_of(reach for assumed in found for reach in assumed.reaches)
+def _under_other_values(change: Comparison, workers: int) -> tuple[list[GroupChange], list[Notice]]:
+    found = list(spread(compare_root, list(tasks_for(change)), workers))
+    change.new.keep_secrets_of(reach for assumed in found for reach in assumed.reaches)
     return (
         [edit for assumed in found for edit in assumed.changes],
         [error for assumed in found for error in assumed.errors],
     )
 
 
-def _unread(change: Change, pairs: list[Pair], folders: list[str]) -> Iterator[GroupChange]:
+def _unread(change: Comparison, pairs: list[Pair], folders: list[str]) -> Iterator[GroupChange]:
     """For the edited files that may matter, and that no job has read."""
     old, new = change.old, change.new
     stores = old.options.store, new.options.store

@@ -7,7 +7,7 @@ otherwise pass as no change.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from eksnglint.changes.compare import compare
@@ -16,12 +16,14 @@ from eksnglint.engine.comparable import reading_of
 from eksnglint.engine.environments import DEFAULT
 from eksnglint.engine.guard import deep_recursion, guarded
 from eksnglint.engine.job_reader import JobReader
+from eksnglint.engine.touched import Comparison
 from eksnglint.model.effect import FieldChange, GroupChange, weight
 from eksnglint.model.outcome import Reach, Setup
 from eksnglint.model.sent import Reading
 from eksnglint.model.span import Notice, display_path
 from eksnglint.terraform.open_variables import OpenVariables
 from eksnglint.workspace.job import Job
+from eksnglint.workspace.store import is_within
 
 _CURE = "To settle it, pass --var, or list the environments in .eksnglint.yaml."
 _INSTANCE_KEY = r'\[(?:"[^"]*"|[^\]]*)\]'
@@ -33,12 +35,28 @@ class Task(NamedTuple):
     setups: Sequence[Setup]
     sides: tuple[Options, Options]
     edited: Sequence[str]
+    is_called_elsewhere: bool = False  # A module whose callers here are only its own examples.
 
 
 class Assumed(NamedTuple):
     changes: list[GroupChange]
     errors: list[Notice]
     reaches: list[Reach]
+
+
+def tasks_for(change: Comparison) -> Iterator[Task]:
+    sides, new = (change.old.options, change.new.options), change.new
+    modules: dict[str, Job] = {}
+    for job in (job for job in new.every_job if job.folder in change.read):
+        reach = change.read[job.folder].reach
+        if reach.open_setups:
+            yield Task(job, new.config_of(job.folder), reach.open_setups, sides, change.files)
+        around = (used for used in reach.used if job.is_root and is_within(job.folder, used))
+        modules |= dict.fromkeys(around, job)
+    for folder in sorted(modules.keys() - change.read.keys()):
+        job = modules[folder]._replace(folder=folder, variable_files=(), yaml_files=())
+        setups = [Setup(DEFAULT, (), None)]
+        yield Task(job, new.config_of(folder), setups, sides, change.files, True)
 
 
 def compare_root(task: Task) -> Assumed:
@@ -66,14 +84,16 @@ class _Sides:
         self._names = old.declared_variables() & new.declared_variables()
 
     def readings(self) -> Iterator[tuple[Setup, str, Reading, Reading]]:
+        if self._task.is_called_elsewhere:
+            (setup,) = self._task.setups
+            yield setup, "a caller left its variables at their defaults", *self._both(setup)
         setups = [setup for setup in self._task.setups if self._is_on_both_sides(setup)]
         for setup in setups if self._names else ():
             yield from self._with_other_values(setup)
         for lower, upper in self._layers(setups):
             layered = upper._replace(variables=(lower, *upper.variables))
             assumption = f"{display_path(lower)} were passed before {upper.name}"
-            sides = (self._read(side, layered, OpenVariables()) for side in (self._old, self._new))
-            yield upper, assumption, next(sides), next(sides)
+            yield upper, assumption, *self._both(layered)
 
     def _is_on_both_sides(self, setup: Setup) -> bool:
         files = (entry for entry in setup.variables if isinstance(entry, str))
@@ -81,6 +101,12 @@ class _Sides:
 
     def _read(self, reader: JobReader, setup: Setup, variables: OpenVariables) -> Reading:
         return reading_of(reader.assuming(setup, variables), "", self._task.job.folder, reader)
+
+    def _both(self, setup: Setup, chosen: Mapping[str, str] = {}) -> tuple[Reading, Reading]:
+        """Switches keep their defaults, unless some value is chosen."""
+        names = self._names if chosen else ()
+        before = self._read(self._old, setup, OpenVariables(names, chosen))
+        return before, self._read(self._new, setup, OpenVariables(names, chosen))
 
     def _with_other_values(self, setup: Setup) -> Iterator[tuple[Setup, str, Reading, Reading]]:
         old, new = OpenVariables(self._names), OpenVariables(self._names)
@@ -93,11 +119,7 @@ class _Sides:
         if switches := list(old.switches | new.switches):
             yield setup, _may_be_set(switches), before, after
         for name, value in _other_values(old, new):
-            sides = (
-                self._read(reader, setup, OpenVariables(self._names, {name: value}))
-                for reader in (self._old, self._new)
-            )
-            yield setup, f'var.{name} were "{value}"', next(sides), next(sides)
+            yield setup, f'var.{name} were "{value}"', *self._both(setup, {name: value})
 
     def _layers(self, setups: list[Setup]) -> Iterator[tuple[str, Setup]]:
         """An edited variable file may be passed beneath any other that leaves something to it."""
@@ -154,4 +176,4 @@ def _marks(change: GroupChange, field: FieldChange | None) -> Iterator[tuple[obj
     group = change.root, re.sub(_INSTANCE_KEY, "", change.address), change.key
     yield (*group, field and field.name)
     if field:
-        yield change.root, field.path, field.line
+        yield field.path, field.line

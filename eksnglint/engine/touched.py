@@ -15,7 +15,7 @@ from eksnglint.workspace.names import CONFIGURATION_SUFFIXES, VARIABLE_SUFFIXES
 from eksnglint.workspace.store import Store, is_within
 
 
-class Change:
+class Comparison:
     def __init__(
         self,
         edited: Collection[str],
