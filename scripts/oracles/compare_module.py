@@ -37,6 +37,7 @@ MEANT = (
     r"aws_autoscaling_group: template\.instance_requirements\.network_bandwidth_gbps: ",
     # No rule reads these, and they do not reach nodes.
     r"aws_eks_cluster: tags\.terraform-aws-modules: the model says None",
+    r"aws_eks_cluster: tags: the model says None, the source {'terraform-aws-modules': 'eks'}",
     r"aws_eks_cluster: kubernetes_network_config: .* None, the source {'ip_family': 'ipv4'}",
     r"aws_eks_cluster: kubernetes_network_config\.(elastic_load_balancing|service_ipv6_cidr): ",
     # v17. An IOPS of 0 is not sent, and a launch configuration is modelled as a template.
