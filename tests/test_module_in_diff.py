@@ -3,12 +3,9 @@
 import json
 
 import pytest
-import test_diff
-from support import module
-from test_diff import effects, group
+from support import effects, module
+from test_diff import group
 from test_newer_releases import installed
-
-edit = test_diff.edit
 
 
 def names(found):
