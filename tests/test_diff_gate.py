@@ -173,6 +173,10 @@ MAY_REACH_NODES = {
     "a variable file that get_env picks": BY_GET_ENV | {"prod.tfvars": "size = «20¦30»\ndb = 1"},
     "a default that such a file may leave": BY_GET_ENV
     | {"module/main.tf": variable("size", "«20¦30»") + group("disk_size = var.size")},
+    "values from which a remote chart makes a class": 'resource "helm_release" "nodes" {\n'
+    'repository = "https://charts.example.com"\nchart = "karpenter-nodes"\n'
+    "values = [jsonencode({ main = { amiSelectorTerms = [], size = «1¦2» } })]\n}\n",
+    "such values in a file": {"values.yaml": "main:\n  amiSelectorTerms: []\n  size: «1¦2»\n"},
     "a value of a chart that is not at hand": DATA_ADDONS % ("{ blockDevice = «1¦2» }", "{}"),
     "a key by its alias": module("key_name = «aws_kms_alias.a.id¦aws_kms_key.a.id»")
     + 'resource "aws_kms_alias" "a" {}\nresource "aws_kms_key" "a" {}\n',
@@ -185,6 +189,9 @@ REACHES_NO_NODE = {
     "another tag of the subnets that a class selects": SELECTING_CLASS % ("shop", "«a¦b»"),
     "another variable of a file that get_env picks": BY_GET_ENV
     | {"prod.tfvars": "size = 20\ndb = «1¦2»"},
+    "a comment in values that are not read": {
+        "values.yaml": "main:\n  amiSelectorTerms: [] # «a¦b»\n"
+    },
     "a new stage": STAGE
     + 'locals {\ntypes = {\ndev = "t3.large"\n«¦prod = "m6i.large"»\n}\n}\n'
     + group("instance_types = [local.types[var.stage]]"),

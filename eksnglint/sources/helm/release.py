@@ -106,7 +106,9 @@ def in_values(release: Cursor, inventory: Inventory) -> Iterator[Manifest]:
             continue
         if re.search(GO_DIRECTIVE, values.text().chars):
             reader.pass_over(
-                None, f"{release.name} has templates in its values: {RENDER_WITH_HELM}"
+                None,
+                f"{release.name} has templates in its values: {RENDER_WITH_HELM}",
+                values.value,
             )
             continue
         text = values.text().substitute(_DIRECTIVE, HOLE)

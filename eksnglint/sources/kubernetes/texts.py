@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import yaml
 
-from eksnglint.model.setting import Place
+from eksnglint.model.setting import Place, Site
 from eksnglint.model.span import Notice, Span
 from eksnglint.model.text import Text
 from eksnglint.resources.inventory import Inventory
+from eksnglint.resources.made import block
+from eksnglint.resources.resource import Unseen
 from eksnglint.sources.kubernetes import documents, slips
 from eksnglint.sources.kubernetes.documents import Document, Form
 from eksnglint.sources.shared.manifest import Manifest, manifests_in
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import LimitExceeded, Value
+from eksnglint.values.value import NULL, LimitExceeded, Value, sequence, string
 from eksnglint.values.yaml_reader import YamlError, read_documents
 from eksnglint.workspace import markers
 
@@ -57,7 +59,7 @@ class TextReader(NamedTuple):
                     continue
                 found = [one for value in parsed for one in self._objects(value, part, document)]
             if not found and document.form in _NOT_READ:
-                self.pass_over(text.locate(*document.mark), _NOT_READ[document.form])
+                self.pass_over(text.locate(*document.mark), _NOT_READ[document.form], part)
             yield from found
 
     def read_value(self, document: Value) -> Iterator[Manifest]:
@@ -75,13 +77,28 @@ class TextReader(NamedTuple):
         """A chart's values that Terraform gives as a map."""
         found = list(self.embedded(values))
         if not found and (setting := next(_settings_in(values), None)):
-            self.pass_over(setting.place.at_key().span, _NOT_READ[Form.SETTINGS])
+            self.pass_over(setting.place.at_key().span, _NOT_READ[Form.SETTINGS], values.value)
         return found
 
-    def pass_over(self, where: Span | None, message: str) -> None:
-        """Name something that may declare nodes, and is not read."""
+    def pass_over(self, where: Span | None, message: str, unread: Text | Value | None) -> None:
+        """Name something that may declare nodes, and keep it so that `diff` sees it edited."""
+        span = where or self.fallback
         self.inventory.has_unread_nodes = True
-        self.inventory.unchecked.append(Notice.at(where or self.fallback, message))
+        self.inventory.unchecked.append(Notice.at(span, message))
+        place = Place(
+            self.resource.name if self.resource else span.path,
+            (Site(span, None, span, "computed"),),
+            self.resource,
+        )
+        content = partial(self._as_data, unread) if isinstance(unread, Text) else unread or NULL
+        self.inventory.resources.add(Unseen(Cursor(block(place, {"content": content}), "", None)))
+
+    def _as_data(self, text: Text) -> Value:
+        """Without its comments and layout, where it can be parsed."""
+        try:
+            return sequence(read_documents(text, self.fallback))
+        except (YamlError, LimitExceeded):
+            return string(text)
 
     def _parsed(self, part: Text, form: Form) -> list[Value] | None:
         try:
@@ -91,8 +108,10 @@ class TextReader(NamedTuple):
             if error.near_hole or not self.is_rendered:
                 cause = "cannot be parsed because of its placeholders"
                 message = f"{cause}: pipe the rendered YAML to `eksnglint check -`"
-                self.inventory.unchecked.append(Notice.at(error.span or self.fallback, message))
-                self.inventory.has_unread_nodes |= form is not Form.WORKLOAD
+                if form is Form.WORKLOAD:
+                    self.inventory.unchecked.append(Notice.at(error.span or self.fallback, message))
+                else:
+                    self.pass_over(error.span, message, part)
             else:
                 # A workload only adds to what is known of the nodes: its faults fail no run.
                 failures = self.inventory.errors if form is Form.NODES else self.inventory.unchecked

@@ -94,7 +94,11 @@ def _read_documents(
     )
     if reason := _why_a_template(source, found):
         for document in [one for one in found if one.form is not Form.WORKLOAD][:1]:
-            reader.pass_over(Span(source, *document.mark), reason)
+            reader.pass_over(
+                Span(source, *document.mark),
+                reason,
+                Text.of(Span(source, 0, len(source.text))),
+            )
         return
     if path.endswith(".json"):
         reader = reader._replace(adapt=lambda document: rewritten(document, _written_as_json))

@@ -53,8 +53,7 @@ def read(
             "file in this repository, that file is checked; otherwise pipe the object to "
             "`eksnglint check -`"
         )
-        inventory.resources.add(Unseen(resource))  # So that `diff` sees it edited.
-        reader.pass_over(body.place.at_key().span, message)
+        reader.pass_over(body.place.at_key().span, message, resource.value)
 
 
 def filled_in_documents(module: Module) -> Iterator[Resource]:
