@@ -30,7 +30,7 @@ def test_each_edit_does_to_a_cluster_what_the_provider_planned(project):
     old, new = json.loads((FIXTURES / "clusters/recorded.json").read_text()).values()
     # Provider 5 goes further than 6 when Auto Mode is switched off, which the report adds.
     agreed = dict(old.items() & new.items()) | {"auto_mode_off": new["auto_mode_off"]}
-    assert "provider 5 replaces" in clusters["auto_mode_off"].fields[-1].why
+    assert "with AWS provider 5" in clusters["auto_mode_off"].fields[-1].why
     assert {name: c.event for name, c in clusters.items() if c.is_sure} == agreed
     doubted = {name for name, cluster in clusters.items() if not cluster.is_sure}
     assert doubted == {*old, *new, "cidr_written_out"} - {*agreed}

@@ -43,7 +43,7 @@ def test_a_default_that_changed_is_blamed_on_the_version(edit):
     }
     hops = fields["IMDS hop limit"]
     assert (hops["before"], hops["after"], hops["line"]) == ("2", "1", 3)
-    assert hops["why"] == "module 21.19.0 has another default"
+    assert hops["why"] == "module 21.19.0 has a different default"
     assert (fields["monitoring"]["before"], fields["monitoring"]["after"]) == ("on", "off")
 
 
@@ -255,9 +255,9 @@ def test_code_that_does_not_parse_deletes_no_group(project):
             "ON_DEMAND",
             "the apply fails",
         ),
-        (module('capacity_type = "SPOT"'), "SPOT", "ON_DEMAND", "made first, and then"),
+        (module('capacity_type = "SPOT"'), "SPOT", "ON_DEMAND", "created first, and then"),
         (module(""), "main =", "other =", "rename to other"),
-        (module("#"), "#", 'ami_id = "ami-1"', "EKS refuses a template that gains"),
+        (module("#"), "#", 'ami_id = "ami-1"', "EKS refuses a launch template that gains"),
         (group('version = "1.31"'), "1.31", "1.30", "older Kubernetes"),
         (group('release_version = "1.31.2-20250301"'), "0301", "0201", "older release"),
         (module("min_size = 1\nmax_size = 9"), "min_size = 1", "min_size = 4", "Scale it up first"),
@@ -501,7 +501,7 @@ def test_the_text_report(project, edit):
         "replace main (module.eks)",
         "instance types m6i.large -> m7i.large: EKS cannot change it on a running group main.tf:7",
         "desired_size 2 -> 3 reaches no node: ignored after creation main.tf:8",
-        "! The new group is made first, and then the old one is deleted.",
+        "! The new group is created first, and then the old one is deleted.",
         "",
         "1 group is replaced (1 to 3 nodes). 1 edit reaches no node.",
     ]

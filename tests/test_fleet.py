@@ -207,7 +207,7 @@ def test_json_takes_fields_too(project):
         (["--fields", "volumes.type"], "name the whole list"),
         (["--fields", ","], "--fields takes names"),
         (["--fields", "user_data"], "--show-user-data"),
-        (["--all-environments", "--environment", "prod"], "does not go with"),
+        (["--all-environments", "--environment", "prod"], "cannot be used with"),
     ],
 )
 def test_a_wrong_request_is_refused(project, arguments, message):

@@ -62,7 +62,7 @@ def test_a_roll_is_explained_by_the_template_and_a_replacement_by_its_cause():
     assert [one[:3] for one in found["follows"].fields] == [("/dev/xvda volume_size", "50", "80")]
     assert [one[:3] for one in found["disk"].fields] == [("disk_size", "50", "80")]
     assert "deleted first" in found["disk"].warnings[0]
-    assert "made first" in found["disk_first"].warnings[0]
+    assert "created first" in found["disk_first"].warnings[0]
     assert found["pinned"].effect == "none"
 
 

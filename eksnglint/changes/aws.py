@@ -185,7 +185,9 @@ def _implied_by_eks(group: NodeGroup, cluster_version: Content | None) -> dict[s
         implied["disk_size"] = scalar(platform.eks_disk_size(group.os))
     system = platform.default_os(group.kubernetes_version)
     types = {OS.AL2: scalar("AL2_x86_64"), OS.AL2023: scalar("AL2023_x86_64_STANDARD")}
-    shown = "AL2_x86_64 if it was made before Kubernetes 1.30, and else AL2023_x86_64_STANDARD"
+    shown = (
+        "AL2_x86_64 if it was created before Kubernetes 1.30, and otherwise AL2023_x86_64_STANDARD"
+    )
     implied["ami_type"] = types.get(system) or computed(ONE_OF, list(types.values()), shown)
     if group.template.image_id.asked:
         implied["ami_type"] = scalar("CUSTOM")

@@ -104,7 +104,7 @@ def _why_replaced(before: Sent, after: Sent) -> list[Verdict]:
         causes += _only_under_provider_5(old, new, after)
     causes = [c for c in causes if not Lifecycle(after.ignored).ignores(c.difference.path)]
     if not (old.parts and new.parts):
-        return [cause.doubted("one side's cluster cannot be read") for cause in causes]
+        return [cause.doubted("the old or the new cluster cannot be read") for cause in causes]
     return [*causes, *deferred_lookups(before, after)]
 
 
@@ -145,7 +145,7 @@ def _only_under_provider_5(old: Content, new: Content, after: Sent) -> Iterator[
     major = re.match(r"module v?(\d+)", after.release)
     for verdict in (Verdict(difference, "replace") for difference in found):
         if not major:
-            yield verdict.doubted("AWS provider 5 replaces the cluster for it, and 6 does not")
+            yield verdict.doubted("this replaces the cluster with AWS provider 5, but not with 6")
         elif int(major[1]) < 21:
             yield verdict
 

@@ -193,7 +193,7 @@ def _remade(before: Sent, after: Sent) -> GroupChange:
             for side in (before, after)
         )
         why = "it was {} and is now {}".format(*kinds)
-    warning = "Nothing makes the new group before the old one is deleted."
+    warning = "The old group may be deleted before the new one is created."
     change = _change(after, "replace", warning, why=why)._replace(nodes=before.nodes)
     return costed(change, before, after)
 
@@ -225,15 +225,15 @@ def _gone(one: Sent, come: list[Sent], after: Reading) -> GroupChange:
     if any(lies_under(one.resource, address) for address in after.forgotten):
         return _change(one, "none", why="a removed block leaves it running, unmanaged")
     if _may_hide(after, one) or one.type == "unseen":
-        return _change(one, "unknown", why="it is not known which of these groups are left")
+        return _change(one, "unknown", why="it is not known which of these groups remain")
     heirs = [other for other in come if other.type == one.type and _is_beside(one, other)]
     if not heirs or one.type not in (MANAGED, SCALING_GROUP):
         return _change(one, "delete")
     heir = min(heirs, key=lambda other: len(list(verdicts(*map(in_normal_form, (one, other))))))
     cure = "add a moved block" + (", and keep its name and template name" if one.key else "")
     warning = (
-        f"If this is a rename to {heir.key or heir.address}, the old group is still deleted, and "
-        f"nothing makes the new one first. To keep it, {cure}."
+        f"If this is a rename to {heir.key or heir.address}, the old group is still deleted, "
+        f"possibly before the new one is created. To keep it, {cure}."
     )
     return _change(one, "delete", warning)
 

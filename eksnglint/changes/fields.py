@@ -52,7 +52,7 @@ def _field(verdict: Verdict, before: Sent, after: Sent) -> FieldChange:
     was_written = cause_of(one.after, one.before).origin
     if before.release != after.release and not cause.origin and not was_written:
         origin = after.release_origin or origin
-        lead = f"{after.release} has another default"
+        lead = f"{after.release} has a different default"
         why = f"{lead}; {why}" if _effect(verdict) == "unknown" else lead
     old, new = _shown(one.before), _shown(one.after)
     if any(side and side.is_sensitive for side in (one.before, one.after)):
@@ -127,7 +127,7 @@ def _name(verdict: Verdict) -> str:
 def _why(verdict: Verdict, cause: Cause) -> str:
     edited = f"{cause.subject} depends on {cause.argument.split('|')[-1]}, which changed"
     if _effect(verdict) == "unknown":
-        reason = edited if cause.subject else "what it is computed from changed"
+        reason = edited if cause.subject else "a value that it is computed from changed"
         return f"{verdict.doubt or reason}, so the group {_AT_WORST[verdict.effect]}"
     is_indirect = cause.subject and verdict.effect != "none"
     return "; ".join(filter(None, [edited if is_indirect else "", verdict.why]))
@@ -165,4 +165,4 @@ def _text_diff(before: str, after: str) -> tuple[str, ...]:
     changed = [row for row in changed if not _FRAMING.fullmatch(row)] or changed
     if (more := len(changed) - _MOST_DIFF_LINES) > 0:
         return (*changed[:_MOST_DIFF_LINES], f" and {more} more")
-    return tuple(changed) or (" only a starred or unknown part, or a line end, differs",)
+    return tuple(changed) or (" only a masked or unknown part, or a line ending, differs",)

@@ -22,8 +22,8 @@ SURROUNDINGS = (
     "replace_triggered_by",
     "force_new",
 )
-_UNPLANNED = "it makes a version of the template that only the plan after this one shows"
-_KEPT = "left out, it keeps its old value"
+_UNPLANNED = "it creates a launch template version, and the roll appears only in the next plan"
+_KEPT = "removing it keeps the old value"
 _IGNORED = "ignored after creation"
 
 
@@ -74,7 +74,7 @@ def _verdicts(before: Sent, after: Sent) -> Iterator[Verdict]:
             yield _in_template(one, before, after)._replace(part="template")
     for name in {**after.unmodelled, **before.unmodelled}:
         for one in differences(before.unmodelled.get(name), after.unmodelled.get(name), (name,)):
-            yield Verdict(one, "replace").doubted("what it does to nodes is not known here")
+            yield Verdict(one, "replace").doubted("eksnglint does not know what it does to nodes")
     for name, written in {**before.written, **after.written}.items():
         if name in before.used_inputs or name in after.used_inputs:
             continue  # Another input switched it on or off, which the arguments show.
@@ -108,7 +108,7 @@ def _no_longer_ignored(before: Sent, after: Sent) -> Iterator[Verdict]:
             return Difference(path, value, value, False) if is_same(old.get(*path), value) else None
         return None
 
-    doubt = "it is no longer ignored, and may have moved meanwhile"
+    doubt = "it is no longer ignored, and may have changed since the last apply"
     for path in (("launch_template", "version"), ("release_version",)):
         if (one := thawed(path, "group")) and (verdict := _setting(one, before, after)):
             yield verdict.doubted(doubt)
@@ -130,7 +130,7 @@ def _setting(one: Difference, before: Sent, after: Sent) -> Verdict | None:
     verdict = Verdict(one, effect, facts.why.get(name) or facts.why.get(effect, ""))
     if name == karpenter.SELECTED:
         is_drift = karpenter.selects_others(one, before.settings, after.settings)
-        doubt = "its selector terms no longer match the same ones"
+        doubt = "its selector terms now match different resources"
         return Verdict(one, "roll").doubted(doubt) if is_drift else None
     if name in SURROUNDINGS:
         seen = [side.settings.get(*one.path[:2]) for side in (before, after)]
@@ -139,11 +139,13 @@ def _setting(one: Difference, before: Sent, after: Sent) -> Verdict | None:
     elif _is_ignored(one.path, after.ignored):
         return Verdict(one, "none", _IGNORED)
     if name == "existence":
-        return Verdict(one, "replace").doubted("what decides whether it exists changed")
+        return Verdict(one, "replace").doubted(
+            "the condition that decides whether it exists changed"
+        )
     if name == "helm_release" and not (one.before and one.after):
-        return verdict.doubted("a release here installs it on only one side of the change")
+        return verdict.doubted("a Helm release installs it only before or only after the change")
     if effect == "unknown":
-        doubt = facts.why.get(effect, "what it does to nodes is not known here")
+        doubt = facts.why.get(effect, "eksnglint does not know what it does to nodes")
         return Verdict(one, "replace").doubted(doubt)
     if name in facts.kept and not after.settings.get(name):
         return Verdict(one, "none", _KEPT)
@@ -237,13 +239,15 @@ def _in_template(one: Difference, before: Sent, after: Sent) -> Verdict:
     ):
         return late._replace(difference=late.difference._replace(path=one.path), why=_UNPLANNED)
     if facts_of("aws_launch_template").effect_of(one.path) == "none":
-        return Verdict(one, "none", "it is no part of what the template launches")
+        return Verdict(one, "none", "it does not affect the instances that the template launches")
     if follows is Follows.PINNED:
         is_repinned = not is_same(*(_template_version(side) for side in (before, after)))
         if not is_repinned:
             return Verdict(one, "none", "the group is pinned to a version of its template")
     if uses_default and not moves_default:
-        return Verdict(one, "none", "the group uses the template's default version, which stays")
+        return Verdict(
+            one, "none", "the group uses the template's default version, which does not change"
+        )
     verdict = _new_version(one, after)
     if follows is Follows.UNKNOWN or (
         uses_default and moves_default and moves_default.form is not Form.SCALAR

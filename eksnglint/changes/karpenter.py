@@ -33,7 +33,7 @@ def drift(one: Difference, before: Content, after: Content) -> tuple[Effect, str
     if one.path[:3] == ("template", "spec", "requirements"):
         return _requirements(before.get(*one.path[:3]), after.get(*one.path[:3]), one.path[3:4])
     if name == "amiFamily" and _family(before) == _family(after):
-        return "none", "its alias says the same"
+        return "none", "its alias already implies this"
     if name == "amiSelectorTerms":
         return _image(before, after)
     if name in ("subnetSelectorTerms", "capacityReservationSelectorTerms"):
@@ -43,7 +43,10 @@ def drift(one: Difference, before: Content, after: Content) -> tuple[Effect, str
     if name == "securityGroupSelectorTerms":
         return "unknown", "its nodes drift if the terms now find other security groups"
     if all(side is None or is_empty(side) for side in (one.before, one.after)):
-        return "unknown", "Karpenter's hash tells an empty value from none, so its nodes may drift"
+        return "unknown", (
+            "Karpenter treats an empty value as different from a missing one, so its nodes may "
+            "drift"
+        )
     return None
 
 
@@ -72,7 +75,7 @@ def _image(before: Content, after: Content) -> tuple[Effect, str] | None:
     old_ids, new_ids = (set(_term_values(side, "id")) for side in (before, after))
     if old_ids and new_ids and not old_ids & new_ids:
         return None
-    return "unknown", "nodes drift unless they run the image that it now finds"
+    return "unknown", "nodes drift unless they run the AMI that it now selects"
 
 
 def _requirements(

@@ -37,7 +37,7 @@ _EKSCTL_TYPES = {"managedNodeGroups": "eksctl managed", "nodeGroups": "eksctl un
 _DEFAULT_FAMILY = computed(
     ONE_OF,
     [scalar("AmazonLinux2"), scalar("AmazonLinux2023")],
-    "the default family of the eksctl release that made it",
+    "the default family of the eksctl release that created it",
 )
 
 

@@ -98,7 +98,7 @@ class _Reader:
                 before, after = (aws.of_cluster(side, self._contents) for side in (old, new))
                 resource = new.resource
                 if _is_replaced(resource):
-                    why = _WHY_REPLACED.get(resource.reason, "the plan makes it again")
+                    why = _WHY_REPLACED.get(resource.reason, "the plan recreates it")
                     yield PlannedChange(before, after, "replace", resource.replace_paths, why)
                 else:
                     yield PlannedChange(before, after, "update")
@@ -293,7 +293,7 @@ class _Reader:
             elif (
                 old.get(name) and resource.actions == ("update",) and restores_the_object(resource)
             ):
-                why = "it was edited in the cluster, and the apply puts it back"
+                why = "it was edited in the cluster, and the apply reverts that"
             if "forget" in resource.actions:
                 old.pop(name, None)
             elif why and resource.actions != ("no-op",):
@@ -309,7 +309,7 @@ class _Reader:
         self._come += (one for found in new.values() for one in found)
 
     def _replace_objects(self, resource: PlanEntry, old: list[Sent], new: list[Sent]) -> None:
-        why = _WHY_REPLACED.get(resource.reason, f"{resource.address} is made again")
+        why = _WHY_REPLACED.get(resource.reason, f"{resource.address} is recreated")
         waiting = {one.resource: one for one in new}
         for one in old:
             if heir := waiting.pop(one.resource, None):

@@ -178,6 +178,6 @@ def _too_slow(rollout: Rollout) -> Iterator[str]:
             when = "" if least >= rollout.timeout_minutes else " at the group's maximum size"
             yield (
                 f"The apply times out before the roll ends{when}, as EKS waits {_WAIT_SECONDS} "
-                "seconds in each batch. Raise timeouts.update, or first apply a wider "
-                "update_config."
+                "seconds in each batch. Raise timeouts.update, or first apply an update_config "
+                "that updates more nodes at a time."
             )

@@ -25,7 +25,7 @@ def warnings(before: Sent, after: Sent, effect: Effect, cluster: Fate | None) ->
     if after.type == "EC2NodeClass" and not is_same(
         *(s.settings.get("role") for s in (before, after))
     ):
-        yield "Up to Karpenter 1.6, the API server refuses a change of role."
+        yield "Up to Karpenter 1.6, the API server rejects a change of role."
     if after.newest_image and (not before.newest_image or effect not in ("roll", "replace")):
         yield f"It {follows_newest(after)}."
 
@@ -47,10 +47,10 @@ def _order(before: Sent, after: Sent) -> str:
         and is_same(*(s.settings.get("cluster_name") for s in (before, after)))
     ):
         return (
-            "The new group is made first under the name that the old one still has, so the apply "
-            "fails. Change its name too, or use a name prefix."
+            "The new group is created first under the name that the old one still has, so the "
+            "apply fails. Change its name too, or use a name prefix."
         )
-    return "The new group is made first, and then the old one is deleted."
+    return "The new group is created first, and then the old one is deleted."
 
 
 def _refusals(before: Sent, after: Sent) -> Iterator[str]:
@@ -58,8 +58,8 @@ def _refusals(before: Sent, after: Sent) -> Iterator[str]:
     is_seen = bool(before.template.parts and after.template.parts)
     if is_seen and bool(old) != bool(new) and not any(i and i.may_be_null for i in (old, new)):
         yield (
-            f"The plan shows a roll, but EKS refuses a template that {'gains' if new else 'loses'} "
-            "an image of its own. Make a new group, under another name."
+            "The plan shows a roll, but EKS refuses a launch template that "
+            f"{'gains' if new else 'loses'} a custom AMI. Create a new group under another name."
         )
     for name, what in (("version", "Kubernetes"), ("release_version", "release")):
         was, now = _numbers(before.settings.text(name)), _numbers(after.settings.text(name))

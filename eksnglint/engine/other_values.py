@@ -25,7 +25,7 @@ from eksnglint.terraform.open_variables import OpenVariables
 from eksnglint.workspace.job import Job
 from eksnglint.workspace.store import is_within
 
-_CURE = "To settle it, pass --var, or list the environments in .eksnglint.yaml."
+_CURE = "To get a definite answer, pass --var, or list the environments in .eksnglint.yaml."
 _INSTANCE_KEY = r'\[(?:"[^"]*"|[^\]]*)\]'
 
 
@@ -134,8 +134,8 @@ class _Sides:
 
 def _may_be_set(switches: list[str]) -> str:
     if len(switches) == 1:
-        return f"var.{switches[0]} had another value than its default"
-    return "the variables that switch it on or off had other values than their defaults"
+        return f"var.{switches[0]} had a value other than its default"
+    return "the variables that enable or disable it had values other than their defaults"
 
 
 def _other_values(*sides: OpenVariables) -> Iterator[tuple[str, str]]:

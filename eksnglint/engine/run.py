@@ -271,7 +271,7 @@ class Run:
 
     def show(self) -> Shown:
         if self.options.all_environments and self.options.environment:
-            raise UsageError("--all-environments does not go with --environment")
+            raise UsageError("--all-environments cannot be used with --environment")
         outcomes = self.outcomes("show")
         read: dict[str, tuple[str, ...]] = {}
         others: dict[str, tuple[str, ...]] = {}

@@ -37,7 +37,7 @@ def os(subject: Subject) -> Fact:
 def kubernetes_version(subject: Subject) -> Fact:
     written, version = subject.fact(subject.group.request.version), subject.group.kubernetes_version
     if version is None:
-        return unknown(written.note or "no version is in view", written.place)
+        return unknown(written.note or "no version was found", written.place)
     if written.is_typed and written.value is not None:
         return written._replace(value=dotted(version))
     return Fact(dotted(version), note="the cluster's")
@@ -92,7 +92,7 @@ def custom_launch_template(subject: Subject) -> Fact:
 def monitoring(subject: Subject) -> Fact:
     template = subject.group.template
     if template.monitoring is UNSET and template.kind != "none":
-        return unknown("its launch template is not in view")
+        return unknown("its launch template was not found")
     return subject.or_default(template.monitoring, False, Whose.EC2)
 
 

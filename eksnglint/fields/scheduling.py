@@ -110,7 +110,7 @@ def _why_more(group: NodeGroup, pools_agree: bool) -> str:
     """Why nodes may have more labels or taints than those that are seen, if they may."""
     sees_pools = group.pools and all(pool.node_class for pool in group.pools)
     if group.kind == "karpenter" and not sees_pools:
-        return "its node pools are not all in view"
+        return "not all of its NodePools could be read"
     if not pools_agree:
         return "its node pools differ"
     return "" if group.boot.complete else "its user data may add more"

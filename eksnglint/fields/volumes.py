@@ -39,7 +39,7 @@ class _Disk(NamedTuple):
         if not mapping and volume.encrypted.whose is Whose.LAUNCHER:  # It maps the device itself.
             return subject.default(KARPENTER_VOLUME_TYPE, Whose.LAUNCHER)
         if not mapping and volume.encrypted.unknown:
-            return unknown("its block devices are not all in view")
+            return unknown("not all of its block devices could be read")
         if group.template.kind == "none" and volume.role == "data":
             return unknown("EKS picks it, in a launch template of its own")
         if volume.role == "extra" or not (from_image := _image_volume_type(group)):
