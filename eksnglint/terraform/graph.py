@@ -20,9 +20,6 @@ from eksnglint.model.text import Text
 from eksnglint.terraform.configuration import blocks_of
 from eksnglint.workspace.names import is_configuration
 
-# Functions whose second argument picks among the members of the first.
-_PICKING = ("lookup", "contains", "element", "index")
-
 
 class Use(NamedTuple):
     """One reference, such as `local.groups.web` or `each.value.disk_size`."""
@@ -31,7 +28,6 @@ class Use(NamedTuple):
     span: Span
     attribute: Span  # The whole `name = expression` that it stands in.
     holder: tuple[str, ...]  # The type and labels of its block, or `("local", name)`.
-    decides: bool  # It stands in a condition, a key, a `count` or a `for_each`.
 
     def is_of(self, name: str) -> bool:
         wanted = tuple(name.split("."))
@@ -54,33 +50,30 @@ class _Walk:
 
     def body(self, body: ast.BlockBody, holder: tuple[str, ...]) -> None:
         for name, attribute in body.attributes.items():
-            own = ("local", name) if holder == ("locals",) else holder or ("input", name)
-            self._holder, self._attribute = own, attribute.site.entry
-            self._visit(attribute.value, name in ("count", "for_each"))
+            self._holder = ("local", name) if holder == ("locals",) else holder or ("input", name)
+            self._attribute = attribute.site.entry
+            self._visit(attribute.value)
         for block in body.blocks:
             self.body(block.body, holder or (block.type, *block.labels))
 
-    def _visit(self, node: object, decides: bool) -> None:
+    def _visit(self, node: object) -> None:
         if isinstance(node, ast.Name | ast.Access | ast.Splat):
-            self._reference(node, decides)
+            self._reference(node)
         elif isinstance(node, ast.Call):
-            self._call(node, decides)
-        elif isinstance(node, ast.Conditional | ast.IfDirective | ast.For):
-            for name, part in node._asdict().items():
-                self._visit(part, decides or name == "condition")
+            self._call(node)
         elif isinstance(node, tuple) and not isinstance(node, Span | Text | Site):
             for position, part in enumerate(node):
                 if type(node) is tuple and position and (key := _string(part)):
                     self._read(key, part.span, is_sure=False)
-                self._visit(part, decides)
+                self._visit(part)
 
-    def _call(self, call: ast.Call, decides: bool) -> None:
+    def _call(self, call: ast.Call) -> None:
         for position, argument in enumerate(call.arguments):
             if position and (key := _string(argument)):
                 self._read(key, argument.span, is_sure=(call.name, position) == ("lookup", 1))
-            self._visit(argument, decides or (position == 1 and call.name in _PICKING))
+            self._visit(argument)
 
-    def _reference(self, whole: ast.Name | ast.Access | ast.Splat, decides: bool) -> None:
+    def _reference(self, whole: ast.Name | ast.Access | ast.Splat) -> None:
         keys: list[str | ast.Expr] = []
         node: ast.Expr = whole
         while isinstance(node, ast.Access | ast.Splat):
@@ -92,13 +85,13 @@ class _Walk:
         for name in filter(None, names[is_named:]):
             self._read(name, whole.span, is_sure=True)
         for key in keys:
-            self._visit(key, decides=True)
+            self._visit(key)
         if isinstance(node, ast.Name):
             known = names[: names.index(None)] if None in names else names
             steps = (node.name, *filter(None, known))
-            self.uses.append(Use(steps, whole.span, self._attribute, self._holder, decides))
+            self.uses.append(Use(steps, whole.span, self._attribute, self._holder))
         else:
-            self._visit(node, decides)
+            self._visit(node)
 
     def _read(self, key: str, span: Span, is_sure: bool) -> None:
         self.key_reads.append(KeyRead(key, span, self._holder, is_sure))
@@ -133,11 +126,6 @@ class Graph:
 
     def reads_key(self, key: str, folder: str = "") -> bool:
         return any(read.is_sure for read in self.reads_of(key, folder))
-
-    def uses_in(self, holder: tuple[str, ...], folder: str) -> Iterator[Use]:
-        """What one block or local of a module refers to."""
-        for walk in self._holding(holder[-1], folder):
-            yield from (use for use in walk.uses if use.holder == holder)
 
     def names_of(self, block_type: str, folder: str = "") -> set[str]:
         """Of the blocks of a type, such as `output`, that refer to anything."""
