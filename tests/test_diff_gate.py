@@ -284,6 +284,17 @@ def test_a_distant_variable_file_is_an_environment_of_each_root_that_declares_it
     ]
 
 
+def test_a_variable_file_that_roots_link_to_is_no_further_environment(project):
+    root = variable("types", "[]") + group("instance_types = var.types")
+    project.write({"a/main.tf": root, "b/main.tf": root, "shared.tfvars": 'types = ["t3.large"]'})
+    for folder in "ab":
+        (project.folder / folder / "shared.auto.tfvars").symlink_to("../shared.tfvars")
+    for command in (["init"], ["add", "."], ["commit", "-m", "applied"]):
+        project.git(*command)
+    project.write({"shared.tfvars": 'types = ["m7i.large"]'})
+    assert effects(eksnglint.diff()) == ["replace", "replace"]
+
+
 def test_an_environment_gives_get_env_its_values(change):
     inputs = "inputs = { eks_managed_node_groups = { web = { instance_types = %s } } }\n"
     result = change(

@@ -143,10 +143,17 @@ class Roots:
                 found.setdefault(owner, []).append(path)
         return found
 
+    @cached_property
+    def _linked(self) -> set[str]:
+        return set(map(self._index.store.real_path, self._listing.links))
+
     def variables_open_to(self, variable_file: str) -> set[str]:
         """Those of the roots with nodes, if the file belongs to no module or unit."""
         folder = os.path.dirname(variable_file)
-        if self._listing.nearest(folder, self._configured) or self._owners(variable_file):
+        is_claimed = variable_file in self._linked or self._listing.nearest(
+            folder, self._configured
+        )
+        if is_claimed or self._owners(variable_file):
             return set()
         return {name for root in self.terraform for name in self._index.folder(root).variables}
 
@@ -161,6 +168,8 @@ class Roots:
             or assigned <= self._index.folder(holder).variables
         ):
             return [holder]
+        if path in self._linked:  # The roots that link to it read it under that name.
+            return []
         for folder in self._listing.ancestors(os.path.dirname(path)):
             if folder in self._configured or not assigned:
                 break
