@@ -69,7 +69,7 @@ class _Known:
 def remember(job: Job, reach: Reach, options: Options) -> None:
     """A job that has been read in all its environments need not be read again for its clusters."""
     is_whole = all(reach.environments.values()) and not options.kubernetes
-    if reach.clusters and is_whole and not job.lends_pools:
+    if is_whole and not job.lends_pools:
         _Known.under(options).jobs[job.folder] = Alone(reach, {})
 
 

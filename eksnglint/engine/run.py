@@ -132,7 +132,9 @@ class Run:
         done = dict(zip(first, self._each(work, first), strict=True))
         self.take_note_of(done.values())
         for job, outcome in done.items():
-            if outcome.reach.clusters:
+            # Its clusters were looked for, so that even to have found none is worth knowing.
+            was_searched = job.surroundings and job.surroundings.has_classes_apart
+            if outcome.reach.clusters or (was_searched and not outcome.errors):
                 from eksnglint.engine import neighbours  # Only runs that read a job import it.
 
                 neighbours.remember(job, outcome.reach, options or self.options)
