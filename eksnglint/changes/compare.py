@@ -31,18 +31,18 @@ _INSTANCE_KEY = re.compile(r'\[(?:"[^"]*"|[^\]]*)\]')
 def compare(before: Reading, after: Reading, planned: Iterable[Fate] = ()) -> list[GroupChange]:
     """Groups that were not edited are left out. `planned` is what a plan does to clusters."""
     moves = _pending_moves(before, after)
-    old, new = [moves.applied_to(one) for one in before.groups], list(after.groups)
+    old, new = [moves.applied_to(group) for group in before.groups], list(after.groups)
     # Overlays may declare one Kubernetes object in several files.
-    pairs = _take_pairs(old, new, lambda one: (*_identity(one), one.origin.path))
+    pairs = _take_pairs(old, new, lambda sent: (*_identity(sent), sent.origin.path))
     pairs += _take_pairs(old, new, _identity)
-    pairs += _take_pairs(old, new, lambda one: (one.type, one.resource))
-    remade = _take_pairs(old, new, lambda one: (one.address, one.key))
+    pairs += _take_pairs(old, new, lambda sent: (sent.type, sent.resource))
+    remade = _take_pairs(old, new, lambda sent: (sent.address, sent.key))
     fates = {fate.before.resource: fate for fate in (*_fates(before, after), *planned)}
     found = [
         *filter(None, (_edited(old, new, fates.get(old.cluster)) for old, new in pairs)),
         *(_remade(*pair) for pair in remade),
-        *(_gone(one, new, after) for one in old),
-        *(_come(one, before) for one in new),
+        *(_gone(sent, new, after) for sent in old),
+        *(_come(sent, before) for sent in new),
     ]
     environment = after.environment if after.groups else before.environment
     return [change._replace(environment=environment or None) for change in found]
@@ -93,10 +93,10 @@ def backend_change(before: Reading, after: Reading) -> Iterator[GroupChange]:
         yield GroupChange(BACKEND, None, after.environment or None, *place, "unknown", fields)
 
 
-def _identity(one: Sent) -> tuple[Hashable, ...]:
+def _identity(sent: Sent) -> tuple[Hashable, ...]:
     """Groups whose keys are unknown share an address, and differ in what gives the key."""
-    existence = one.settings.get("existence")
-    return one.type, one.resource, existence and existence.digest
+    existence = sent.settings.get("existence")
+    return sent.type, sent.resource, existence and existence.digest
 
 
 def _pending_moves(before: Reading, after: Reading) -> Moves:
@@ -104,13 +104,16 @@ def _pending_moves(before: Reading, after: Reading) -> Moves:
     written = [move for move in after.moves if move not in before.moves]
     gone = set(map(Moves(written).address, before.resources)) - after.resources
     # Terraform itself moves a resource that gains or loses `count`.
-    implied = [(one, one[:-3] if one.endswith("[0]") else f"{one}[0]") for one in sorted(gone)]
+    implied = [
+        (candidate, candidate[:-3] if candidate.endswith("[0]") else f"{candidate}[0]")
+        for candidate in sorted(gone)
+    ]
     return Moves([*written, *(move for move in implied if move[1] in after.resources)])
 
 
 def new_names(before: Reading, after: Reading) -> Iterator[tuple[GroupName, GroupName]]:
     """Each old group's name, with the one that it has now."""
-    moves, new = _pending_moves(before, after), {one.resource: one for one in after.groups}
+    moves, new = _pending_moves(before, after), {group.resource: group for group in after.groups}
     for old in before.groups:
         if heir := new.get(moves.address(old.resource)):
             yield GroupName(old.address, old.key), GroupName(heir.address, heir.key)
@@ -119,11 +122,11 @@ def new_names(before: Reading, after: Reading) -> Iterator[tuple[GroupName, Grou
 def drifting(after: Reading, changes: list[GroupChange]) -> Iterator[Notice]:
     """The groups that were not edited, but that the apply of these changes may roll."""
     edited = {(change.address, change.key) for change in changes}
-    for one in after.groups if changes else ():
-        is_rolled_by_apply = one.type in (MANAGED, SCALING_GROUP)
-        if one.newest_image and is_rolled_by_apply and (one.address, one.key) not in edited:
-            message = f"{_name(one)} was not edited, but {traps.follows_newest(one)}."
-            yield Notice(one.origin.path, one.origin.line, message)
+    for group in after.groups if changes else ():
+        is_rolled_by_apply = group.type in (MANAGED, SCALING_GROUP)
+        if group.newest_image and is_rolled_by_apply and (group.address, group.key) not in edited:
+            message = f"{_name(group)} was not edited, but {traps.follows_newest(group)}."
+            yield Notice(group.origin.path, group.origin.line, message)
 
 
 def version_jumps(before: Reading, after: Reading) -> Iterator[Notice]:
@@ -141,31 +144,31 @@ def _take_pairs(
 ) -> list[tuple[Sent, Sent]]:
     """Removes them from both lists."""
     waiting: dict[Hashable, list[Sent]] = {}
-    for one in old:
-        waiting.setdefault(identity(one), []).append(one)
-    pairs = [(alike.pop(0), one) for one in new if (alike := waiting.get(identity(one)))]
-    taken = {id(one) for pair in pairs for one in pair}
-    old[:], new[:] = ([one for one in side if id(one) not in taken] for side in (old, new))
+    for sent in old:
+        waiting.setdefault(identity(sent), []).append(sent)
+    pairs = [(alike.pop(0), group) for group in new if (alike := waiting.get(identity(group)))]
+    taken = {id(group) for pair in pairs for group in pair}
+    old[:], new[:] = ([group for group in side if id(group) not in taken] for side in (old, new))
     return pairs
 
 
-def _name(one: Sent) -> str:
-    return one.address if one.key is None else f'{one.address}, group "{one.key}",'
+def _name(sent: Sent) -> str:
+    return sent.address if sent.key is None else f'{sent.address}, group "{sent.key}",'
 
 
-def _change(one: Sent, effect: Effect, *warnings: str, why: str = "") -> GroupChange:
-    place = one.origin.path, one.origin.line
+def _change(sent: Sent, effect: Effect, *warnings: str, why: str = "") -> GroupChange:
+    place = sent.origin.path, sent.origin.line
     fields = (FieldChange("group", None, None, effect, why, *place),) if why else ()
-    change = GroupChange(one.address, one.key, None, *place, effect, fields, warnings, one.nodes)
-    return change._replace(object=one.profile.object)
+    change = GroupChange(sent.address, sent.key, None, *place, effect, fields, warnings, sent.nodes)
+    return change._replace(object=sent.profile.object)
 
 
-def _digests(one: Sent) -> object:
-    written = {name: input.content.digest for name, input in one.written.items()}
-    unmodelled = {name: content.digest for name, content in one.unmodelled.items()}
-    line_ends = {path: content.digest for path, content in one.line_ends.items()}
-    ignored = one.ignored, one.ignored_in_template
-    return one.settings.digest, one.template.digest, written, unmodelled, line_ends, ignored
+def _digests(sent: Sent) -> object:
+    written = {name: input.content.digest for name, input in sent.written.items()}
+    unmodelled = {name: content.digest for name, content in sent.unmodelled.items()}
+    line_ends = {path: content.digest for path, content in sent.line_ends.items()}
+    ignored = sent.ignored, sent.ignored_in_template
+    return sent.settings.digest, sent.template.digest, written, unmodelled, line_ends, ignored
 
 
 def _edited(before: Sent, after: Sent, cluster: Fate | None) -> GroupChange | None:
@@ -198,55 +201,55 @@ def _remade(before: Sent, after: Sent) -> GroupChange:
     return costed(change, before, after)
 
 
-def _may_hide(other: Reading, one: Sent) -> bool:
+def _may_hide(other: Reading, sent: Sent) -> bool:
     """Whether the other side has something unknown that may be this very group."""
-    bare = _INSTANCE_KEY.sub("", one.address)
+    bare = _INSTANCE_KEY.sub("", sent.address)
     return any(
-        (not stand_in.is_sure or not one.is_sure)
-        and (stand_in.key is None or one.key in (None, stand_in.key))
+        (not stand_in.is_sure or not sent.is_sure)
+        and (stand_in.key is None or sent.key in (None, stand_in.key))
         and (
             lies_under(*sorted([bare, _INSTANCE_KEY.sub("", stand_in.address)], reverse=True))
-            or _is_template_of(one, stand_in)
-            or _is_template_of(stand_in, one)
+            or _is_template_of(sent, stand_in)
+            or _is_template_of(stand_in, sent)
         )
         for stand_in in other.groups
     )
 
 
-def _is_template_of(template: Sent, one: Sent) -> bool:
+def _is_template_of(template: Sent, sent: Sent) -> bool:
     """A chart's template that is not read goes by the end of its path."""
-    path = one.origin.path
+    path = sent.origin.path
     return path == template.origin.path and "templates/" in template.address
 
 
-def _gone(one: Sent, come: list[Sent], after: Reading) -> GroupChange:
+def _gone(sent: Sent, come: list[Sent], after: Reading) -> GroupChange:
     if not after.is_whole:
-        return _change(one, "unknown", why="the new code cannot be read in full")
-    if any(lies_under(one.resource, address) for address in after.forgotten):
-        return _change(one, "none", why="a removed block leaves it running, unmanaged")
-    if _may_hide(after, one) or one.type == "unseen":
-        return _change(one, "unknown", why="it is not known which of these groups remain")
-    heirs = [other for other in come if other.type == one.type and _is_beside(one, other)]
-    if not heirs or one.type not in (MANAGED, SCALING_GROUP):
-        return _change(one, "delete")
-    heir = min(heirs, key=lambda other: len(list(verdicts(*map(in_normal_form, (one, other))))))
-    cure = "add a moved block" + (", and keep its name and template name" if one.key else "")
+        return _change(sent, "unknown", why="the new code cannot be read in full")
+    if any(lies_under(sent.resource, address) for address in after.forgotten):
+        return _change(sent, "none", why="a removed block leaves it running, unmanaged")
+    if _may_hide(after, sent) or sent.type == "unseen":
+        return _change(sent, "unknown", why="it is not known which of these groups remain")
+    heirs = [other for other in come if other.type == sent.type and _is_beside(sent, other)]
+    if not heirs or sent.type not in (MANAGED, SCALING_GROUP):
+        return _change(sent, "delete")
+    heir = min(heirs, key=lambda other: len(list(verdicts(*map(in_normal_form, (sent, other))))))
+    cure = "add a moved block" + (", and keep its name and template name" if sent.key else "")
     warning = (
         f"If this is a rename to {heir.key or heir.address}, the old group is still deleted, "
         f"possibly before the new one is created. To keep it, {cure}."
     )
-    return _change(one, "delete", warning)
+    return _change(sent, "delete", warning)
 
 
-def _is_beside(one: Sent, other: Sent) -> bool:
-    return one.address == other.address or one.key == other.key
+def _is_beside(sent: Sent, other: Sent) -> bool:
+    return sent.address == other.address or sent.key == other.key
 
 
-def _come(one: Sent, before: Reading) -> GroupChange:
+def _come(sent: Sent, before: Reading) -> GroupChange:
     if not before.is_whole:
-        return _change(one, "unknown", why="the old code cannot be read in full")
-    if one.type == "unseen":
-        return _change(one, "unknown", why="it is not known whether it declares any nodes")
-    if _may_hide(before, one):
-        return _change(one, "unknown", why="it is not known whether the group was there before")
-    return described(_change(one, "create"), one)
+        return _change(sent, "unknown", why="the old code cannot be read in full")
+    if sent.type == "unseen":
+        return _change(sent, "unknown", why="it is not known whether it declares any nodes")
+    if _may_hide(before, sent):
+        return _change(sent, "unknown", why="it is not known whether the group was there before")
+    return described(_change(sent, "create"), sent)

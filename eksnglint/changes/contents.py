@@ -141,7 +141,9 @@ class Contents:
         shown = "the default" if template.title else f"{template.address}.{attribute}"
         own = build(Form.OBJECT, template.address, {".": scalar(attribute)}, shown)
         spans = [site.entry.first_line() for site in version.sites] if version else []
-        return own._replace(origins=tuple(one for span in spans for one in self._origins(span)))
+        return own._replace(
+            origins=tuple(origin for span in spans for origin in self._origins(span))
+        )
 
     def _guard_of(self, value: Value | None) -> Content | None:
         """What decides whether a member is in its map or list, if that is unknown."""
@@ -209,7 +211,7 @@ class Contents:
         items = [self._convert(item, key) for item in data.items]
         if not data.maybe:
             return listing(items)
-        maybe = [self._guarded(one) for one in data.maybe]
+        maybe = [self._guarded(value) for value in data.maybe]
         parts = [*items, *maybe, self._input(value.basis)]
         return computed("list", parts, self._code_of(value, key))._replace(may_be_null=not items)
 
@@ -243,9 +245,9 @@ class Contents:
             content = content.rebuilt(self._basis(value.basis).parts)
         elif isinstance(text, Text) and HOLE in chars:
             behind = values_behind(text.holes)
-            holes = [self._input(one) for one in behind]
+            holes = [self._input(value) for value in behind]
             if not holes or any(
-                not one or (one.basis and one.basis.operation == "yaml") for one in behind
+                not value or (value.basis and value.basis.operation == "yaml") for value in behind
             ):
                 holes.append(self._placeholder(value))
             if chars == HOLE and holes and holes[0] and not value.basis:
@@ -292,15 +294,15 @@ class Contents:
         written = [span.text for span in spans if span.source.path.endswith(YAML_SUFFIXES)]
         return computed("placeholder", map(self._input, written)) if written else None
 
-    def _input(self, one: Any) -> Content | None:
+    def _input(self, member: Any) -> Content | None:
         """One input of a basis: a value, a word, another basis, or a way to work a value out."""
-        if isinstance(one, Basis):
-            return self._once(one, lambda: self._basis(one))
-        if isinstance(one, Value):
-            return self._convert(one, None)
-        if callable(one):
-            return self._input(one())
-        return None if one is None else scalar(one)._replace(shown="")
+        if isinstance(member, Basis):
+            return self._once(member, lambda: self._basis(member))
+        if isinstance(member, Value):
+            return self._convert(member, None)
+        if callable(member):
+            return self._input(member())
+        return None if member is None else scalar(member)._replace(shown="")
 
     def _once(self, identity: object, convert: Callable[[], Content]) -> Content:
         if identity not in self._done:
@@ -323,7 +325,7 @@ class Contents:
             case "code" if isinstance(scope := inputs[1], Scope):
                 return self._code(inputs[0], scope)
             case "rendered":
-                return record({str(i): self._input(one) for i, one in enumerate(inputs)})
+                return record({str(i): self._input(member) for i, member in enumerate(inputs)})
             case "dependencies":
                 return computed("dependencies", ())
             case "same" | "tolist" | "tomap" | "tostring" if isinstance(inputs[0], Value):
@@ -334,7 +336,9 @@ class Contents:
                 form = Form.SCALAR if hidden.form in (Form.LIST, Form.MAP) else hidden.form
                 label = hidden.label if hidden.form is Form.SCALAR else hidden.digest
                 return hidden._replace(form=form, label=label, shown=SENSITIVE, is_sensitive=True)
-        return computed(basis.operation, {str(i): self._input(one) for i, one in enumerate(inputs)})
+        return computed(
+            basis.operation, {str(i): self._input(member) for i, member in enumerate(inputs)}
+        )
 
     def _upstream(self, source: Input, name: str) -> Content:
         """Which root it is, and what that root computes the output from."""
@@ -420,9 +424,12 @@ class Contents:
         with suppress(InputError):
             calls, _ = references.instances_meant(named[0](), named[1])
             known = [
-                (c, one) for c in calls for one in others if references.deciding_inputs(c, one)
+                (c, other)
+                for c in calls
+                for other in others
+                if references.deciding_inputs(c, other)
             ]
-            parts = [self._once(one, partial(self._of_call, *one)) for one in known]
+            parts = [self._once(member, partial(self._of_call, *member)) for member in known]
             return computed("outputs", parts) if parts else None
         return None
 
@@ -431,7 +438,7 @@ class Contents:
             calls, output = references.instances_meant(find_calls(), path)
         except InputError as error:
             return computed("unreadable", [scalar(digest_of(str(error)))])
-        found = [self._once((one, output), partial(self._of_call, one, output)) for one in calls]
+        found = [self._once((call, output), partial(self._of_call, call, output)) for call in calls]
         return found[0] if len(found) == 1 else computed("instances", found)
 
     def _of_call(self, call: Resource, output: str) -> Content:

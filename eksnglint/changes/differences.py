@@ -48,7 +48,10 @@ def differences(
             if is_list and not all(pair):
                 found.append(Difference((*path, key), *pair, differs_surely(*pair)))
             elif hides_keys and not all(pair):
-                found += [one._replace(is_sure=False) for one in differences(*pair, (*path, key))]
+                found += [
+                    difference._replace(is_sure=False)
+                    for difference in differences(*pair, (*path, key))
+                ]
             else:
                 found += differences(*pair, (*path, key))
     yield from found or [Difference(path, before, after, differs_surely(before, after))]
@@ -86,7 +89,7 @@ def differs_surely(before: Content | None, after: Content | None) -> bool:
         return not _may_stand_for(before, after) and not _may_stand_for(after, before)
     if forms == {Form.SET} and len(before.parts) == len(after.parts):
         old, new = before.members(), after.members()
-        return any(all(differs_surely(one, other) for one in old) for other in new)
+        return any(all(differs_surely(content, other) for content in old) for other in new)
     if forms == {Form.LIST} and len(before.parts) == len(after.parts):
         return _any_part_differs(before, after)
     return _any_part_differs(before, after) if forms == {Form.MAP} else True
@@ -157,8 +160,16 @@ def _first_different_part(
 ) -> tuple[str, Content | None, Content | None]:
     old = before.parts if before else {}
     if after.form is Form.SET:
-        gone = [one for one in old.values() if not any(is_same(one, m) for m in after.members())]
-        come = [one for one in after.members() if not any(is_same(one, m) for m in old.values())]
+        gone = [
+            content
+            for content in old.values()
+            if not any(is_same(content, m) for m in after.members())
+        ]
+        come = [
+            member
+            for member in after.members()
+            if not any(is_same(member, m) for m in old.values())
+        ]
         return "", next(iter(gone), None), next(iter(come), None)
     keys = [key for key in (*after.parts, *old) if not is_same(old.get(key), after.parts.get(key))]
     return (keys[0], old.get(keys[0]), after.parts.get(keys[0])) if keys else ("", None, None)

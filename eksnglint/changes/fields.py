@@ -26,9 +26,11 @@ _AT_WORST = {"roll": "may roll", "replace": "may be replaced"}
 
 def worst(verdicts: list[Verdict]) -> Effect:
     """A doubt matters only if it could do more than what is sure."""
-    effects: list[Effect] = [one.effect for one in verdicts if _effect(one) != "unknown"]
+    effects: list[Effect] = [
+        verdict.effect for verdict in verdicts if _effect(verdict) != "unknown"
+    ]
     sure: Effect = max(effects, key=weight) if effects else "none"
-    return "unknown" if any(weight(one.effect) > weight(sure) for one in verdicts) else sure
+    return "unknown" if any(weight(verdict.effect) > weight(sure) for verdict in verdicts) else sure
 
 
 def _effect(verdict: Verdict) -> Effect:
@@ -46,16 +48,16 @@ def fields_of(verdicts: Iterable[Verdict], before: Sent, after: Sent) -> tuple[F
 
 
 def _field(verdict: Verdict, before: Sent, after: Sent) -> FieldChange:
-    one = verdict.difference
-    cause, name = cause_of(one.before, one.after), _name(verdict)
+    difference = verdict.difference
+    cause, name = cause_of(difference.before, difference.after), _name(verdict)
     origin, why = cause.origin or after.origin, _why(verdict, cause)
-    was_written = cause_of(one.after, one.before).origin
+    was_written = cause_of(difference.after, difference.before).origin
     if before.release != after.release and not cause.origin and not was_written:
         origin = after.release_origin or origin
         lead = f"{after.release} has a different default"
         why = f"{lead}; {why}" if _effect(verdict) == "unknown" else lead
-    old, new = _shown(one.before), _shown(one.after)
-    if any(side and side.is_sensitive for side in (one.before, one.after)):
+    old, new = _shown(difference.before), _shown(difference.after)
+    if any(side and side.is_sensitive for side in (difference.before, difference.after)):
         old, new = (text and SENSITIVE for text in (old, new))
     elif old and new and old.count(SENSITIVE) != new.count(SENSITIVE):
         # The side with fewer such parts may spell out what the other one hides.
@@ -64,9 +66,9 @@ def _field(verdict: Verdict, before: Sent, after: Sent) -> FieldChange:
         old, new = ("on" if text == "true" else "off" for text in (old, new))
     diff = _text_diff(old or "", new or "") if "\n" in (old or "") + (new or "") else ()
     field = FieldChange(name, _cut(old), _cut(new), _effect(verdict), why, *origin[:2], diff)
-    if not _is_free_text(one):
+    if not _is_free_text(difference):
         return field
-    return field._replace(is_free_text=True, lines=tuple(_edited_lines(one)))
+    return field._replace(is_free_text=True, lines=tuple(_edited_lines(difference)))
 
 
 def _is_free_text(difference: Difference) -> bool:
@@ -146,7 +148,7 @@ def _shown(content: Content | None) -> str | None:
         return content.shown
     first, *rest = (content.shown or "(unknown)").split(HOLE)
     holes = [content.parts.get(str(position)) for position in range(len(rest))]
-    named = (f"${{{one.shown}}}" if one and one.shown else SHOWN_HOLE for one in holes)
+    named = (f"${{{hole.shown}}}" if hole and hole.shown else SHOWN_HOLE for hole in holes)
     return first + "".join(hole + text for hole, text in zip(named, rest, strict=True))
 
 

@@ -49,7 +49,9 @@ def verdicts(before: Sent, after: Sent) -> Iterator[Verdict]:
     """Both are in normal form."""
     found = list(_verdicts(before, after))
     yield from found
-    scripts = [one for one in found if any(map(suggests_user_data, one.difference.path))]
+    scripts = [
+        verdict for verdict in found if any(map(suggests_user_data, verdict.difference.path))
+    ]
     if script := max(scripts, key=lambda verdict: weight(verdict.effect), default=None):
         # User data is not printed, so each setting that is parsed from it is named in its place.
         for parsed in differences(before.parsed, after.parsed) if script.effect != "none" else ():
@@ -58,30 +60,37 @@ def verdicts(before: Sent, after: Sent) -> Iterator[Verdict]:
 
 
 def _verdicts(before: Sent, after: Sent) -> Iterator[Verdict]:
-    own = [_setting(one, before, after) for one in differences(before.settings, after.settings)]
+    own = [
+        _setting(difference, before, after)
+        for difference in differences(before.settings, after.settings)
+    ]
     yield from filter(None, own)
     is_swapped = not is_same(_template_id(before), _template_id(after))
     # With another template, or none, there are no two versions of one to compare.
     if not is_swapped or (before.template.parts and after.template.parts):
-        for one in differences(before.template, after.template):
-            verdict = _in_template(one, before, after)._replace(part="template")
+        for other_difference in differences(before.template, after.template):
+            verdict = _in_template(other_difference, before, after)._replace(part="template")
             yield from [] if is_swapped and verdict.effect == "none" else [verdict]
     yield from _no_longer_ignored(before, after)
     yield from deferred_lookups(before, after)
     for path in before.line_ends.keys() & after.line_ends.keys():
         ends = before.line_ends[path], after.line_ends[path]
-        for one in differences(*ends, ("line ends in user data",)):
-            yield _in_template(one, before, after)._replace(part="template")
+        for other_difference in differences(*ends, ("line ends in user data",)):
+            yield _in_template(other_difference, before, after)._replace(part="template")
     for name in {**after.unmodelled, **before.unmodelled}:
-        for one in differences(before.unmodelled.get(name), after.unmodelled.get(name), (name,)):
-            yield Verdict(one, "replace").doubted("eksnglint does not know what it does to nodes")
+        for other_difference in differences(
+            before.unmodelled.get(name), after.unmodelled.get(name), (name,)
+        ):
+            yield Verdict(other_difference, "replace").doubted(
+                "eksnglint does not know what it does to nodes"
+            )
     for name, written in {**before.written, **after.written}.items():
         if name in before.used_inputs or name in after.used_inputs:
             continue  # Another input switched it on or off, which the arguments show.
         old, new = (side.written.get(name) for side in (before, after))
-        for one in differences(old and old.content, new and new.content, (name,)):
+        for other_difference in differences(old and old.content, new and new.content, (name,)):
             if written.why_idle and name not in after.unmodelled:
-                yield Verdict(one, "none", written.why_idle, part="input")
+                yield Verdict(other_difference, "none", written.why_idle, part="input")
 
 
 def deferred_lookups(before: Sent, after: Sent) -> Iterator[Verdict]:
@@ -98,10 +107,10 @@ def _no_longer_ignored(before: Sent, after: Sent) -> Iterator[Verdict]:
     """A value that moves with no edit catches up once `ignore_changes` lets it."""
 
     def thawed(path: tuple[str, ...], part: Literal["group", "template"]) -> Difference | None:
-        old, new = (one.settings if part == "group" else one.template for one in (before, after))
+        old, new = (side.settings if part == "group" else side.template for side in (before, after))
         was, now = (
-            _is_ignored(path, one.ignored if part == "group" else one.ignored_in_template)
-            for one in (before, after)
+            _is_ignored(path, side.ignored if part == "group" else side.ignored_in_template)
+            for side in (before, after)
         )
         value = new.get(*path)
         if was and not now and value and value.form is not Form.SCALAR:
@@ -110,10 +119,12 @@ def _no_longer_ignored(before: Sent, after: Sent) -> Iterator[Verdict]:
 
     doubt = "it is no longer ignored, and may have changed since the last apply"
     for path in (("launch_template", "version"), ("release_version",)):
-        if (one := thawed(path, "group")) and (verdict := _setting(one, before, after)):
+        if (difference := thawed(path, "group")) and (
+            verdict := _setting(difference, before, after)
+        ):
             yield verdict.doubted(doubt)
-    if one := thawed(("image_id",), "template"):
-        yield _in_template(one, before, after).doubted(doubt)
+    if difference := thawed(("image_id",), "template"):
+        yield _in_template(difference, before, after).doubted(doubt)
 
 
 def _template_id(sent: Sent) -> Content | None:
@@ -121,69 +132,69 @@ def _template_id(sent: Sent) -> Content | None:
 
 
 def _is_ignored(path: Sequence[str], ignored: Sequence[tuple[str, ...]]) -> bool:
-    return any(tuple(path[: len(one)]) == one for one in ignored)
+    return any(tuple(path[: len(member)]) == member for member in ignored)
 
 
-def _setting(one: Difference, before: Sent, after: Sent) -> Verdict | None:
-    facts, name = facts_of(after.type), one.path[0]
-    effect = facts.effect_of(one.path)
-    verdict = Verdict(one, effect, facts.why.get(name) or facts.why.get(effect, ""))
+def _setting(difference: Difference, before: Sent, after: Sent) -> Verdict | None:
+    facts, name = facts_of(after.type), difference.path[0]
+    effect = facts.effect_of(difference.path)
+    verdict = Verdict(difference, effect, facts.why.get(name) or facts.why.get(effect, ""))
     if name == karpenter.SELECTED:
-        is_drift = karpenter.selects_others(one, before.settings, after.settings)
+        is_drift = karpenter.selects_others(difference, before.settings, after.settings)
         doubt = "its selector terms now match different resources"
-        return Verdict(one, "roll").doubted(doubt) if is_drift else None
+        return Verdict(difference, "roll").doubted(doubt) if is_drift else None
     if name in SURROUNDINGS:
-        seen = [side.settings.get(*one.path[:2]) for side in (before, after)]
+        seen = [side.settings.get(*difference.path[:2]) for side in (before, after)]
         if not all(seen):
             return None
-    elif _is_ignored(one.path, after.ignored):
-        return Verdict(one, "none", _IGNORED)
+    elif _is_ignored(difference.path, after.ignored):
+        return Verdict(difference, "none", _IGNORED)
     if name == "existence":
-        return Verdict(one, "replace").doubted(
+        return Verdict(difference, "replace").doubted(
             "the condition that decides whether it exists changed"
         )
-    if name == "helm_release" and not (one.before and one.after):
+    if name == "helm_release" and not (difference.before and difference.after):
         return verdict.doubted("a Helm release installs it only before or only after the change")
     if effect == "unknown":
         doubt = facts.why.get(effect, "eksnglint does not know what it does to nodes")
-        return Verdict(one, "replace").doubted(doubt)
+        return Verdict(difference, "replace").doubted(doubt)
     if name in facts.kept and not after.settings.get(name):
-        return Verdict(one, "none", _KEPT)
+        return Verdict(difference, "none", _KEPT)
     if name in facts.kept and not before.settings.get(name):
         return _newly_given(verdict, before)
     if (
         name == "release_version"
-        and not one.is_sure
+        and not difference.is_sure
         and (before.newest_image or after.newest_image)
     ):
         return verdict.doubted("it is not known which release is the newest")
-    if one.path == ("launch_template", "version") and not one.is_sure:
+    if difference.path == ("launch_template", "version") and not difference.is_sure:
         verdict = verdict.doubted("it is not known which version that is")
     if after.type == SCALING_GROUP:
         return _in_scaling_group(verdict, after)
     if after.type == MANAGED and name == "launch_template" and not after.settings.get(name):
         why = "the plan shows an update that names no template, which EKS may refuse"
-        return None if one.path[-1] == "version" else Verdict(one, "roll", why)
+        return None if difference.path[-1] == "version" else Verdict(difference, "roll", why)
     if after.type in ("EC2NodeClass", "NodePool") and effect == "roll":
-        narrower = karpenter.drift(one, before.settings, after.settings)
+        narrower = karpenter.drift(difference, before.settings, after.settings)
         if narrower and narrower[0] == "unknown":
             return verdict.doubted(narrower[1])
-        return Verdict(one, *narrower) if narrower else verdict
+        return Verdict(difference, *narrower) if narrower else verdict
     return verdict
 
 
 def _newly_given(verdict: Verdict, before: Sent) -> Verdict | None:
     """Such a setting had a value all along, which the platform chose."""
-    one, name = verdict.difference, verdict.difference.path[0]
+    difference, name = verdict.difference, verdict.difference.path[0]
     implied = before.implied.get(name) or literal(facts_of(before.type).implied.get(name))
-    if implied is None or len(one.path) > 1:
+    if implied is None or len(difference.path) > 1:
         return verdict
-    if is_same(implied, one.after):
+    if is_same(implied, difference.after):
         return None
     candidates = implied.members() if implied.label == ONE_OF else [implied]
-    if all(differs_surely(candidate, one.after) for candidate in candidates):
+    if all(differs_surely(candidate, difference.after) for candidate in candidates):
         return verdict._replace(
-            difference=one._replace(
+            difference=difference._replace(
                 before=implied._replace(origins=()) if len(candidates) == 1 else None
             )
         )
@@ -201,7 +212,7 @@ def _in_scaling_group(verdict: Verdict, after: Sent) -> Verdict:
     if name == "availability_zones":
         return _in_other_zones(verdict, after)
     if verdict.effect != "roll":
-        is_open = any(one and one.form is Form.COMPUTED for one in (refresh, triggers))
+        is_open = any(content and content.form is Form.COMPUTED for content in (refresh, triggers))
         if is_open and verdict.effect != "none":
             return verdict._replace(effect="roll").doubted("it may trigger the instance refresh")
         return verdict
@@ -220,35 +231,43 @@ def _in_other_zones(verdict: Verdict, after: Sent) -> Verdict:
     return verdict._replace(effect="roll", why=why)
 
 
-def _in_template(one: Difference, before: Sent, after: Sent) -> Verdict:
-    name, follows = one.path[0], after.follows
+def _in_template(difference: Difference, before: Sent, after: Sent) -> Verdict:
+    name, follows = difference.path[0], after.follows
     uses_default = follows in (Follows.DEFAULT, Follows.DEFAULT_BY_NAME)
     moves_default = after.template.get("update_default_version")
-    if _is_ignored(one.path, after.ignored_in_template):
-        return Verdict(one, "none", _IGNORED)
-    if name == "metadata_options" and not one.after and after.template.get(name):
-        return Verdict(one, "none", _KEPT)
-    if name == "default_version" and uses_default and one.after:
-        return _new_version(one._replace(is_sure=one.is_sure and bool(one.before)), after)
-    if name == "update_default_version" and uses_default and one.after:
+    if _is_ignored(difference.path, after.ignored_in_template):
+        return Verdict(difference, "none", _IGNORED)
+    if name == "metadata_options" and not difference.after and after.template.get(name):
+        return Verdict(difference, "none", _KEPT)
+    if name == "default_version" and uses_default and difference.after:
+        return _new_version(
+            difference._replace(is_sure=difference.is_sure and bool(difference.before)), after
+        )
+    if name == "update_default_version" and uses_default and difference.after:
         why = "the default version moves to the latest, if it is not that already"
-        return _new_version(one, after).doubted(why)
+        return _new_version(difference, after).doubted(why)
     if (
         name == "description"
-        and (late := _in_template(one._replace(path=("",)), before, after)).effect == "roll"
+        and (late := _in_template(difference._replace(path=("",)), before, after)).effect == "roll"
     ):
-        return late._replace(difference=late.difference._replace(path=one.path), why=_UNPLANNED)
-    if facts_of("aws_launch_template").effect_of(one.path) == "none":
-        return Verdict(one, "none", "it does not affect the instances that the template launches")
+        return late._replace(
+            difference=late.difference._replace(path=difference.path), why=_UNPLANNED
+        )
+    if facts_of("aws_launch_template").effect_of(difference.path) == "none":
+        return Verdict(
+            difference, "none", "it does not affect the instances that the template launches"
+        )
     if follows is Follows.PINNED:
         is_repinned = not is_same(*(_template_version(side) for side in (before, after)))
         if not is_repinned:
-            return Verdict(one, "none", "the group is pinned to a version of its template")
+            return Verdict(difference, "none", "the group is pinned to a version of its template")
     if uses_default and not moves_default:
         return Verdict(
-            one, "none", "the group uses the template's default version, which does not change"
+            difference,
+            "none",
+            "the group uses the template's default version, which does not change",
         )
-    verdict = _new_version(one, after)
+    verdict = _new_version(difference, after)
     if follows is Follows.UNKNOWN or (
         uses_default and moves_default and moves_default.form is not Form.SCALAR
     ):
@@ -260,16 +279,20 @@ def _template_version(sent: Sent) -> Content | None:
     return sent.settings.get("launch_template", "version")
 
 
-def _new_version(one: Difference, after: Sent) -> Verdict:
+def _new_version(difference: Difference, after: Sent) -> Verdict:
     """The effect of a version of the template that the group will use."""
     is_ignored = _is_ignored(("launch_template", "version"), after.ignored)
     is_by_name = after.follows in (Follows.LATEST_BY_NAME, Follows.DEFAULT_BY_NAME)
     if after.type == SCALING_GROUP and is_by_name:
-        return Verdict(one, "new-nodes", "a version given as $Latest or $Default starts no refresh")
+        return Verdict(
+            difference, "new-nodes", "a version given as $Latest or $Default starts no refresh"
+        )
     if is_ignored:
-        return Verdict(one, "none", "ignore_changes keeps the group on its template's old version")
+        return Verdict(
+            difference, "none", "ignore_changes keeps the group on its template's old version"
+        )
     if after.type != SCALING_GROUP:
-        return Verdict(one, "roll", "the group moves to a new version of its template")
-    as_setting = Verdict(one._replace(path=("launch_template",)), "roll")
+        return Verdict(difference, "roll", "the group moves to a new version of its template")
+    as_setting = Verdict(difference._replace(path=("launch_template",)), "roll")
     found = _in_scaling_group(as_setting._replace(why="it starts an instance refresh"), after)
-    return found._replace(difference=found.difference._replace(path=one.path))
+    return found._replace(difference=found.difference._replace(path=difference.path))

@@ -27,11 +27,13 @@ def selects_others(difference: Difference, before: Content, after: Content) -> b
     return has_same_terms and bool(old) and not is_harmless
 
 
-def drift(one: Difference, before: Content, after: Content) -> tuple[Effect, str] | None:
+def drift(difference: Difference, before: Content, after: Content) -> tuple[Effect, str] | None:
     """None where every node drifts."""
-    name = one.path[0]
-    if one.path[:3] == ("template", "spec", "requirements"):
-        return _requirements(before.get(*one.path[:3]), after.get(*one.path[:3]), one.path[3:4])
+    name = difference.path[0]
+    if difference.path[:3] == ("template", "spec", "requirements"):
+        return _requirements(
+            before.get(*difference.path[:3]), after.get(*difference.path[:3]), difference.path[3:4]
+        )
     if name == "amiFamily" and _family(before) == _family(after):
         return "none", "its alias already implies this"
     if name == "amiSelectorTerms":
@@ -42,7 +44,7 @@ def drift(one: Difference, before: Content, after: Content) -> tuple[Effect, str
         )
     if name == "securityGroupSelectorTerms":
         return "unknown", "its nodes drift if the terms now find other security groups"
-    if all(side is None or is_empty(side) for side in (one.before, one.after)):
+    if all(side is None or is_empty(side) for side in (difference.before, difference.after)):
         return "unknown", (
             "Karpenter treats an empty value as different from a missing one, so its nodes may "
             "drift"
@@ -114,7 +116,9 @@ def _implies(known: Content, term: Content) -> bool:
             return old[2] >= new[2]
         case "In", "Exists":
             return True
-        case ("Gt", "Gt") | ("Lt", "Lt") if all(one.isdecimal() for one in old[2] | new[2]):
+        case ("Gt", "Gt") | ("Lt", "Lt") if all(
+            candidate.isdecimal() for candidate in old[2] | new[2]
+        ):
             was, now = (max(map(parse_number, side[2]), default=0) for side in (old, new))
             return now <= was if new[1] == "Gt" else now >= was
     return False

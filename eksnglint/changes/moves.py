@@ -20,7 +20,7 @@ class Moves:
     def address(self, address: str) -> str:
         """Moves can be chained, and each applies once."""
         pending = list(self._moves)
-        while move := next((one for one in pending if _applies(one, address)), None):
+        while move := next((member for member in pending if _applies(member, address)), None):
             pending.remove(move)
             address = move[1] + address[len(move[0]) :]
         return address
@@ -33,10 +33,10 @@ class Moves:
             cluster=self.address(old.cluster),
             settings=self._content(old.settings),
             template=self._content(old.template),
-            unmodelled={name: self._content(one) for name, one in old.unmodelled.items()},
+            unmodelled={name: self._content(content) for name, content in old.unmodelled.items()},
             written={
-                name: one._replace(content=self._content(one.content))
-                for name, one in old.written.items()
+                name: written._replace(content=self._content(written.content))
+                for name, written in old.written.items()
             },
         )
 

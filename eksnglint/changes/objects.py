@@ -80,7 +80,7 @@ def _of_karpenter(
     follows_cluster = any(aliases) or (
         manifest.kind == "EC2NodeClass" and manifest.spec.get("amiSelectorTerms").absent
     )
-    newest = next((one for one in aliases if one.endswith("@latest")), "")
+    newest = next((alias for alias in aliases if alias.endswith("@latest")), "")
     return Sent(
         manifest.address,
         None,
@@ -121,7 +121,7 @@ def _network(config: Manifest, group: Content, contents: Contents) -> Content:
     reach = "private" if group.text("privateNetworking") == "true" else "public"
     subnets = contents.of(vpc.get("subnets", reach).value)
     if subnets and subnets.form is Form.MAP and (chosen := group.get("subnets")):
-        subnets = record({one.shown: subnets.get(one.shown) for one in chosen.members()})
+        subnets = record({member.shown: subnets.get(member.shown) for member in chosen.members()})
     names = ("id", "sharedNodeSecurityGroup")
     shared = {f"vpc.{name}": contents.of(vpc.get(name).value) for name in names}
     return record({**shared, f"vpc.subnets.{reach}": subnets})

@@ -48,8 +48,8 @@ def _is_replaced(resource: PlanEntry) -> bool:
     return "create" in resource.actions and "delete" in resource.actions
 
 
-def _is_touched(one: PlannedResource) -> bool:
-    return one.resource.actions != ("no-op",)
+def _is_touched(resource: PlannedResource) -> bool:
+    return resource.resource.actions != ("no-op",)
 
 
 class _Reader:
@@ -72,10 +72,16 @@ class _Reader:
             self._add_group(old, new)
         self._add_objects()
         self._warnings += self._version_jumps()
-        for one in self._resources:
-            if one.is_deposed and one.type in (MANAGED, SCALING_GROUP) and "delete" in one.actions:
-                self._add_deposed(one)
-        forgotten = tuple(one.address for one in self._resources if "forget" in one.actions)
+        for entry in self._resources:
+            if (
+                entry.is_deposed
+                and entry.type in (MANAGED, SCALING_GROUP)
+                and "delete" in entry.actions
+            ):
+                self._add_deposed(entry)
+        forgotten = tuple(
+            resource.address for resource in self._resources if "forget" in resource.actions
+        )
         return Planned(
             tuple(self._changes),
             Reading("", tuple(self._gone)),
@@ -125,7 +131,8 @@ class _Reader:
     ) -> Iterator[tuple[PlannedResource | None, PlannedResource | None]]:
         for type in types:
             old, new = (
-                {one.address: one for one in side.of_type(type)} for side in (self._old, self._new)
+                {resource.address: resource for resource in side.of_type(type)}
+                for side in (self._old, self._new)
             )
             yield from ((old.get(address), new.get(address)) for address in old | new)
 
@@ -142,7 +149,7 @@ class _Reader:
             self._gone.append(deposed._replace(address=name, key=None, resource=name))
 
     def _add_group(self, old: PlannedResource | None, new: PlannedResource | None) -> None:
-        sides = [one for one in (old, new) if one]
+        sides = [side for side in (old, new) if side]
         resource, related = sides[0].resource, [*sides, *sides[-1].owners.values()]
         cluster = self._cluster_of(sides[0])
         related += [cluster] if cluster else []
@@ -305,17 +312,17 @@ class _Reader:
                     (self._come if after else self._gone).append(stand_in)
             elif _is_replaced(resource):
                 self._replace_objects(resource, old.pop(name, []), new.pop(name, []))
-        self._gone += (one for found in old.values() for one in found)
-        self._come += (one for found in new.values() for one in found)
+        self._gone += (sent for found in old.values() for sent in found)
+        self._come += (sent for found in new.values() for sent in found)
 
     def _replace_objects(self, resource: PlanEntry, old: list[Sent], new: list[Sent]) -> None:
         why = _WHY_REPLACED.get(resource.reason, f"{resource.address} is recreated")
-        waiting = {one.resource: one for one in new}
-        for one in old:
-            if heir := waiting.pop(one.resource, None):
-                self._changes.append(PlannedChange(one, heir, "replace", why=why))
+        waiting = {sent.resource: sent for sent in new}
+        for group in old:
+            if heir := waiting.pop(group.resource, None):
+                self._changes.append(PlannedChange(group, heir, "replace", why=why))
             else:
-                self._gone.append(one)
+                self._gone.append(group)
         self._come += waiting.values()
 
     def _objects(self, planned: PlanResources) -> tuple[dict[str, list[Sent]], dict[str, str]]:
@@ -366,7 +373,7 @@ def _known_part(old: Content | None, new: Content) -> Content | None:
     if new.form not in (Form.MAP, Form.LIST):
         return new
     return new.rebuilt(
-        {key: _known_part(old and old.get(key), one) for key, one in new.parts.items()}
+        {key: _known_part(old and old.get(key), content) for key, content in new.parts.items()}
     )
 
 

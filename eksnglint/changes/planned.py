@@ -39,27 +39,33 @@ def changes_of(planned: Planned) -> list[GroupChange]:
     found = [
         *filter(None, judged),
         *compare(planned.before, planned.after, fates.values()),
-        *(_unseen(*one) for one in planned.unseen),
+        *(_unseen(*member) for member in planned.unseen),
     ]
-    return sorted(found, key=lambda one: (one.key is None, one.address, -weight(one.effect)))
+    return sorted(
+        found, key=lambda change: (change.key is None, change.address, -weight(change.effect))
+    )
 
 
-def _unseen(one: Sent, why: str) -> GroupChange:
-    place = one.origin.path, one.origin.line
+def _unseen(sent: Sent, why: str) -> GroupChange:
+    place = sent.origin.path, sent.origin.line
     field = FieldChange("group", None, None, "unknown", why, *place)
-    return GroupChange(one.address, one.key, None, *place, "unknown", (field,))
+    return GroupChange(sent.address, sent.key, None, *place, "unknown", (field,))
 
 
 def _judged(planned: PlannedChange, cluster: Fate | None) -> GroupChange | None:
     before, after = in_normal_form(planned.before), in_normal_form(planned.after)
-    found = [one for one in verdicts(before, after) if not _is_noise(one.difference)]
+    found = [verdict for verdict in verdicts(before, after) if not _is_noise(verdict.difference)]
     if planned.action == "replace":
         found = list(_of_a_replacement(found, planned))
     else:
-        found = [_of_an_update(one, after) for one in found]
-        said = {one.effect for one in found if one.part == "template"}
+        found = [_of_an_update(verdict, after) for verdict in found]
+        said = {verdict.effect for verdict in found if verdict.part == "template"}
         # What differs in the template says more than that its version does.
-        found = [one for one in found if one.difference.path != _VERSION or one.effect not in said]
+        found = [
+            verdict
+            for verdict in found
+            if verdict.difference.path != _VERSION or verdict.effect not in said
+        ]
     found = cluster.added_to(found, after) if cluster else found
     fields = fields_of(found, before, after)
     effect: Effect = worst(found)
@@ -77,42 +83,46 @@ def _judged(planned: PlannedChange, cluster: Fate | None) -> GroupChange | None:
     return costed(change._replace(object=after.profile.object), before, after)
 
 
-def _is_noise(one: Difference) -> bool:
-    if one.path[0] == "launch_configuration" and one.path[1:] and not one.is_sure:
+def _is_noise(difference: Difference) -> bool:
+    if (
+        difference.path[0] == "launch_configuration"
+        and difference.path[1:]
+        and not difference.is_sure
+    ):
         return True  # A new one has another name, and AWS has yet to fill the rest in.
     # A provider stores zero or false for what is left out, and plans null for it.
-    is_users_own = any(step in ("tags", "default_tags", "labels") for step in one.path)
-    was_zero = one.before is not None and one.before.shown in ("0", "false")
-    return was_zero and one.after is None and not is_users_own
+    is_users_own = any(step in ("tags", "default_tags", "labels") for step in difference.path)
+    was_zero = difference.before is not None and difference.before.shown in ("0", "false")
+    return was_zero and difference.after is None and not is_users_own
 
 
 def _of_a_replacement(found: list[Verdict], planned: PlannedChange) -> Iterator[Verdict]:
     """All that AWS fills in turns unknown, which says nothing unless it is the cause."""
-    for one in found:
-        path = one.difference.path
-        is_cause = one.part == "group" and any(
+    for verdict in found:
+        path = verdict.difference.path
+        is_cause = verdict.part == "group" and any(
             path[: len(cause)] == cause[: len(path)] for cause in planned.replace_paths
         )
         if is_cause:
-            why = one.why if one.effect == "replace" else ""
-            yield Verdict(one.difference._replace(is_sure=True), "replace", why or planned.why)
-        elif one.difference.is_sure and one.effect != "none" and path not in _SAY_NOTHING:
-            yield one._replace(why="")
+            why = verdict.why if verdict.effect == "replace" else ""
+            yield Verdict(verdict.difference._replace(is_sure=True), "replace", why or planned.why)
+        elif verdict.difference.is_sure and verdict.effect != "none" and path not in _SAY_NOTHING:
+            yield verdict._replace(why="")
 
 
-def _of_an_update(one: Verdict, after: Sent) -> Verdict:
-    if one.part == "template" and one.effect == "none" and after.follows is Follows.PINNED:
-        return one._replace(why=_STAYS)
-    if one.effect == "replace":  # Our tables do not know the setting, or the provider is newer.
+def _of_an_update(verdict: Verdict, after: Sent) -> Verdict:
+    if verdict.part == "template" and verdict.effect == "none" and after.follows is Follows.PINNED:
+        return verdict._replace(why=_STAYS)
+    if verdict.effect == "replace":  # Our tables do not know the setting, or the provider is newer.
         triggers = after.settings.get("instance_refresh", "triggers")
         names = [member.shown for member in triggers.members()] if triggers else []
-        if after.type == SCALING_GROUP and one.difference.path[0] in names:
-            return Verdict(one.difference, "roll", "it is a trigger of the instance refresh")
-        return Verdict(one.difference, "in-place")
-    if one.difference.is_sure:
-        return one
-    is_followed = one.part == "template" and after.follows is Follows.LATEST
-    if is_followed and one.difference.path[0] not in _LOOKED_UP:
+        if after.type == SCALING_GROUP and verdict.difference.path[0] in names:
+            return Verdict(verdict.difference, "roll", "it is a trigger of the instance refresh")
+        return Verdict(verdict.difference, "in-place")
+    if verdict.difference.is_sure:
+        return verdict
+    is_followed = verdict.part == "template" and after.follows is Follows.LATEST
+    if is_followed and verdict.difference.path[0] not in _LOOKED_UP:
         # It names a resource that is yet to be made, so the template gets a new version.
-        return one._replace(difference=one.difference._replace(is_sure=True))
-    return one.doubted(_UNKNOWN)
+        return verdict._replace(difference=verdict.difference._replace(is_sure=True))
+    return verdict.doubted(_UNKNOWN)

@@ -72,7 +72,10 @@ def deciding_arguments(declared: Resource, attribute: str | None) -> list[str] |
 def deciding_inputs(call: Resource, output: str) -> list[str] | str | None:
     source = Cursor(call.arguments, call.address, None).get("source").string().value
     # An element of an output depends on no more than the whole does.
-    found = (changes.inputs_behind(source or "", one) for one in (output, output.split(".")[0]))
+    found = (
+        changes.inputs_behind(source or "", candidate)
+        for candidate in (output, output.split(".")[0])
+    )
     inputs = next(filter(None, found), None)
     return [inputs] if isinstance(inputs, str) and "." in output else inputs
 
@@ -107,7 +110,7 @@ def upstream_output(basis: Basis) -> tuple[Input, str] | None:
 
 def instances_meant(calls: list[Resource], path: list[str]) -> tuple[list[Resource], str]:
     """Those that the first key picks, if it picks any, and the dotted path of the output."""
-    if picked := [one for one in calls if one.key is not None and [str(one.key)] == path[:1]]:
+    if picked := [call for call in calls if call.key is not None and [str(call.key)] == path[:1]]:
         return picked, ".".join(path[1:])
     return calls, ".".join(path)
 
@@ -130,7 +133,7 @@ def values_within(value: Value | None) -> Iterator[Value]:
     if value and (value.owner or not isinstance(value.data, Map | Seq)):
         yield value
     else:
-        yield from (one for child in node.children() for one in values_within(child.value))
+        yield from (value for child in node.children() for value in values_within(child.value))
 
 
 def outputs_found_by(data: Resource) -> list[str]:
@@ -144,7 +147,7 @@ def files_read_by(data: Declared) -> Iterator[str]:
     """What may be the path of one, from the root."""
     arguments, evaluation = Cursor(data.arguments, data.address, None), data.scope.evaluation
     for name in filter(_NAMES_A_FILE.fullmatch, arguments.names()):
-        texts = (one.data for one in values_within(arguments.get(name).value))
-        yield from (one.chars for one in texts if isinstance(one, Text))
+        texts = (value.data for value in values_within(arguments.get(name).value))
+        yield from (text.chars for text in texts if isinstance(text, Text))
     if folder := arguments.get("source_dir").string().value:
         yield from evaluation.files.paths_under(os.path.join(evaluation.folder, folder))

@@ -56,8 +56,8 @@ def user_data_for_other_os(group: NodeGroup, inventory: Inventory) -> Faults:
         remedies = [_AL2_ONLY[what][1] for what in ordered]
         if group.kind == "karpenter":  # Its own NodeConfig comes last, and sets the pod limit.
             remedies = [
-                one if what == "extras" else _IN_A_NODE_CLASS
-                for what, one in zip(ordered, remedies, strict=True)
+                candidate if what == "extras" else _IN_A_NODE_CLASS
+                for what, candidate in zip(ordered, remedies, strict=True)
             ]
         yield Fault(
             uses[first],

@@ -97,7 +97,9 @@ def eviction_defaults_dropped(group: NodeGroup, inventory: Inventory) -> Faults:
         lost = " or ".join(
             dict.fromkeys("memory" if "memory" in name else "disk" for name in missing)
         )
-        additions = ", ".join(kubelet.speller.hard_eviction(place, *one) for one in missing.items())
+        additions = ", ".join(
+            kubelet.speller.hard_eviction(place, *member) for member in missing.items()
+        )
         kept = (
             f", which keeps 10% free{_in_gib(group, 10)}" if "nodefs.available" in missing else ""
         )

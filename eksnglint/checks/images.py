@@ -55,9 +55,9 @@ def ami_architecture_mismatch(group: NodeGroup, inventory: Inventory) -> Faults:
         return
     why = "The apply fails, but only after the cluster has been created."
     known: list[InstanceType] = [*filter(None, map(instance_type, group.allowed_types))]
-    if wrong := [one for one in known if one.arch != ami.arch]:
+    if wrong := [instance_type for instance_type in known if instance_type.arch != ami.arch]:
         message = f"{wrong[0].name} is {wrong[0].arch}, but {_named(group)} is for {ami.arch}"
-        has_gpus = all(one.gpu_maker == "nvidia" for one in known)
+        has_gpus = all(instance_type.gpu_maker == "nvidia" for instance_type in known)
         remedy = _switch_to(group, ami, wrong[0].arch, ami.accelerator or "nvidia" * has_gpus)
         is_mixed = len(wrong) < len(known)
         if group.image.type.given and not (
@@ -99,7 +99,10 @@ def gpu_without_accelerated_ami(group: NodeGroup, inventory: Inventory) -> Fault
     if ami is None or ami.accelerator or ami.os is OS.WINDOWS or not group.allowed_types:
         return
     types = [instance_type(name) for name in group.allowed_types]
-    all_fit = all(one and one.gpu_maker == "nvidia" and one.arch == ami.arch for one in types)
+    all_fit = all(
+        instance_type and instance_type.gpu_maker == "nvidia" and instance_type.arch == ami.arch
+        for instance_type in types
+    )
     if all_fit:
         message = (
             f"{group.allowed_types[0]} has an NVIDIA GPU, but {_named(group)} has no driver for it"

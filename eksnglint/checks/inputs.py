@@ -20,7 +20,7 @@ from eksnglint.model.dropped import (
     Dropped,
     FailsValidation,
     Misplaced,
-    Refusal,
+    RefusalKind,
     RefusedKey,
     RefusedValue,
     Replacement,
@@ -35,7 +35,7 @@ from eksnglint.resources.inventory import Inventory
 _NO_ENTRY_NAME = "must be a map of named entries, but holds the fields of a single entry"
 _NAME_THE_ENTRY = "wrap them in a name of your choice, such as main = {{ ... }}"
 # What is wrong with the value, and the remedy.
-_REFUSALS: dict[Refusal, tuple[str, str]] = {
+_REFUSALS: dict[RefusalKind, tuple[str, str]] = {
     "wrong-type": ("must be {wanted}, not {found}", "write it as {wanted}"),
     "groups-in-list": (
         "must be {wanted}, not {found}",
@@ -195,12 +195,12 @@ def _in_view_of_its_group(
     )
     asked = key.setting.value if isinstance(key.setting.value, int) else 0
     too_low = [
-        one.name
-        for one in above
-        if one.unset
-        and one.value is not None
-        and one.value < asked
-        and not is_set_under_a_dead_key(one.name, group)
+        setting.name
+        for setting in above
+        if setting.unset
+        and setting.value is not None
+        and setting.value < asked
+        and not is_set_under_a_dead_key(setting.name, group)
     ]
     if too_low:
         return fault._replace(help=f"{fault.help}, and raise {' and '.join(too_low)} to match")

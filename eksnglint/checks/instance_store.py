@@ -58,8 +58,9 @@ def _policy_mounts(group: NodeGroup, inventory: Inventory) -> bool:
 def _set_up_is_lost(group: NodeGroup) -> bool:
     """The author did set the disks up, in user data that another rule reports as lost."""
     return bool(group.boot.skipped_node_configs) or any(
-        (one.setting.unknown and one.is_user_data) or _DISK_SET_UP.search(str(one.setting.value))
-        for one in group.dropped
+        (dropped.setting.unknown and dropped.is_user_data)
+        or _DISK_SET_UP.search(str(dropped.setting.value))
+        for dropped in group.dropped
     )
 
 
@@ -69,7 +70,7 @@ def instance_store_not_advertised(group: NodeGroup, inventory: Inventory) -> Fau
     if group.kind != "karpenter" or place is None or not group.instances.store_policy.unset:
         return
     types = [instance_type(name) for name in group.allowed_types]
-    if not types or any(one and one.nvme_gb for one in types):
+    if not types or any(instance_type and instance_type.nvme_gb for instance_type in types):
         counted = f"the {data_gib(group)} GiB EBS volume" if data_gib(group) else "the EBS volume"
         message = f"user data moves pod storage to local NVMe, but Karpenter counts only {counted}"
         why = "Pods that would fit stay Pending, or Karpenter launches more nodes than they need."
@@ -99,7 +100,11 @@ def instance_store_unused(group: NodeGroup, inventory: Inventory) -> Faults:
     if (
         not smallest
         or is_spot_mix
-        or all(one and (one.gpu_maker or one.accelerator) for one in map(instance_type, names))
+        or all(
+            other_instance_type
+            and (other_instance_type.gpu_maker or other_instance_type.accelerator)
+            for other_instance_type in map(instance_type, names)
+        )
     ):
         return
     message = (

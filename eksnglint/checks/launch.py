@@ -11,8 +11,12 @@ REFUSED = "AWS rejects it, so the apply fails."
 
 def is_set_under_a_dead_key(key: str, group: NodeGroup) -> bool:
     """Then unknown-node-group-key has the cause."""
-    lost = (one for one in group.dropped if not (one.changes_nothing or one.serves_others))
-    return any(one.meant and one.meant.key == key for one in lost)
+    lost = (
+        dropped
+        for dropped in group.dropped
+        if not (dropped.changes_nothing or dropped.serves_others)
+    )
+    return any(dropped.meant and dropped.meant.key == key for dropped in lost)
 
 
 @group_rule("scaling-bounds")

@@ -188,15 +188,17 @@ def launch_template_conflict(group: NodeGroup, inventory: Inventory) -> Faults:
 def _is_misspelt(missing: Place, group: NodeGroup) -> bool:
     """Whether a dead key beside it was meant for it, which has a finding of its own."""
     return any(
-        one.meant and one.meant.key == missing.name and one.setting.place.parent == missing.parent
-        for one in group.dropped
+        dropped.meant
+        and dropped.meant.key == missing.name
+        and dropped.setting.place.parent == missing.parent
+        for dropped in group.dropped
     )
 
 
 @group_rule("root-device-name-mismatch")
 def mapping_without_device(group: NodeGroup, inventory: Inventory) -> Faults:
     data = group.data_volume
-    fails_plan = any(isinstance(one.reason, RefusedValue) for one in group.dropped)
+    fails_plan = any(isinstance(dropped.reason, RefusedValue) for dropped in group.dropped)
     for mapping in group.template.devices if data and not fails_plan else ():
         if data and mapping.device.unset and not mapping.device.value and mapping.size.asked:
             key = mapping.device.name

@@ -35,12 +35,16 @@ def ami_type_meant(name: str | None) -> str | None:
         return None
     from difflib import get_close_matches
 
-    known = ["CUSTOM", *(one.name for one in amis.all_ami_types())]
-    if same := [one for one in known if _gist(one) == _gist(name)]:
+    known = ["CUSTOM", *(ami_type.name for ami_type in amis.all_ami_types())]
+    if same := [candidate for candidate in known if _gist(candidate) == _gist(name)]:
         return same[0]
     # Other digits make another release, not a slip.
     digits = re.sub(r"\D", "", name)
-    alike = {_letters(one): one for one in known if re.sub(r"\D", "", one) == digits}
+    alike = {
+        _letters(candidate): candidate
+        for candidate in known
+        if re.sub(r"\D", "", candidate) == digits
+    }
     close = get_close_matches(_letters(name), alike, 1, _ONE_SLIP)
     return alike[close[0]] if close else None
 

@@ -38,7 +38,9 @@ def imds_unreachable_from_pods(inventory: Inventory) -> Faults:
     groups = inventory.groups
     if not groups or not all(map(_keeps_pods_from_imds, groups)):
         return
-    if inventory.has_unread_nodes or any(one.has_unknown_groups for one in inventory.clusters):
+    if inventory.has_unread_nodes or any(
+        cluster.has_unknown_groups for cluster in inventory.clusters
+    ):
         return
     written = [group.template.hop_limit for group in groups if group.template.hop_limit.given]
     related = (
@@ -64,7 +66,7 @@ def api_endpoint_unreachable(group: NodeGroup, inventory: Inventory) -> Faults:
     endpoint = public_endpoint(cluster) if cluster else None
     if endpoint is None or not (ranges := endpoint.ranges.value):
         return
-    if not any(one.endswith(_WHOLE_INTERNET) for one in ranges):
+    if not any(other_range.endswith(_WHOLE_INTERNET) for other_range in ranges):
         state = "is off" if endpoint.private.given else "is off by default"
         yield Fault(
             endpoint.ranges.place.at_key(),

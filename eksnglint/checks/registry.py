@@ -74,12 +74,12 @@ def dropped_rule(name: str) -> Callable[[DroppedCheck], DroppedCheck]:
 
 def dropped_inputs(inventory: Inventory) -> Iterator[tuple[Dropped, NodeGroup | str]]:
     for group in inventory.groups:
-        yield from ((one, group) for one in group.dropped)
+        yield from ((dropped, group) for dropped in group.dropped)
     for cluster in inventory.clusters:
-        for one in cluster.dropped:
-            yield from ((one, subject) for subject in cluster.groups or [cluster.address])
+        for ignored in cluster.dropped:
+            yield from ((ignored, subject) for subject in cluster.groups or [cluster.address])
     for pool in inventory.node_pools:
-        yield from ((one, pool.address) for one in pool.dropped)
+        yield from ((dropped, pool.address) for dropped in pool.dropped)
 
 
 def about(

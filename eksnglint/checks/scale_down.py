@@ -85,7 +85,7 @@ def system_pod_blocks_scale_down(inventory: Inventory) -> Faults:
 @inventory_rule("local-storage-blocks-scale-down")
 def local_storage_blocks_scale_down(inventory: Inventory) -> Faults:
     if not inventory.autoscalers or not all(
-        one.skips_local_storage for one in inventory.autoscalers
+        autoscaler.skips_local_storage for autoscaler in inventory.autoscalers
     ):
         return
     for workload in _undecided(inventory):

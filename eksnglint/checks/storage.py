@@ -65,8 +65,13 @@ def _may_get(group: NodeGroup, size: Setting[int]) -> bool:
         return volume.size.unknown or (size.unknown and volume.size.given)
     if template.kind == "generated" and not template.devices_known:
         return True
-    candidates = [one.size for one in template.devices if volume is None or one.device.unknown]
-    return any(one.asked and (one.unknown or size.value in (None, one.value)) for one in candidates)
+    candidates = [
+        mapping.size for mapping in template.devices if volume is None or mapping.device.unknown
+    ]
+    return any(
+        candidate.asked and (candidate.unknown or size.value in (None, candidate.value))
+        for candidate in candidates
+    )
 
 
 @group_rule("bottlerocket-wrong-volume")
@@ -126,8 +131,11 @@ def _asks_for_encryption(value: object) -> bool:
 def _encryption_is_lost(group: NodeGroup) -> bool:
     """A mapping asks for it, but is malformed, and another rule says how."""
     if any(
-        one.device.unset and not one.device.value and one.encrypted.value and one.size.asked
-        for one in group.template.devices
+        mapping.device.unset
+        and not mapping.device.value
+        and mapping.encrypted.value
+        and mapping.size.asked
+        for mapping in group.template.devices
     ):
         return True
     for dropped in group.dropped:
@@ -177,8 +185,8 @@ def unencrypted_data_volume(group: NodeGroup, inventory: Inventory) -> Faults:
         template.devices_known
         and bool(template.devices)
         and all(
-            one.snapshot.unset and not one.encrypted.unknown and not one.encrypted.value
-            for one in template.devices
+            mapping.snapshot.unset and not mapping.encrypted.unknown and not mapping.encrypted.value
+            for mapping in template.devices
         )
     )
     is_plain = volume.encrypted.value is False if volume else maps_nothing or encrypts_none

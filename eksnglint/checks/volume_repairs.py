@@ -42,31 +42,36 @@ def _proposal(
 def _malformed_volume_key(group: NodeGroup) -> str:
     """While part of the size or of a mapping is lost, an edit would build on half the intent."""
     keys = {group.keys.disk_size, group.keys.mappings} - {""}
-    for one in group.dropped:
+    for dropped in group.dropped:
         # Unread keys of the group itself are the editor's matter, as it may carry them along.
-        is_nested = isinstance(one.reason, UnreadKey) and one.reason.keys_read
-        is_lost = is_nested or isinstance(one.reason, Misplaced | RefusedValue)
-        if is_lost and any(step.name in keys for step in one.setting.place.lineage()):
-            return one.setting.name
+        is_nested = isinstance(dropped.reason, UnreadKey) and dropped.reason.keys_read
+        is_lost = is_nested or isinstance(dropped.reason, Misplaced | RefusedValue)
+        if is_lost and any(step.name in keys for step in dropped.setting.place.lineage()):
+            return dropped.setting.name
     return ""
 
 
 def _lost_image_key(group: NodeGroup) -> str:
     """A dead key that asks for an image which may keep its data on another device."""
-    for one in group.dropped:
-        if one.meant and one.meant.key == group.image.type.name and not one.meant.is_set_too:
-            image = ami_type(str(one.setting.value))
+    for dropped in group.dropped:
+        if (
+            dropped.meant
+            and dropped.meant.key == group.image.type.name
+            and not dropped.meant.is_set_too
+        ):
+            image = ami_type(str(dropped.setting.value))
             if not (image and image.os in ANY_AMAZON_LINUX and group.os in ANY_AMAZON_LINUX):
-                return one.setting.name
+                return dropped.setting.name
     return ""
 
 
 def _wish(group: NodeGroup, volume: Volume) -> VolumeWish:
     """All else that the author has said of this volume, so that nodes roll only once."""
     unread = tuple(
-        one.setting
-        for one in group.dropped
-        if isinstance(one.reason, UnreadKey) and not (one.reason.keys_read or one.serves_others)
+        dropped.setting
+        for dropped in group.dropped
+        if isinstance(dropped.reason, UnreadKey)
+        and not (dropped.reason.keys_read or dropped.serves_others)
     )
     return VolumeWish(volume.device, present_gib=volume.size.value, unread=unread)
 
@@ -75,9 +80,11 @@ def _key_beside(group: NodeGroup, volume: Volume) -> Setting[str] | None:
     """The key of the OS volume, or the only one in use, for a volume that has none."""
     if volume.mapping and not volume.mapping.kms_key.unset:
         return None
-    keyed = [one for one in group.volumes if one.mapping and not one.mapping.kms_key.unset]
-    chosen = [one for one in keyed if one.role == "os"] or keyed
-    keys = [one.mapping.kms_key for one in chosen if one.mapping]
+    keyed = [
+        volume for volume in group.volumes if volume.mapping and not volume.mapping.kms_key.unset
+    ]
+    chosen = [volume for volume in keyed if volume.role == "os"] or keyed
+    keys = [volume.mapping.kms_key for volume in chosen if volume.mapping]
     is_one_key = len(keys) == 1 or (len({key.value for key in keys}) == 1 and keys[0].given)
     return keys[0] if is_one_key else None
 

@@ -205,11 +205,13 @@ def load_balancer_controllers(table: ResourceTable) -> Iterator[Controller]:
 
 def _asks_imds(release: Cursor) -> bool:
     values = HelmValues(release)
-    overrides = [one for key in ("set", "set_sensitive") for one in release.get(key).children()]
+    overrides = [child for key in ("set", "set_sensitive") for child in release.get(key).children()]
     return (
         values.get("vpcId").unset
         and values.get("vpcTags").unset
-        and not any(one.get("name").text().chars.startswith("vpcTags") for one in overrides)
+        and not any(
+            override.get("name").text().chars.startswith("vpcTags") for override in overrides
+        )
         and values.get("hostNetwork").boolean().otherwise(False).value is False
         and release.get("postrender").unset
     )
@@ -220,7 +222,9 @@ def _deployment_asks_imds(deployment: Manifest) -> bool:
     for container in pod.get("containers").children():
         if f"/{_CONTROLLER}:" in container.get("image").text().chars:
             words = [container.get("args").strings(), container.get("command").strings()]
-            is_told = any(one.unknown or "--aws-vpc-" in " ".join(one.value or ()) for one in words)
+            is_told = any(
+                word.unknown or "--aws-vpc-" in " ".join(word.value or ()) for word in words
+            )
             on_host = pod.get("hostNetwork").boolean().otherwise(False).value
             return not is_told and on_host is False and not deployment.may_be_patched()
     return False

@@ -36,14 +36,14 @@ OTHER_REPLICA_CONTROL = Remedy(
 
 def least_pods(workload: Workload, inventory: Inventory) -> Setting[int]:
     scalers = [
-        one
-        for one in (*inventory.pod_autoscalers, *inventory.nearby_pod_autoscalers)
-        if one.target in (workload.name, None)
-        and same_namespace(one.namespace, workload.namespace) is not False
+        scaler
+        for scaler in (*inventory.pod_autoscalers, *inventory.nearby_pod_autoscalers)
+        if scaler.target in (workload.name, None)
+        and same_namespace(scaler.namespace, workload.namespace) is not False
     ]
-    if any(one.target is None or one.min_replicas.unknown for one in scalers):
+    if any(scaler.target is None or scaler.min_replicas.unknown for scaler in scalers):
         return unresolved(workload.place)
-    counts = [one.min_replicas for one in scalers]
+    counts = [scaler.min_replicas for scaler in scalers]
     return max(counts, key=lambda count: count.value or 0, default=workload.replicas)
 
 

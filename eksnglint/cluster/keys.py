@@ -60,7 +60,7 @@ def _closed_resource(key: Resource) -> ClosedKey | None:
 def _closed_module(call: Resource) -> ClosedKey | None:
     if not all(call.node.get(name).unset for name in _MODULE_POLICIES):
         return None
-    named = (one for name in _MODULE_PRINCIPALS for one in members(call.node.get(name)))
+    named = (member for name in _MODULE_PRINCIPALS for member in members(call.node.get(name)))
     if any(map(_may_be_the_role, named)):
         return None
     remedy = f"add the ARN of the {_ROLE} role to key_service_roles_for_autoscaling"

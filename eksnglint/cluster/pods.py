@@ -47,7 +47,7 @@ def max_pods(group: NodeGroup, inventory: Inventory) -> MaxPods | None:
 
 def _limit(group: NodeGroup, uses_prefixes: Callable[[], bool | None]) -> MaxPods | None:
     kubelet, image = group.boot.kubelet, group.image
-    is_computed = any(one.name in ("podsPerCore", "pods-per-core") for one in kubelet.options)
+    is_computed = any(option.name in ("podsPerCore", "pods-per-core") for option in kubelet.options)
     if is_computed or "maxPodsExpression" in group.template.user_data.text.chars:
         return None
     if kubelet.max_pods.value:

@@ -35,7 +35,9 @@ def trusted_services(policy: Cursor) -> list[Cursor] | None:
         if any(name.startswith(("source_", "override_")) for name in source.node.names()):
             return None
         statements = members(source.node.get("statement"))
-        principals = [found for one in statements for found in members(one.get("principals"))]
+        principals = [
+            found for statement in statements for found in members(statement.get("principals"))
+        ]
         kinds = [
             (found.get("type").string().value, found.get("identifiers")) for found in principals
         ]

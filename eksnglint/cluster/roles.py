@@ -126,6 +126,6 @@ def gets_entry_from_eks(role: Resource, inventory: Inventory) -> bool:
         for maker in table.node_makers
     ]
     is_unclear = inventory.has_unread_nodes or any(
-        one.has_unknown_groups for one in inventory.clusters
+        cluster.has_unknown_groups for cluster in inventory.clusters
     )
     return is_unclear or any(referents(node, table).includes(role) is not False for node in given)

@@ -18,7 +18,9 @@ def objects_with(table: ResourceTable, kinds: tuple[str, ...], word: str) -> lis
     """Those in YAML files that hold the word, and the workloads that Terraform applies."""
     loose = table.loose_objects(kinds, word)
     found = [member.manifest for member in loose if isinstance(member, KubernetesObject)]
-    return found + [one for one in manifests_of(table, *(kinds or _WORKLOADS)) if one.carrier]
+    return found + [
+        manifest for manifest in manifests_of(table, *(kinds or _WORKLOADS)) if manifest.carrier
+    ]
 
 
 def pod_specs(node: Cursor) -> Iterator[Cursor]:

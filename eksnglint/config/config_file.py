@@ -75,8 +75,8 @@ def _rules(node: Cursor, file: _File, words: tuple[str, ...] = ("all",)) -> tupl
 
 def _severities(node: Cursor, file: _File) -> dict[str, Severity]:
     return {
-        file.rule(one.name, one): nodes.one_of(one, SEVERITIES, "a severity")
-        for one in entries(node)
+        file.rule(entry.name, entry): nodes.one_of(entry, SEVERITIES, "a severity")
+        for entry in entries(node)
     }
 
 
@@ -128,12 +128,14 @@ _KEYS = {
     "module-sources": _Key(
         "Forks and mirrors of the module, each with the upstream version that it behaves as.",
         _map_of({"type": ["string", "number", "null"]}),
-        lambda node, _: {one.name: None if one.unset else text(one) for one in entries(node)},
+        lambda node, _: {
+            entry.name: None if entry.unset else text(entry) for entry in entries(node)
+        },
     ),
     "module-paths": _Key(
         "Remote module sources, each with its copy in this repository.",
         _map_of(_STRING),
-        lambda node, file: {one.name: file.path(one) for one in entries(node)},
+        lambda node, file: {entry.name: file.path(entry) for entry in entries(node)},
     ),
     "baseline": _Key(
         "The file of accepted findings.",

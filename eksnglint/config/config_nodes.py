@@ -35,7 +35,10 @@ def read_file(store: Store, path: str) -> Cursor:
     if "policies" in root.names() or isinstance(root.data, Seq):
         _refuse_repeated_keys(source)
     for later in (Cursor(document, "", None) for document in documents[1:]):
-        if any("require" in one.names() for one in later.children()) or "policies" in later.names():
+        if (
+            any("require" in child.names() for child in later.children())
+            or "policies" in later.names()
+        ):
             raise wrong(later, "only the first YAML document is read; merge the documents into one")
     if (version := root.get("version")).integer().otherwise(1).value != 1:
         raise wrong(version, "this eksnglint reads version 1 only")
@@ -96,7 +99,7 @@ def text(node: Cursor) -> str:
 
 
 def one_of(node: Cursor, choices: Sequence[T], what: str) -> T:
-    if found := next((one for one in choices if one == text(node)), None):
+    if found := next((choice for choice in choices if choice == text(node)), None):
         return found
     listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
     raise wrong(node, f"{what} must be {listed}{did_you_mean(text(node), choices)}")

@@ -66,7 +66,9 @@ def _with_policy(node: Cursor, earlier: tuple[Policy, ...]) -> tuple[Policy, ...
     policy = _policy(node)
     if policy in earlier:  # Its file is named twice.
         return earlier
-    if twin := next((one for one in earlier if one.name == policy.name), None):
+    if twin := next(
+        (other_policy for other_policy in earlier if other_policy.name == policy.name), None
+    ):
         message = f"there is a policy {policy.name} already, at {twin.path}:{twin.line}"
         raise wrong(node.get("name"), message)
     return (*earlier, policy)

@@ -47,7 +47,7 @@ class Failure(NamedTuple):
     wanted: Any
 
 
-class Verdict(NamedTuple):
+class PolicyResult(NamedTuple):
     failures: list[Failure]  # Those that are certain.
     is_complete: bool  # No part of the answer turns on something unknown.
 
@@ -88,7 +88,9 @@ def _by_pattern(validator: Any, patterns: Any, instance: Any, schema: dict[str, 
 def _others(validator: Any, inner: Any, instance: Any, schema: dict[str, Any]) -> Errors:
     for name in instance if isinstance(instance, dict) else ():
         patterns = schema.get("patternProperties", {})
-        if name in schema.get("properties", {}) or any(is_match(one, name) for one in patterns):
+        if name in schema.get("properties", {}) or any(
+            is_match(pattern, name) for pattern in patterns
+        ):
             continue
         if inner is False:
             yield ValidationError("not allowed", path=[name], validator="false")
@@ -116,13 +118,13 @@ class Judge:
         extend: Any = validators.extend
         self._validator = extend(Draft202012Validator, careful)
 
-    def verdict(self, schema: Any, fact: Fact) -> Verdict:
+    def verdict(self, schema: Any, fact: Fact) -> PolicyResult:
         self._doubts = 0
         failures = [
             Failure(tuple(error.absolute_path), error.validator or "false", error.validator_value)
             for error in self._validator(schema).iter_errors(_instance(fact))
         ]
-        return Verdict(failures, is_complete=not self._doubts)
+        return PolicyResult(failures, is_complete=not self._doubts)
 
     def _careful(self, name: str, keyword: Keyword) -> Keyword:
         def judge(validator: Any, wanted: Any, instance: Any, schema: dict[str, Any]) -> Errors:

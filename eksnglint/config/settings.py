@@ -74,7 +74,7 @@ class Config(NamedTuple):
             is_anchored = "/" in pattern.rstrip("/")
             glob = ("/" + bare.lstrip("/") if is_anchored else f"*/{bare}").replace("/**/", "*/")
             if parts[0] != ".." and (
-                bare in (".", "") or any(fnmatchcase(one, glob) for one in prefixes)
+                bare in (".", "") or any(fnmatchcase(prefix, glob) for prefix in prefixes)
             ):
                 return True
         return False

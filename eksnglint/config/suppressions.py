@@ -66,12 +66,13 @@ def matching(
     suppressions: Iterable[Suppression], rule: str, spans: list[Span]
 ) -> list[Suppression]:
     return [
-        one
-        for one in suppressions
-        if one.covers
-        and one.rule in (rule, "")
+        suppression
+        for suppression in suppressions
+        if suppression.covers
+        and suppression.rule in (rule, "")
         and any(
-            s.source is one.covers.source and one.covers.start <= s.start <= one.covers.end
+            s.source is suppression.covers.source
+            and suppression.covers.start <= s.start <= suppression.covers.end
             for s in spans
         )
     ]

@@ -67,7 +67,9 @@ def rules_with(policies: Iterable[Policy]) -> dict[str, Rule]:
 def _as_rule(policy: Policy) -> Rule:
     def listed(conditions: dict[str, Any]) -> str:
         pairs = conditions.items()
-        return "; ".join(f"{field}: {json.dumps(one, ensure_ascii=False)}" for field, one in pairs)
+        return "; ".join(
+            f"{field}: {json.dumps(member, ensure_ascii=False)}" for field, member in pairs
+        )
 
     return Rule(
         policy.name,

@@ -97,7 +97,13 @@ def sizes_of(family: str) -> tuple[str, ...]:
     table = load("instances")
     names = {*table["types"], *table["pod_addresses"], *table["other_types"]}
     ours = sorted(name for name in names if name.startswith(f"{family}."))
-    ours.sort(key=lambda name: one.memory_mib if (one := instance_type(name)) else float("inf"))
+    ours.sort(
+        key=lambda name: (
+            other_instance_type.memory_mib
+            if (other_instance_type := instance_type(name))
+            else float("inf")
+        )
+    )
     return tuple(name.partition(".")[2] for name in ours)
 
 

@@ -45,13 +45,17 @@ def since_revision(
     workers: int = 1,
     progress: Progress | None = None,
 ) -> DiffResult:
-    if plan := next((one for one in paths if is_plan(options.store, one)), None):
+    if plan := next((path for path in paths if is_plan(options.store, path)), None):
         raise UsageError(
             f"{plan} is a plan or state file, not code; run `eksnglint diff --plan {plan}`"
         )
-    given = [one for one in (options.config_file, *options.variables) if isinstance(one, str)]
+    given = [
+        variable
+        for variable in (options.config_file, *options.variables)
+        if isinstance(variable, str)
+    ]
     base = base_of(options.store, paths[0], revision, given)
-    repositories = {options.store.repository_of(options.store.real_path(one)) for one in paths}
+    repositories = {options.store.repository_of(options.store.real_path(path)) for path in paths}
     if len(repositories) > 1:
         raise UsageError("the paths must be in the same git repository")
     after = options._replace(store=base.working_tree)
@@ -214,19 +218,23 @@ def introduced(before: Outcome, after: Outcome) -> Outcome:
         return finding.rule, finding.severity, last_key, groups or finding.excerpt, environment
 
     known: dict[Hashable, list[Finding]] = {}
-    for one in (*before.findings, *before.idle_comments.values()):
-        environment = "".join(one.environments)
+    for other_finding in (*before.findings, *before.idle_comments.values()):
+        environment = "".join(other_finding.environments)
         for heir in {*heirs.get(environment, [environment]), *[""] * (not environment)}:
-            known.setdefault(identity(one, names, heir), []).append(one)
-    left = {id(one): one for one in (*after.findings, *after.idle_comments.values())}
+            known.setdefault(identity(other_finding, names, heir), []).append(other_finding)
+    left = {id(finding): finding for finding in (*after.findings, *after.idle_comments.values())}
     # Each old finding accounts for one new one, and first for the one that is most like it.
     for likeness in (attrgetter("field", "message"), attrgetter("field"), attrgetter("rule")):
-        for one in list(left.values()):
-            alike = known.get(identity(one, {}, "".join(one.environments)), [])
-            if same := next((old for old in alike if likeness(old) == likeness(one)), None):
+        for other_finding in list(left.values()):
+            alike = known.get(identity(other_finding, {}, "".join(other_finding.environments)), [])
+            if same := next(
+                (old for old in alike if likeness(old) == likeness(other_finding)), None
+            ):
                 alike.remove(same)
-                del left[id(one)]
+                del left[id(other_finding)]
     return after._replace(
-        findings=[one for one in after.findings if id(one) in left],
-        idle_comments={key: one for key, one in after.idle_comments.items() if id(one) in left},
+        findings=[finding for finding in after.findings if id(finding) in left],
+        idle_comments={
+            key: finding for key, finding in after.idle_comments.items() if id(finding) in left
+        },
     )

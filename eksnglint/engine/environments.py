@@ -31,17 +31,19 @@ def setups_of(
     if any(isinstance(entry, str) for entry in given):
         return plain
     if listed := [
-        one for one in config.environments if one.root == job.folder and not one.is_of_a_chart
+        environment
+        for environment in config.environments
+        if environment.root == job.folder and not environment.is_of_a_chart
     ]:
         return [
             Setup(
-                one.name,
-                (*one.variable_files, *given),
-                one.workspace or workspace,
-                environment=one.env,
+                environment.name,
+                (*environment.variable_files, *given),
+                environment.workspace or workspace,
+                environment=environment.env,
             )
-            for one in listed
-            if not workspace or one.workspace in (None, workspace)
+            for environment in listed
+            if not workspace or environment.workspace in (None, workspace)
         ] or plain
     if not job.is_root:
         return plain
@@ -62,7 +64,7 @@ def setups_of(
             set_by_name |= declared
             name = os.path.relpath(path, job.folder).replace(os.sep, "/")
             named.append(Setup(name, (path, *given), workspace, is_from_a_file=True))
-    if own := [one for one in named if one.short_name == workspace]:
+    if own := [setup for setup in named if setup.short_name == workspace]:
         return own
     # A root that cannot be planned without one of those files has no default environment.
     needed = {name for name in set_by_name if "default" not in configuration.text("variable", name)}
@@ -78,7 +80,7 @@ def in_workspaces(setup: Setup, names: Choices, others: Sequence[Setup]) -> list
     """One for each workspace that evaluating with none has shown. A file goes with its namesake."""
     if setup.is_from_a_file and setup.short_name in names.found:
         return [setup._replace(workspace=setup.short_name)]
-    taken = {one.short_name for one in others if one.is_from_a_file}
+    taken = {setup.short_name for setup in others if setup.is_from_a_file}
     workspaces = dict.fromkeys([*names.found, *([] if names.is_closed else [DEFAULT])])
     return [
         setup._replace(

@@ -43,7 +43,9 @@ def locations(fault: Fault, usage: Usage) -> list[Span]:
     steps = [*fault.place.lineage(), *group, *(place.written for place, _ in fault.related)]
     steps += fault.place.stands_for
     spans = [site.entry for step in steps for site in step.sites]
-    return spans + [one.declaration for span in spans for one in usage.definitions(span)]
+    return spans + [
+        definition.declaration for span in spans for definition in usage.definitions(span)
+    ]
 
 
 def _field(fault: Fault) -> str:

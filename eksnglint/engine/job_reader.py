@@ -271,7 +271,7 @@ class JobReader:
         self.modules += reader.modules
         self.reach.used.update(
             evaluation.modules_read - {self._job.folder},
-            (one.file for one in manifests),
+            (manifest.file for manifest in manifests),
             self.files.charts,
         )
         with guarded(self._job.folder, inventory.errors):
@@ -387,11 +387,11 @@ class JobReader:
 
         files, found = Files(self._job.boundary, self._options.store), Inventory()
         read = (
-            one
+            manifest
             for path in around.loose_policies
-            for one in yaml_files.read_file(path, files, found, self._layout)
+            for manifest in yaml_files.read_file(path, files, found, self._layout)
         )
-        objects.read([one for one in read if one.kind in _POLICY_KINDS], found)
+        objects.read([manifest for manifest in read if manifest.kind in _POLICY_KINDS], found)
         return found
 
     def _sibling_encrypts(self, evaluation: Evaluation) -> bool:

@@ -99,7 +99,9 @@ def lint(
                     fault = fault._replace(proposal=None)
                 yield findings.build(rule, severity, fault, environment, safety)
 
-    comments = suppressions.find(one for one in reader.files.sources() if not one.is_fetched)
+    comments = suppressions.find(
+        source for source in reader.files.sources() if not source.is_fetched
+    )
 
     def is_suppressed(rule: str, fault: Fault) -> bool:
         hiding = suppressions.matching(
@@ -128,7 +130,9 @@ def lint(
             comment.rule in (*rules, "") and sees_all and comment.comment.path not in unclear
         )
         if rule in rules and (is_sought or rule == "unknown-suppression"):
-            outcome.idle_comments.update((comment.key, one) for one in finding(rule, fault))
+            outcome.idle_comments.update(
+                (comment.key, other_finding) for other_finding in finding(rule, fault)
+            )
     if describes:
         outcome.read.update(reader.files.contents)
         said = words_in(" ".join(f"{found.message} {found.help}" for found in outcome.findings))

@@ -44,9 +44,9 @@ def _workspaces(outcome: Outcome) -> set[str | None]:
 def _groups(readings: Iterable[Reading]) -> set[Hashable]:
     """What stays the same when a root or a variable file is merely renamed."""
     return {
-        (one.resource, (cluster := one.settings.get("cluster_name")) and cluster.digest)
+        (group.resource, (cluster := group.settings.get("cluster_name")) and cluster.digest)
         for reading in readings
-        for one in reading.groups
+        for group in reading.groups
     } | {
         (cluster.resource, (name := cluster.settings.get("name")) and name.digest)
         for reading in readings
@@ -65,8 +65,10 @@ def by_root(before: Side, after: Side) -> Iterator[Pair]:
         source = folder
         if not groups(before, folder):
             # A root that moves to another folder takes its state along.
-            alike = [one for one, held in gone.items() if held & groups(after, folder)]
-            same_name = [one for one in alike if os.path.basename(one) == os.path.basename(folder)]
+            alike = [candidate for candidate, held in gone.items() if held & groups(after, folder)]
+            same_name = [
+                path for path in alike if os.path.basename(path) == os.path.basename(folder)
+            ]
             if len(candidates := same_name or alike) == 1:
                 del gone[source := candidates[0]]
         yield Pair(folder, unpaired.pop(source, Outcome.empty()), outcome, source)
@@ -76,14 +78,19 @@ def by_root(before: Side, after: Side) -> Iterator[Pair]:
 
 def by_environment(before: Outcome, after: Outcome) -> Iterator[tuple[Reading, Reading]]:
     old, new = (
-        {one.environment or DEFAULT: one for one in side.readings} for side in (before, after)
+        {reading.environment or DEFAULT: reading for reading in side.readings}
+        for side in (before, after)
     )
     if len(old) == len(new) == 1:
         yield before.readings[0], after.readings[0]
         return
     for side, other in (old, new), (new, old):
-        side |= {name: one for name in other.keys() - side if (one := _emptied(name, side))}
-    gone = {name: one for name, one in old.items() if name not in new}
+        side |= {
+            name: other_reading
+            for name in other.keys() - side
+            if (other_reading := _emptied(name, side))
+        }
+    gone = {name: reading for name, reading in old.items() if name not in new}
     for name, reading in new.items():
         source = name if name in old else _renamed_from(reading, gone)
         gone.pop(source, None)
@@ -105,13 +112,14 @@ def _emptied(name: str, side: dict[str, Reading]) -> Reading | None:
 def _renamed_from(reading: Reading, gone: dict[str, Reading]) -> str:
     """The one with the same groups; of several, the one with the same values too."""
 
-    def values(one: Reading) -> set[tuple[str, str]]:
-        return {(group.settings.digest, group.template.digest) for group in one.groups}
+    def values(reading: Reading) -> set[tuple[str, str]]:
+        return {(group.settings.digest, group.template.digest) for group in reading.groups}
 
     alike = [
         name
-        for name, one in gone.items()
-        if one.workspace == reading.workspace and _groups([one]) & _groups([reading])
+        for name, other_reading in gone.items()
+        if other_reading.workspace == reading.workspace
+        and _groups([other_reading]) & _groups([reading])
     ]
     candidates = [name for name in alike if values(gone[name]) == values(reading)] or alike
     return candidates[0] if len(candidates) == 1 else ""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from eksnglint.checks.registry import Fault
-from eksnglint.config.policy_schemas import Failure, Judge, Verdict
+from eksnglint.config.policy_schemas import Failure, Judge, PolicyResult
 from eksnglint.engine.guard import guarded
 from eksnglint.fields.subject import Subject
 from eksnglint.fields.table import FIELDS, field_path
@@ -46,7 +46,7 @@ class Judgement(NamedTuple):
 class _Condition(NamedTuple):
     field: str
     fact: Fact
-    verdict: Verdict
+    verdict: PolicyResult
 
 
 class _Breach(NamedTuple):
@@ -82,15 +82,19 @@ class _PolicyJudge:
     def judge(self, policy: Policy, subject: Subject, found: Judgement) -> None:
         group = subject.group
         when = self._conditions(policy, policy.when, subject)
-        if any(one.verdict.failures for one in when):
+        if any(condition.verdict.failures for condition in when):
             return
         required = self._conditions(policy, policy.require, subject)
-        if all(one.verdict.holds for one in required):
+        if all(condition.verdict.holds for condition in required):
             return
-        applies = all(one.verdict.holds for one in when)
-        breaches = [breach for one in required if applies for breach in _breaches(one, group)]
-        doubts = [one for one in (*when, *required) if not one.verdict.is_complete]
-        found.breaches.extend((policy.name, one) for one in _faults(policy, group, breaches))
+        applies = all(condition.verdict.holds for condition in when)
+        breaches = [
+            breach for condition in required if applies for breach in _breaches(condition, group)
+        ]
+        doubts = [
+            condition for condition in (*when, *required) if not condition.verdict.is_complete
+        ]
+        found.breaches.extend((policy.name, fault) for fault in _faults(policy, group, breaches))
         if doubts:
             found.unchecked.append((policy.name, _unchecked(policy, group, doubts)))
 
@@ -108,12 +112,12 @@ class _PolicyJudge:
                 raise error from None
         return conditions
 
-    def _verdict(self, field: str, schema: Any, fact: Fact) -> Verdict:
+    def _verdict(self, field: str, schema: Any, fact: Fact) -> PolicyResult:
         if field != "os" or fact.value != OS.AMAZON_LINUX or fact.value in json.dumps(schema):
             return self._judge.verdict(schema, fact)
         # It is one of two systems, so only an answer that both give is sure.
         old, new = (self._judge.verdict(schema, Fact(os.value)) for os in (OS.AL2, OS.AL2023))
-        return new if old.holds == new.holds else Verdict([], is_complete=False)
+        return new if old.holds == new.holds else PolicyResult([], is_complete=False)
 
 
 def _breaches(condition: _Condition, group: NodeGroup) -> Iterator[_Breach]:
@@ -126,7 +130,7 @@ def _breaches(condition: _Condition, group: NodeGroup) -> Iterator[_Breach]:
             fact = fact.member(step)
             device = fact.member("device").value if isinstance(fact.value, dict) else None
             field += f".{step}" if isinstance(step, str) else f"[{device}]" if device else ""
-        telling = [one for one in failures if one.keyword != "type"] or failures
+        telling = [failure for failure in failures if failure.keyword != "type"] or failures
         wanted = " and ".join(dict.fromkeys(map(_wanted, telling)))
         place = fact.place if fact.is_typed and fact.place else Place(field, (), group.place)
         yield _Breach(field, fact, wanted, place)
@@ -159,7 +163,9 @@ def _faults(policy: Policy, group: NodeGroup, breaches: list[_Breach]) -> Iterat
         )
         message = f"{told}: {policy.message}" if policy.message else told
         why = f"The policy is at {policy.path}:{policy.line}."
-        for place in {(one.field, one.place.name): one.place for one in together}.values():
+        for place in {
+            (breach.field, breach.place.name): breach.place for breach in together
+        }.values():
             yield Fault(place, message, why, severity=policy.severity, subject=group)
 
 
@@ -169,7 +175,7 @@ def _actual(field: str, facts: list[Fact]) -> str:
         return f"{field} is {'unknown' if first.unknown else 'not set'},"
     if field == "user_data":  # It is long, and where secrets are.
         return f"{field} is not quoted here,"
-    values = ", ".join(_json(one.plain()) for one in facts[:_MOST_VALUES])
+    values = ", ".join(_json(fact.plain()) for fact in facts[:_MOST_VALUES])
     more = f" and {len(facts) - _MOST_VALUES} more" if len(facts) > _MOST_VALUES else ""
     is_member = field == "instance_types" and isinstance(first.value, str)
     note = f" ({first.note})" if first.note else ""
@@ -178,7 +184,9 @@ def _actual(field: str, facts: list[Fact]) -> str:
 
 def _unchecked(policy: Policy, group: NodeGroup, doubts: list[_Condition]) -> Fault:
     by_reason: dict[str, list[str]] = {}
-    for field, reason in {one.field: _why_unknown(one.fact) for one in doubts}.items():
+    for field, reason in {
+        condition.field: _why_unknown(condition.fact) for condition in doubts
+    }.items():
         by_reason.setdefault(reason, []).append(field)
     fields = "; nor on ".join(
         ", ".join(names) + f", as {reason}" * bool(reason) for reason, names in by_reason.items()

@@ -9,7 +9,7 @@ from eksnglint.checks.images import pinned_release
 from eksnglint.config.settings import Config, Options
 from eksnglint.data import amis, kubelet, kubernetes
 from eksnglint.engine import lint
-from eksnglint.engine.target_version import Move, TargetReader, version_today
+from eksnglint.engine.target_version import TargetReader, VersionMove, version_today
 from eksnglint.model.finding import Finding, GroupName, Readiness
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.merge import merge
@@ -69,7 +69,7 @@ def check(job: Job, config: Config, options: Options) -> Outcome:
                 move.judged.address,
                 today and dotted(today),
                 target and dotted(target),
-                tuple(merge(one for one in blockers if _concerns(one, move, is_alone))),
+                tuple(merge(finding for finding in blockers if _concerns(finding, move, is_alone))),
                 tuple(dict.fromkeys(doubts)),
             )
         )
@@ -80,7 +80,7 @@ def _identity(finding: Finding) -> tuple[object, ...]:
     return finding.rule, finding.path, finding.line, finding.groups, finding.environments
 
 
-def _concerns(finding: Finding, move: Move, is_alone: bool) -> bool:
+def _concerns(finding: Finding, move: VersionMove, is_alone: bool) -> bool:
     if finding.environments != ((move.environment,) if move.environment else ()):
         return False
     plane = move.judged
@@ -89,7 +89,7 @@ def _concerns(finding: Finding, move: Move, is_alone: bool) -> bool:
     return is_alone or not names.isdisjoint(finding.groups or [GroupName("", None)])
 
 
-def _doubts(move: Move, may_have_karpenter: bool) -> Iterator[str]:
+def _doubts(move: VersionMove, may_have_karpenter: bool) -> Iterator[str]:
     plane, target = move.judged, move.judged.version
     if target is None:
         yield "its Kubernetes version is not known"

@@ -153,7 +153,9 @@ class Run:
     def baseline(self, chosen: str | None, is_being_written: bool = False) -> Baseline:
         """The findings that are accepted: in the chosen file, or else in each configuration's."""
         configs = [*self.configs, *(self._configs.of(job.folder) for job in self.jobs)]
-        configured = [] if is_being_written else [one.baseline for one in configs if one.baseline]
+        configured = (
+            [] if is_being_written else [config.baseline for config in configs if config.baseline]
+        )
         files = [chosen] if chosen else sorted(set(configured))
         return Baseline(*files, mask=self.options.mask)
 
@@ -165,13 +167,17 @@ class Run:
     @property
     def configs(self) -> list[Config]:
         """Those of the given paths."""
-        return list({id(one): one for one in map(self._configs.of, self._folders)}.values())
+        return list(
+            {id(config): config for config in map(self._configs.of, self._folders)}.values()
+        )
 
     @property
     def policies(self) -> tuple[Policy, ...]:
         """Those of every configuration that this run reaches."""
         configs = [*self.configs, *(self._configs.of(job.folder) for job in self.jobs)]
-        return tuple({one.name: one for config in configs for one in config.policies}.values())
+        return tuple(
+            {policy.name: policy for config in configs for policy in config.policies}.values()
+        )
 
     def require_known_rules(self) -> None:
         """Only the configurations can tell whether a name is a policy's."""
@@ -221,7 +227,8 @@ class Run:
             *self._notices(outcomes),
             group_count=sum(len(outcome.group_names) for outcome in outcomes),
             suppressed=len(
-                {identity(one) for outcome in outcomes for one in outcome.suppressed} - shown
+                {identity(finding) for outcome in outcomes for finding in outcome.suppressed}
+                - shown
             ),
             baselined=len(set(map(identity, raw)) - shown),
             coverage=self._coverage(outcomes),
@@ -237,7 +244,7 @@ class Run:
         if (
             not isinstance(baseline, Baseline)
             or not is_whole
-            or any(one.errors for one in outcomes)
+            or any(outcome.errors for outcome in outcomes)
         ):
             return 0
         return baseline.stale(self.findings(outcomes), self._whole_folders)
@@ -245,8 +252,8 @@ class Run:
     def _coverage(self, outcomes: list[Outcome]) -> Coverage:
         holding = [
             job
-            for job, one in zip(self.jobs, outcomes, strict=True)
-            if one.group_names or one.groups
+            for job, outcome in zip(self.jobs, outcomes, strict=True)
+            if outcome.group_names or outcome.groups
         ]
         return Coverage(
             roots=sum(job.is_root or job.is_terragrunt or bool(job.plan) for job in holding),
@@ -268,7 +275,7 @@ class Run:
             for outcome in outcomes
             for key, finding in outcome.idle_comments.items()
             if key not in used
-            and any(is_within(os.path.abspath(key[0]), one) for one in self._folders)
+            and any(is_within(os.path.abspath(key[0]), folder) for folder in self._folders)
         ]
 
     def show(self) -> Shown:
@@ -282,7 +289,7 @@ class Run:
             for name, is_read in outcome.reach.environments.items():
                 names = read if is_read else others
                 names[root] = (*names.get(root, ()), name)
-        groups = tuple(group for one in outcomes for group in one.groups)
+        groups = tuple(group for outcome in outcomes for group in outcome.groups)
         unchecked, errors = self._notices(outcomes)
         unchecked += self._not_read(outcomes, {notice.path for notice in (*unchecked, *errors)})
         shown = Shown(groups, unchecked, errors, self._coverage(outcomes), others, read)
@@ -316,14 +323,17 @@ class Run:
 
     def _in_no_example(self, outcomes: list[Outcome], said: set[Notice]) -> list[Notice]:
         """Only a run over the module's whole folder has seen all of its examples."""
-        tried = {one for outcome in outcomes for one in outcome.reach.examples}
+        tried = {example for outcome in outcomes for example in outcome.reach.examples}
         places = {(notice.path, notice.line) for notice in said}
         return [
             notice
             for notice, _ in tried
             if (notice, True) not in tried
             and (notice.path, notice.line) not in places
-            and any(is_within(os.path.abspath(notice.path), one) for one in self._whole_folders)
+            and any(
+                is_within(os.path.abspath(notice.path), whole_folder)
+                for whole_folder in self._whole_folders
+            )
         ]
 
     def _undeclared_variables(self, outcomes: list[Outcome]) -> Iterator[Notice]:

@@ -20,7 +20,7 @@ from eksnglint.workspace.job import Job
 from eksnglint.workspace.store import Overlay
 
 
-class Move(NamedTuple):
+class VersionMove(NamedTuple):
     """One cluster in one environment, as it is written and as it is judged."""
 
     environment: str
@@ -52,7 +52,7 @@ class TargetReader(JobReader):
             if plane.typed_at and (target := self._target(plane))
         }
         super().__init__(job, config, _with_edits(options, edits))
-        self.moves: list[Move] = []
+        self.moves: list[VersionMove] = []
 
     def _target(self, plane: ControlPlane) -> Minor | None:
         if self._wanted != "next":
@@ -68,7 +68,7 @@ class TargetReader(JobReader):
                 today = next((old for old in earlier if old.address == plane.address), plane)
                 earlier = [old for old in earlier if old is not today]
                 judged.append(_moved(plane, self._target(today), inventory))
-                self.moves.append(Move(environment, today, judged[-1], has_unchecked))
+                self.moves.append(VersionMove(environment, today, judged[-1], has_unchecked))
             inventory.assumed_planes = judged
             yield environment, inventory
 

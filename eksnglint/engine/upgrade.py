@@ -22,7 +22,7 @@ from eksnglint.model.span import InputError, Notice, display_path
 from eksnglint.model.upgrade import RootUpgrade, Status, UpgradeResult
 from eksnglint.upgrade import proof
 from eksnglint.upgrade.calls import Calls
-from eksnglint.upgrade.draft import Draft
+from eksnglint.upgrade.draft import UpgradeEdits
 from eksnglint.upgrade.root import Root
 from eksnglint.workspace.index import Index
 from eksnglint.workspace.job import Job
@@ -44,12 +44,16 @@ def upgrade(paths: Sequence[str], options: Options, writes: bool) -> UpgradeResu
     errors: list[Notice] = []
     with deep_recursion():
         readings, calls = _readings(run, trees, errors), Calls(trees)
-        for one in readings:
-            with guarded(one.root.job.folder, one.root.reasons, "upgrading this"):
-                one.root.examine(calls)
-        for one in readings:
-            with guarded(one.root.job.folder, one.root.reasons, "upgrading this"):
-                one.root.look_for_unseen_calls(calls)
+        for other_reading in readings:
+            with guarded(
+                other_reading.root.job.folder, other_reading.root.reasons, "upgrading this"
+            ):
+                other_reading.root.examine(calls)
+        for other_reading in readings:
+            with guarded(
+                other_reading.root.job.folder, other_reading.root.reasons, "upgrading this"
+            ):
+                other_reading.root.look_for_unseen_calls(calls)
         done = [(family, _proved(family)) for family in _families(readings)]
     drafts = [draft for _, draft in done if draft]
     contents = {path: new for draft in drafts for path, new in draft.contents.items()}
@@ -65,11 +69,15 @@ def upgrade(paths: Sequence[str], options: Options, writes: bool) -> UpgradeResu
         message = f"{WITHHELD}; run without --diff"
         errors += [Notice(path, 1, message) for path in withheld]
         result = result._replace(patch=patch)
-    roots = [one for family, draft in done for one in _outcomes(family, draft, writes)]
-    reach = {one.root.job: one.reader.reach for one in readings}
+    roots = [
+        root_upgrade for family, draft in done for root_upgrade in _outcomes(family, draft, writes)
+    ]
+    reach = {reading.root.job: reading.reader.reach for reading in readings}
     found = run.check([Outcome.empty(reach.get(job)) for job in run.jobs])
-    asked = [one.root for one in readings if one.is_asked_for]
-    errors += [one for root in asked for held in root.inventories.values() for one in held.errors]
+    asked = [reading.root for reading in readings if reading.is_asked_for]
+    errors += [
+        notice for root in asked for held in root.inventories.values() for notice in held.errors
+    ]
     run.keep_secrets_of(reading.reader.reach for reading in readings)
     result = result._replace(
         roots=tuple(sorted(roots)),
@@ -94,51 +102,59 @@ def _readings(run: Run, trees: TreeCache, errors: list[Notice]) -> list[_Reading
 
     given = run.options
     jobs = [job for job in run.jobs if job.is_root or job.is_terragrunt]
-    found = [one for job in jobs for one in read(job, given, True)]
+    found = [reading for job in jobs for reading in read(job, given, True)]
     # A chosen file or workspace hides the root's other environments.
-    named = tuple(one for one in given.variables if not isinstance(one, str))
+    named = tuple(variable for variable in given.variables if not isinstance(variable, str))
     if (every := given._replace(variables=named, workspace=None)) != given:
         others = [j for j in jobs if j.variable_files or run.config_of(j.folder).environments]
-        found += [one for job in others for one in read(job, every, True)]
-    if files := sorted({path for one in found for path in one.root.call_files}):
+        found += [reading for job in others for reading in read(job, every, True)]
+    if files := sorted({path for reading in found for path in reading.root.call_files}):
         known = {job.folder for job in jobs}
         plain = given._replace(variables=(), workspace=None, tf_vars={})
         witnesses = [job for job in run.witnesses(files) if job.folder not in known]
-        found += [one for job in witnesses for one in read(job, plain, False)]
-    used = {folder for one in found for folder in one.reader.reach.used}
-    return [one for one in found if not (one.root.job.may_be_used and one.root.job.folder in used)]
+        found += [reading for job in witnesses for reading in read(job, plain, False)]
+    used = {folder for reading in found for folder in reading.reader.reach.used}
+    return [
+        reading
+        for reading in found
+        if not (reading.root.job.may_be_used and reading.root.job.folder in used)
+    ]
 
 
 def _families(readings: list[_Reading]) -> list[list[_Reading]]:
     """Roots that share an edited file move together or not at all."""
     families: list[tuple[set[str], list[_Reading]]] = []
-    for one in readings:
-        paths = {one.root.job.folder, *(call.span.source.path for call in one.root.calls)}
+    for reading in readings:
+        paths = {reading.root.job.folder, *(call.span.source.path for call in reading.root.calls)}
         kin = [family for family in families if family[0] & paths]
         families = [family for family in families if not family[0] & paths]
         members = [member for _, held in kin for member in held]
-        families.append((paths.union(*(held for held, _ in kin)), [*members, one]))
-    return [held for _, held in families if any(one.is_asked_for for one in held)]
+        families.append((paths.union(*(held for held, _ in kin)), [*members, reading]))
+    return [
+        held for _, held in families if any(other_reading.is_asked_for for other_reading in held)
+    ]
 
 
-def _proved(family: list[_Reading]) -> Draft | None:
+def _proved(family: list[_Reading]) -> UpgradeEdits | None:
     """None if there is nothing to write. Each root is told why it is refused."""
-    roots = [one.root for one in family]
-    asked = {id(call) for one in family if one.is_asked_for for call in one.root.calls}
+    roots = [reading.root for reading in family]
+    asked = {id(call) for reading in family if reading.is_asked_for for call in reading.root.calls}
     for root in roots:
         message = (
             "this call has to be upgraded together with a shared module, but is outside the given "
             "paths; include it"
         )
-        root.reasons += [Notice.at(one.span, message) for one in root.calls if id(one) not in asked]
+        root.reasons += [
+            Notice.at(call.span, message) for call in root.calls if id(call) not in asked
+        ]
     if not asked:
         return None
     draft, failures = None, list[Notice]()
     with guarded(roots[0].job.folder, failures, "upgrading this"):
-        draft = Draft(roots)
-        for one in family:
-            objections = _objections(one, draft)
-            one.root.refuse([draft.in_old_code(notice) for notice in objections])
+        draft = UpgradeEdits(roots)
+        for other_reading in family:
+            objections = _objections(other_reading, draft)
+            other_reading.root.refuse([draft.in_old_code(notice) for notice in objections])
     for root in roots:
         root.reasons += failures
     refused = sorted({display_path(root.job.folder) for root in roots if root.reasons})
@@ -150,7 +166,7 @@ def _proved(family: list[_Reading]) -> Draft | None:
     return None if refused else draft
 
 
-def _objections(reading: _Reading, draft: Draft) -> Iterator[Notice]:
+def _objections(reading: _Reading, draft: UpgradeEdits) -> Iterator[Notice]:
     job, options = reading.root.job, reading.options
     edited = options._replace(store=Overlay(options.store, draft.contents))
     old, new = (reading.run.outcomes("diff", [job], side)[0] for side in (options, edited))
@@ -160,15 +176,17 @@ def _objections(reading: _Reading, draft: Draft) -> Iterator[Notice]:
     return proof.objections(side_effects(old._replace(errors=[]), new), findings)
 
 
-def _outcomes(family: list[_Reading], draft: Draft | None, writes: bool) -> Iterator[RootUpgrade]:
-    for folder in dict.fromkeys(one.root.job.folder for one in family):
-        roots = [one.root for one in family if one.root.job.folder == folder]
-        reasons = sorted({one for root in roots for one in root.reasons})
-        releases = sorted({one for root in roots for one in root.releases})
+def _outcomes(
+    family: list[_Reading], draft: UpgradeEdits | None, writes: bool
+) -> Iterator[RootUpgrade]:
+    for folder in dict.fromkeys(reading.root.job.folder for reading in family):
+        roots = [reading.root for reading in family if reading.root.job.folder == folder]
+        reasons = sorted({notice for root in roots for notice in root.reasons})
+        releases = sorted({release for root in roots for release in root.releases})
         if not reasons and not releases and not any(root.calls for root in roots):
             continue
         status: Status = "refused" if reasons else "upgraded" if draft else "current"
-        left = {one for root in roots for one in root.left} if draft else set()
+        left = {notice for root in roots for notice in root.left} if draft else set()
         edited = {call.span.source.path for root in roots for call in root.calls}
         yield RootUpgrade(
             display_path(folder),
@@ -182,6 +200,6 @@ def _outcomes(family: list[_Reading], draft: Draft | None, writes: bool) -> Iter
 
 
 def _secret_lines(readings: list[_Reading]) -> Iterator[str]:
-    for reader in (one.reader for one in readings if one.root.calls):
+    for reader in (reading.reader for reading in readings if reading.root.calls):
         for source in reader.files.sources():
             yield from reader.usage.sensitivity.secret_lines(source)

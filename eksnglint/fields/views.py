@@ -8,14 +8,14 @@ from typing import Any
 from eksnglint.fields.subject import Subject
 from eksnglint.fields.types import Field, Type
 from eksnglint.model.fact import Fact, Record
-from eksnglint.model.view import GroupView, Origin
+from eksnglint.model.view import GroupView, ValueSource
 
 
 def view_of(
     subject: Subject, fields: Iterable[Field], answers: Iterable[tuple[str, Fact]] = ()
 ) -> GroupView:
     """`answers` are further lines for `show --group`, which are no fields."""
-    facts, values, unknown, origins = Record(), Record(), list[str](), list[Origin]()
+    facts, values, unknown, origins = Record(), Record(), list[str](), list[ValueSource]()
     for field in fields:
         fact = field.get(subject)
         facts[field.name] = fact.without_places()
@@ -43,7 +43,7 @@ def _unknown_parts(record: Fact) -> list[str]:
     return [name for name, part in (record.value or {}).items() if part.unknown]
 
 
-def _origins(field: Field, fact: Fact) -> Iterator[Origin]:
+def _origins(field: Field, fact: Fact) -> Iterator[ValueSource]:
     """One for a value, and one for each member of a map or of a list of records."""
     name = field.name
     if not field.type.is_itemised:
@@ -59,7 +59,7 @@ def _origins(field: Field, fact: Fact) -> Iterator[Origin]:
         yield _origin(name, fact._replace(value=None))
 
 
-def _volume_origins(volume: Fact) -> Iterator[Origin]:
+def _volume_origins(volume: Fact) -> Iterator[ValueSource]:
     role, device = volume.member("role").value, volume.member("device").value
     prefix = "data_volume" if role == "data" else f"volumes[{device}]"
     for part, member in volume.value.items():
@@ -67,8 +67,8 @@ def _volume_origins(volume: Fact) -> Iterator[Origin]:
             yield _origin(f"{prefix}.{part}", member)
 
 
-def _origin(name: str, fact: Fact) -> Origin:
+def _origin(name: str, fact: Fact) -> ValueSource:
     is_written = fact.place is not None and (fact.is_typed or (fact.unknown and fact.place.sites))
     span = fact.place.span if fact.place and is_written else None
     path, line = (span.path, span.line) if span else (None, None)
-    return Origin(name, fact.without_places(), path, line)
+    return ValueSource(name, fact.without_places(), path, line)

@@ -44,14 +44,16 @@ def fix_run(
     untouched = run.check(drafts.asked(drafts.start), baseline)
     remaining = run.check(drafts.asked(loop.draft), baseline)
     done: dict[str, Any] = {
-        "fixed": tuple(loop.explained(one) for made in loop.made for one in made.findings),
+        "fixed": tuple(loop.explained(finding) for made in loop.made for finding in made.findings),
         "affected": _affected(changes),
     }
     left = tuple(map(loop.explained, remaining.findings))
     if not writes:
-        reasons = {signature(one): one.fix.held_back for one in left if one.fix}
-        remains = {(one.rule, group) for one in left for group in one.groups}
-        findings = tuple(_held(loop.explained(one), reasons, remains) for one in untouched.findings)
+        reasons = {signature(finding): finding.fix.held_back for finding in left if finding.fix}
+        remains = {(finding.rule, group) for finding in left for group in finding.groups}
+        findings = tuple(
+            _held(loop.explained(finding), reasons, remains) for finding in untouched.findings
+        )
         return _with_patch(untouched._replace(findings=findings, **done), loop)
     try:
         write_all(loop.draft.contents, expected=drafts.originals)
@@ -80,11 +82,11 @@ def _reaching_no_node(loop: FixLoop, changes: list[GroupChange]) -> Iterator[tup
     }
     for made in loop.made:
         roots = [display_path(loop.drafts.jobs[job].folder) for job in sorted(made.jobs)]
-        for one in made.findings:
-            whys = [idle[key] for key in product(roots, one.groups) if key in idle]
+        for finding in made.findings:
+            whys = [idle[key] for key in product(roots, finding.groups) if key in idle]
             # A dead key may well ask for what the group has anyway.
-            if whys and one.fix and one.fix.replaces_nodes and not one.fix.unsafe:
-                yield signature(one), f"the edit would have no effect on the nodes: {whys[0]}"
+            if whys and finding.fix and finding.fix.replaces_nodes and not finding.fix.unsafe:
+                yield signature(finding), f"the edit would have no effect on the nodes: {whys[0]}"
 
 
 def _held(

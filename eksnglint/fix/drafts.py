@@ -71,7 +71,7 @@ class Drafts:
         for edit in edits:
             by_file.setdefault(os.path.abspath(edit.path), []).append(edit)
         outcomes = self._whole(latest)
-        readers = [i for i, one in enumerate(outcomes) if by_file.keys() & one.read.keys()]
+        readers = [i for i, outcome in enumerate(outcomes) if by_file.keys() & outcome.read.keys()]
         contents = dict(latest.contents)
         for path, own in by_file.items():
             before = base.contents[path] if path in base.contents else self._original(path, readers)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from eksnglint.fix.render import NoEdit, Writer, indent_at
-from eksnglint.model.change import Content
+from eksnglint.model.change import NewValue
 from eksnglint.model.setting import Body, Place, Syntax
 from eksnglint.model.span import Span
 
@@ -29,7 +29,7 @@ def _point(span: Span, offset: int) -> Span:
     return Span(span.source, offset, offset)
 
 
-def add_entries(container: Place, entries: dict[str, Content]) -> list[Splice]:
+def add_entries(container: Place, entries: dict[str, NewValue]) -> list[Splice]:
     span, syntax, block_type = _body(container)
     # A module call takes arguments, where a resource takes nested blocks.
     takes_blocks = syntax == "hcl-block" and block_type != "module"
@@ -42,7 +42,7 @@ def add_entries(container: Place, entries: dict[str, Content]) -> list[Splice]:
     )
 
 
-def add_item(container: Place, content: Content) -> list[Splice]:
+def add_item(container: Place, content: NewValue) -> list[Splice]:
     span, syntax, _ = _body(container)
     writer = writer_for(span, syntax)
     if span.text[:1] != "[":

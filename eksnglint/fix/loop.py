@@ -57,7 +57,7 @@ class FixLoop:
 
     def restart(self, without: Mapping[Signature, str]) -> None:
         """Go back to the original text, and refuse these fixes for good, each for its reason."""
-        lasting = {key: one for key, one in self._refused.items() if not one.jobs}
+        lasting = {key: refusal for key, refusal in self._refused.items() if not refusal.jobs}
         self._refused = lasting | {key: Refusal(why, set()) for key, why in without.items()}
         self.draft, self.made = self.drafts.start, []
 
@@ -79,23 +79,28 @@ class FixLoop:
         outcomes = self.drafts.asked(self.draft)
         parts: dict[Hashable, list[tuple[int, Finding]]] = {}
         for job, outcome in enumerate(outcomes):
-            for one in outcome.findings:
-                parts.setdefault(identity(one), []).append((job, one))
-        merged = merge(filter(wanted, (one for outcome in outcomes for one in outcome.findings)))
+            for other_finding in outcome.findings:
+                parts.setdefault(identity(other_finding), []).append((job, other_finding))
+        merged = merge(
+            filter(wanted, (finding for outcome in outcomes for finding in outcome.findings))
+        )
         candidates: dict[tuple[Edit, ...], Candidate] = {}
-        for one in sorted(merged, key=lambda finding: -rank(finding.severity)):
-            refusal = self._refused.get(signature(one))
+        for other_finding in sorted(merged, key=lambda finding: -rank(finding.severity)):
+            refusal = self._refused.get(signature(other_finding))
             is_due = (refusal and refusal.may_be_followed) if leading else not refusal
-            if one.fix and self._may_try(one.fix) and is_due:
-                edits = one.fix.edits
+            if other_finding.fix and self._may_try(other_finding.fix) and is_due:
+                edits = other_finding.fix.edits
                 own = candidates.setdefault(edits, Candidate(edits, [], set(), set()))
-                own.findings.append(one)
-                for job, part in parts[identity(one)]:
+                own.findings.append(other_finding)
+                for job, part in parts[identity(other_finding)]:
                     own.jobs.add(job)
                     environment = "".join(part.environments)
                     own.targets.update(Target(job, group, environment) for group in part.groups)
         accepted = [
-            one for outcome in outcomes for one in outcome.findings if one in self._baseline
+            finding
+            for outcome in outcomes
+            for finding in outcome.findings
+            if finding in self._baseline
         ]
         batch = Batch()
         for candidate in candidates.values():
@@ -108,21 +113,23 @@ class FixLoop:
 
     def _refuse(self, candidate: Candidate, reason: str, may_be_followed: bool = False) -> None:
         refusal = Refusal(reason, candidate.jobs, may_be_followed)
-        self._refused.update((signature(one), refusal) for one in candidate.findings)
+        self._refused.update((signature(finding), refusal) for finding in candidate.findings)
 
     def _adopt(self, candidates: list[Candidate], draft: Draft) -> None:
         self.draft = draft
         self.made += candidates
         # What was refused may work now that its neighbours have changed.
         jobs = {job for candidate in candidates for job in candidate.jobs}
-        self._refused = {key: one for key, one in self._refused.items() if not one.jobs & jobs}
+        self._refused = {
+            key: refusal for key, refusal in self._refused.items() if not refusal.jobs & jobs
+        }
 
     def _keep(self, batch: list[Candidate]) -> None:
         """Adopt as much of the batch as holds. Edits are all against the text before the batch."""
         latest = self.draft
         kept: list[Candidate] = []
         self.drafts.call_witnesses(_edits(batch))
-        unread = [one for one in batch if not self._is_read_elsewhere(one)]
+        unread = [candidate for candidate in batch if not self._is_read_elsewhere(candidate)]
         pending = [unread] if unread else []
         while pending:
             part = pending.pop()
@@ -135,7 +142,7 @@ class FixLoop:
                 pending += reversed(bisected(part, suspected))
                 continue
             for position, against in suspected.items():
-                firm = [one for one in against if not self._may_try(one.cure)]
+                firm = [objection for objection in against if not self._may_try(objection.cure)]
                 self._refuse(part[position], (firm or against)[0].reason, not firm)
         self._adopt(kept, latest)
 
@@ -158,7 +165,7 @@ class FixLoop:
 
     def _is_read_elsewhere(self, candidate: Candidate) -> bool:
         boundary = self.drafts.jobs[min(candidate.jobs)].boundary
-        for fix in filter(None, (one.fix for one in candidate.findings)):
+        for fix in filter(None, (finding.fix for finding in candidate.findings)):
             for path, key in fix.changed_keys:
                 if reader := self._readers.of(os.path.abspath(path), key, boundary):
                     self._refuse(candidate, f"{reader} may read {key} from {path} too")
@@ -173,20 +180,26 @@ class FixLoop:
         self.draft, self.made, self._refused = before, made, refused
         suspected = suspects(batch, found)
         if len(suspected) == len(batch):
-            for one in batch:
-                self._refuse(one, refused[signature(one.findings[0])].reason)
+            for candidate in batch:
+                self._refuse(candidate, refused[signature(candidate.findings[0])].reason)
             return False
         # Once a part is made, the other's edits are against old text; the caller finds them anew.
         return any(self._follow(part, chain) for part in bisected(batch, suspected))
 
     def _left_uncured(self, batch: list[Candidate], chain: int) -> ByJob:
         before, edits = self.draft, _edits(batch)
-        known = {signature(one) for outcome in before.outcomes for one in outcome.findings}
+        known = {signature(finding) for outcome in before.outcomes for finding in outcome.findings}
         self._adopt(batch, self.drafts.with_edits(before, edits))
         if incurable := {
             job: firm
             for job, old, new in self.drafts.changed(before, self.draft)
-            if (firm := [one for one in objections(edits, old, new) if not self._may_try(one.cure)])
+            if (
+                firm := [
+                    objection
+                    for objection in objections(edits, old, new)
+                    if not self._may_try(objection.cure)
+                ]
+            )
         }:
             return incurable
         self.run(lambda finding: signature(finding) not in known, chain)

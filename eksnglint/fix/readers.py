@@ -71,7 +71,7 @@ class OtherReaders:
 
     def _fills_in(self, folder: str, text: str, key: str, boundary: str) -> bool:
         """Whether one of a module's templates has the key as a variable."""
-        paths = (os.path.normpath(os.path.join(folder, one)) for one in _TEMPLATE.findall(text))
+        paths = (os.path.normpath(os.path.join(folder, found)) for found in _TEMPLATE.findall(text))
         variable = re.compile(rf"[$%]\{{[^}}]*\b{re.escape(key)}\b")
         return any(
             variable.search(self._store.peek(path) or "")
@@ -99,7 +99,7 @@ class OtherReaders:
         """Each module or Terragrunt file that may open it, or be passed it, and its text."""
         listing, index = self._tree(boundary)
         home, name = os.path.split(path)
-        modules = {os.path.dirname(one) for one in listing.files(names.CONFIGURATION_SUFFIXES)}
+        modules = {os.path.dirname(file) for file in listing.files(names.CONFIGURATION_SUFFIXES)}
         # Any root may be given a variable file that belongs to none.
         is_shared = name.endswith(names.VARIABLE_SUFFIXES) and not listing.nearest(home, modules)
 
@@ -113,7 +113,10 @@ class OtherReaders:
 
         for folder in sorted(modules):
             if is_shared or may_open(folder, index.folder(folder).text):
-                yield from ((one, index.folder(one).text) for one in index.closure(folder))
+                yield from (
+                    (other_folder, index.folder(other_folder).text)
+                    for other_folder in index.closure(folder)
+                )
         for file in listing.files((".hcl",)):
             if file != path and may_open(
                 os.path.dirname(file), text := self._store.peek(file) or ""

@@ -7,7 +7,7 @@ import os
 import re
 from typing import NamedTuple
 
-from eksnglint.model.change import Content
+from eksnglint.model.change import NewValue
 from eksnglint.model.setting import Place, Setting, Site, Syntax
 from eksnglint.model.span import Span
 from eksnglint.model.text import HOLE
@@ -63,7 +63,7 @@ class Writer(NamedTuple):
     def key(self, name: str) -> str:
         return name if re.fullmatch(_BARE_KEY, name) and self.syntax != "json" else json.dumps(name)
 
-    def inline(self, content: Content) -> str:
+    def inline(self, content: NewValue) -> str:
         if isinstance(content, Setting):
             return self._as_written(content)
         if isinstance(content, dict):
@@ -86,11 +86,11 @@ class Writer(NamedTuple):
         text = json.dumps(content, ensure_ascii=False)
         return re.sub(r"([$%])\{", r"\1\1{", text) if self.syntax.startswith("hcl") else text
 
-    def inline_entries(self, entries: dict[str, Content]) -> str:
+    def inline_entries(self, entries: dict[str, NewValue]) -> str:
         equals = ": " if self.syntax in ("json", "yaml") else " = "
         return ", ".join(f"{self.key(key)}{equals}{self.inline(v)}" for key, v in entries.items())
 
-    def _as_written(self, setting: Setting[Content]) -> str:
+    def _as_written(self, setting: Setting[NewValue]) -> str:
         """The author's own expression where it means the same here, else its value."""
         for site in setting.place.sites[-1:]:
             there, here = site.value.source.path, self.target.source.path
@@ -117,7 +117,7 @@ class Writer(NamedTuple):
             raise NoEdit
         return self.inline(setting.value)
 
-    def lines(self, entries: dict[str, Content]) -> list[str]:
+    def lines(self, entries: dict[str, NewValue]) -> list[str]:
         """Entries on lines of their own, not yet indented."""
         if self.syntax == "yaml":
             return [line for key, value in entries.items() for line in self._yaml_entry(key, value)]
@@ -136,16 +136,16 @@ class Writer(NamedTuple):
             run = []
         return lines
 
-    def item_lines(self, content: Content) -> list[str]:
+    def item_lines(self, content: NewValue) -> list[str]:
         if self.syntax == "yaml":
             first, *rest = self.lines(content)
             return [f"- {first}", *(f"  {line}" for line in rest)]
         return [self.inline(content)] if self.syntax == "json" else self._braced(content)
 
-    def _braced(self, entries: dict[str, Content]) -> list[str]:
+    def _braced(self, entries: dict[str, NewValue]) -> list[str]:
         return ["{", *(self.step + line for line in self.lines(entries)), "}"]
 
-    def _hcl_entry(self, key: str, value: Content) -> tuple[str, list[str]]:
+    def _hcl_entry(self, key: str, value: NewValue) -> tuple[str, list[str]]:
         if isinstance(value, dict) and self.syntax == "hcl-block":
             return key, self._braced(value)
         if isinstance(value, dict) and (_is_nested(value) or not _fits(self.inline(value))):
@@ -155,7 +155,7 @@ class Writer(NamedTuple):
             return self.key(key), ["= [", *(self.step + line for line in items), "]"]
         return self.key(key), f"= {self.inline(value)}".split("\n")
 
-    def _yaml_entry(self, key: str, value: Content) -> list[str]:
+    def _yaml_entry(self, key: str, value: NewValue) -> list[str]:
         if isinstance(value, dict):
             return [f"{key}:", *(f"  {line}" for line in self.lines(value))]
         if isinstance(value, list) and value and isinstance(value[0], dict):
@@ -167,5 +167,5 @@ def _fits(text: str) -> bool:
     return len(text) <= 70 and "\n" not in text
 
 
-def _is_nested(entries: dict[str, Content]) -> bool:
+def _is_nested(entries: dict[str, NewValue]) -> bool:
     return any(isinstance(value, dict) for value in entries.values())

@@ -99,7 +99,7 @@ class Safety:
             if not is_configuration(os.path.basename(span.source.path)):
                 continue
             depth = modules.index(_folder(span)) if _folder(span) in modules else len(modules)
-            is_called = any(one != _folder(span) for one in modules[depth:])
+            is_called = any(module != _folder(span) for module in modules[depth:])
             is_passed = is_default or is_computed or not homes.issubset(modules[: depth + 1])
             if (is_called and is_passed) or is_in_terragrunt:
                 return "the right device depends on the AMI type, which the module's caller chooses"

@@ -31,7 +31,7 @@ class Sharing:
     def of_keys(self, place: Place, keys: Iterable[str], group: NodeGroup | None) -> str:
         """Another use of its local or variable may take out a key that is about to change."""
         outer = group.place.lineage() if group else []
-        steps = [step for step in place.lineage() if not any(step is one for one in outer)]
+        steps = [step for step in place.lineage() if not any(step is place for place in outer)]
         way = [site.entry for step in steps for site in step.sites]
         for reference, use in self._uses(place.sites[0].value) if place.sites else ():
             if any(entry.holds(use.span) for entry in way):
@@ -49,7 +49,7 @@ class Sharing:
                 source = site.value.source
                 for alias in re.finditer(rf"(?<![\w*])\*{anchor[1]}(?![\w-])", source.text):
                     use = Span(source, *alias.span())
-                    if not any(one.holds(use) for one in self._declarations):
+                    if not any(declaration.holds(use) for declaration in self._declarations):
                         return f"{use.path}:{use.line} uses the anchor {anchor[1]} too"
         return ""
 

@@ -12,7 +12,7 @@ from eksnglint.fix.moved import after_block, moved_blocks
 from eksnglint.fix.render import NoEdit, indent_at
 from eksnglint.fix.safety import Safety
 from eksnglint.model import change as changes
-from eksnglint.model.change import Change, Content, Proposal
+from eksnglint.model.change import Change, NewValue, Proposal
 from eksnglint.model.finding import Edit, Fix
 from eksnglint.model.group import NodeGroup
 from eksnglint.model.setting import Place, Site
@@ -121,7 +121,7 @@ def _surroundings(span: Span) -> tuple[str, str]:
     return before, source.text[span.end : source.line_end(span.end)]
 
 
-def _replacement(site: Site, entries: dict[str, Content]) -> Splice:
+def _replacement(site: Site, entries: dict[str, NewValue]) -> Splice:
     before, after = _surroundings(site.entry)
     writer = writer_for(site.entry, site.syntax)
     if before.strip() or not re.fullmatch(r"\s*,?\s*(#.*|//.*|/\*.*)?", after):

@@ -42,12 +42,16 @@ def objections(edits: set[Edit], old: Outcome, new: Outcome) -> list[Objection]:
     found += uncovered(edits, old, new)
     found += [
         _about(
-            one, f"it would also change {one.path}:{one.line}, where a comment suppresses a finding"
+            finding,
+            f"it would also change {finding.path}:{finding.line}, "
+            "where a comment suppresses a finding",
         )
-        for one in swept_along(edits, fixed, old.suppressed)
+        for finding in swept_along(edits, fixed, old.suppressed)
     ]
     # A size that cannot be resolved is reported as unchecked once it takes effect.
-    unresolved = sum(one.fix is not None and one.fix.delivers_gib == UNKNOWN_GIB for one in fixed)
+    unresolved = sum(
+        finding.fix is not None and finding.fix.delivers_gib == UNKNOWN_GIB for finding in fixed
+    )
     if len(new.unchecked) > len(old.unchecked) + unresolved:
         found.append(Objection("a value that it moves could not be checked after the fix"))
     return found
@@ -61,16 +65,16 @@ def swept_along(
     edits: Collection[Edit], fixed: Sequence[Finding], others: Iterable[Finding]
 ) -> Iterator[Finding]:
     """Those of the others whose text the edits replace, though it is not what they are for."""
-    own = {(one.path, one.line, one.column) for one in fixed}
-    for one in others:
-        if (one.path, one.line, one.column) not in own and any(
-            edit.path == one.path
+    own = {(finding.path, finding.line, finding.column) for finding in fixed}
+    for other in others:
+        if (other.path, other.line, other.column) not in own and any(
+            edit.path == other.path
             and (edit.line, edit.column)
-            <= (one.line, one.column)
+            <= (other.line, other.column)
             < (edit.end_line, edit.end_column)
             for edit in edits
         ):
-            yield one
+            yield other
 
 
 def _within(environment: str | None) -> str:
@@ -87,9 +91,9 @@ def _about(finding: Finding, reason: str) -> Objection:
 
 def _held_here(fixed: list[Finding]) -> Iterator[Objection]:
     """Another root or environment may see a reason against the very same edit."""
-    for one in fixed:
-        if one.fix and one.fix.held_back and not one.fix.is_needless:
-            yield _about(one, _where(one) + one.fix.held_back)
+    for finding in fixed:
+        if finding.fix and finding.fix.held_back and not finding.fix.is_needless:
+            yield _about(finding, _where(finding) + finding.fix.held_back)
 
 
 def _unmoved(old: Outcome, new: Outcome) -> Iterator[Objection]:
@@ -116,17 +120,22 @@ def uncovered(edits: set[Edit], old: Outcome, new: Outcome) -> list[Objection]:
     """The fixed findings must be gone, and none as bad may have taken their place."""
     fixed = _fixed(edits, old)
     mildest = {
-        one.groups: rank(one.severity) for one in sorted(fixed, key=lambda f: -rank(f.severity))
+        finding.groups: rank(finding.severity)
+        for finding in sorted(fixed, key=lambda f: -rank(f.severity))
     }
     cured = Counter(map(_subject, fixed))
     fresh = Counter(map(_subject, new.findings)) - (Counter(map(_subject, old.findings)) - cured)
     return [
         _about(
-            one, f"{_where(one)}after the fix, {one.rule} would be reported: {one.message}"
-        )._replace(cure=one.fix)
-        for one in new.findings
-        if _subject(one) in fresh
-        and (rank(one.severity) >= mildest.get(one.groups, 0) or _is_never_brought(one.rule))
+            finding,
+            f"{_where(finding)}after the fix, {finding.rule} would be reported: {finding.message}",
+        )._replace(cure=finding.fix)
+        for finding in new.findings
+        if _subject(finding) in fresh
+        and (
+            rank(finding.severity) >= mildest.get(finding.groups, 0)
+            or _is_never_brought(finding.rule)
+        )
     ]
 
 

@@ -42,11 +42,13 @@ def write_all(contents: Mapping[str, bytes], expected: Mapping[str, bytes] | Non
         for path, before in (expected or {}).items():
             if path in contents and DISK.read_bytes(path) != before:
                 raise InputError(path, f"changed while it was being checked; {_UNTOUCHED}")
-        for count, one in enumerate(staged):
+        for count, other_staged in enumerate(staged):
             try:
-                os.replace(one.new, one.path)
+                os.replace(other_staged.new, other_staged.path)
             except OSError as error:
-                raise _refusal(one.path, error, _roll_back(staged[:count], cleanup)) from None
+                raise _refusal(
+                    other_staged.path, error, _roll_back(staged[:count], cleanup)
+                ) from None
         if signals:
             outcome = _roll_back(staged, cleanup)
             raise Stopped(
@@ -140,16 +142,16 @@ def _discard(staged: _Staged) -> None:
 def _roll_back(replaced: list[_Staged], cleanup: ExitStack) -> str:
     """Says what the files now hold."""
     stuck = []
-    for one in replaced:
+    for staged in replaced:
         try:
-            if one.old:
-                os.replace(one.old, one.path)
+            if staged.old:
+                os.replace(staged.old, staged.path)
             else:
-                os.unlink(one.path)
+                os.unlink(staged.path)
         except OSError:
             cleanup.pop_all()  # The old text is now nowhere else.
-            copy = f" from {display_path(one.old)}" if one.old else ""
-            stuck.append(f"{display_path(one.path)} could not be restored{copy}")
+            copy = f" from {display_path(staged.old)}" if staged.old else ""
+            stuck.append(f"{display_path(staged.path)} could not be restored{copy}")
     return "; ".join(stuck) or _UNTOUCHED
 
 

@@ -80,11 +80,11 @@ def referred_to(group: Resource, reference: Cursor, table: ResourceTable) -> Res
     return None if named.string().value else template_behind(reference.get("version"))
 
 
-def _is_same_name(one: Cursor, other: Cursor) -> bool:
+def _is_same_name(child: Cursor, other: Cursor) -> bool:
     """Within one module, an expression that depends on no instance gives one value."""
-    if not (one.unknown and other.unknown):
-        return one.string().value == other.string().value is not None
-    written = {site.value.text for node in (one, other) for site in node.place.sites[-1:]}
+    if not (child.unknown and other.unknown):
+        return child.string().value == other.string().value is not None
+    written = {site.value.text for node in (child, other) for site in node.place.sites[-1:]}
     return len(written) == 1 and not re.search(r"\b(?:each|count)\.|\.value\b", written.pop())
 
 
@@ -119,7 +119,7 @@ def read(declared: Resource, group: Resource) -> Attached:
         monitoring=resource.block("monitoring").get("enabled").boolean(),
         image_id=resource.get("image_id").string(),
         instance_type=resource.get("instance_type").string(),
-        prohibited=tuple(one for one in _prohibited(resource) if one[1].surely_asked),
+        prohibited=tuple(setting for setting in _prohibited(resource) if setting[1].surely_asked),
         editor=BlockEditor(TERRAFORM, resource, mappings, devices),
         second_cluster_security_group=second_cluster_security_group(resource),
     )

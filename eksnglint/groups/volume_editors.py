@@ -11,7 +11,7 @@ from eksnglint.model.change import (
     AddItem,
     Advice,
     Change,
-    Content,
+    NewValue,
     RenameKey,
     ReplaceEntry,
     SetValue,
@@ -51,8 +51,8 @@ _OF_A_VOLUME = r"(?i)disk|volume|block_?device|(?<![a-z])ebs(?!.?(?:opt|csi))|km
 _USUAL_GIB = 20
 
 
-def _said(fields: Mapping[str, Content], equals: str) -> str:
-    def shown(content: Content) -> str:
+def _said(fields: Mapping[str, NewValue], equals: str) -> str:
+    def shown(content: NewValue) -> str:
         if isinstance(content, Setting):
             return "<that value>" if content.value is None else shown(content.value)
         if isinstance(content, str) and equals == " = ":
@@ -62,7 +62,7 @@ def _said(fields: Mapping[str, Content], equals: str) -> str:
     return ", ".join(f"{key}{equals}{shown(content)}" for key, content in fields.items())
 
 
-def _copy(node: Cursor) -> Content:
+def _copy(node: Cursor) -> NewValue:
     """Null values are kept too, as the expression behind one may give another tomorrow."""
     if isinstance(node.data, Map):
         written = [child for child in map(node.get, node.names()) if child.place.sites]
@@ -70,7 +70,7 @@ def _copy(node: Cursor) -> Content:
     return list(map(_copy, node.children())) if isinstance(node.data, Seq) else node.anything()
 
 
-def set_key(container: Place, current: Place, content: Content) -> Change:
+def set_key(container: Place, current: Place, content: NewValue) -> Change:
     return (
         SetValue(current, content)
         if current.sites
@@ -88,7 +88,9 @@ class MappingEditor(NamedTuple):
     refused_defaults: Cursor | None = None  # They have yet to be merged into the group.
 
     def provide(self, wish: VolumeWish, replacing: Place | None = None) -> Advice:
-        existing = next((one for one in self.devices if one.device.value == wish.device), None)
+        existing = next(
+            (mapping for mapping in self.devices if mapping.device.value == wish.device), None
+        )
         # A group's own mappings replace the inherited ones whole, so those are restated.
         restates = replacing and replacing.parent == self.owner.place != self.mappings.place.parent
         is_first = existing is None and self.mappings.absent
@@ -111,15 +113,17 @@ class MappingEditor(NamedTuple):
             changes = self._join(existing, fields) if existing else [self._add(wish.device, fields)]
             changes += [ReplaceEntry(replacing, {})] if replacing else []
         # An inherited key stays for the other groups, unless the mapping is theirs too.
-        moved = [one for one in strays.values() if one.place.parent in (home, self.owner.place)]
-        changes += [ReplaceEntry(one.place, {}) for one in moved]
+        moved = [
+            stray for stray in strays.values() if stray.place.parent in (home, self.owner.place)
+        ]
+        changes += [ReplaceEntry(setting.place, {}) for setting in moved]
         besides = [] if existing else [self._new_mapping(wish.device, fields)]
         if strays:
             besides.append(f"makes {', '.join(key.name for key in strays.values())} take effect")
         held_back = "" if existing else self._why_too_early(wish)
         return Advice(text, tuple(changes), held_back, tuple(besides))
 
-    def _new_mapping(self, device: str, fields: Mapping[str, Content]) -> str:
+    def _new_mapping(self, device: str, fields: Mapping[str, NewValue]) -> str:
         """What it gets without the author having asked."""
         own = {key: content for key, content in fields.items() if not isinstance(content, Setting)}
         return f"maps {device}" + (f" with {_said(own, self.spelling.equals)}" if own else "")
@@ -144,19 +148,23 @@ class MappingEditor(NamedTuple):
 
     def _why_too_early(self, wish: VolumeWish) -> str:
         """A new mapping that lacks part of the intent rolls nodes twice, or shuts a rename out."""
-        left = [one.name for one in wish.unread if not one.unset and one.name not in _STRAY_KEYS]
+        left = [
+            setting.name
+            for setting in wish.unread
+            if not setting.unset and setting.name not in _STRAY_KEYS
+        ]
         if defaults := self.refused_defaults:
             left += [name for name in defaults.names() if self.owner.get(name).absent]
         name = next((name for name in left if re.search(_OF_A_VOLUME, name)), "")
         return name and f"{name} seems meant for this volume, and has to be corrected first"
 
     def _ebs_fields(
-        self, wish: VolumeWish, existing: BlockDevice | None, strays: Mapping[str, Content]
-    ) -> dict[str, Content]:
+        self, wish: VolumeWish, existing: BlockDevice | None, strays: Mapping[str, NewValue]
+    ) -> dict[str, NewValue]:
         """What is wished outranks a stray key, which outranks what a new mapping gets."""
         spelling = self.spelling
         order = (spelling.size, spelling.type, "iops", "throughput", "encrypted", spelling.kms_key)
-        fields: dict[str, Content] = dict.fromkeys(order)
+        fields: dict[str, NewValue] = dict.fromkeys(order)
         if existing is None:
             # Karpenter takes no mapping without a size.
             size = wish.present_gib or (_USUAL_GIB if spelling.unit else None)
@@ -172,10 +180,10 @@ class MappingEditor(NamedTuple):
             fields[spelling.size] = f"{asked}{spelling.unit}"
         return {key: content for key, content in fields.items() if content is not None}
 
-    def _entry(self, device: str, fields: dict[str, Content]) -> Content:
+    def _entry(self, device: str, fields: dict[str, NewValue]) -> NewValue:
         return {self.spelling.device: device, "ebs": fields}
 
-    def _collection(self, device: str, fields: dict[str, Content]) -> Content:
+    def _collection(self, device: str, fields: dict[str, NewValue]) -> NewValue:
         entry = self._entry(device, fields)
         return [entry] if self.spelling is KARPENTER else {_short(device): entry}
 
@@ -185,7 +193,7 @@ class MappingEditor(NamedTuple):
             key += "_volume"
         return key
 
-    def _add(self, device: str, fields: dict[str, Content], key: str | None = None) -> Change:
+    def _add(self, device: str, fields: dict[str, NewValue], key: str | None = None) -> Change:
         entry = self._entry(device, fields)
         if isinstance(self.mappings.data, Map):
             return AddEntries(self.mappings.place, {key or self._free_key(device): entry})
@@ -193,7 +201,7 @@ class MappingEditor(NamedTuple):
             return AddItem(self.mappings.place, entry)
         return set_key(self.owner.place, self.mappings.place, self._collection(device, fields))
 
-    def _join(self, existing: BlockDevice, fields: dict[str, Content]) -> list[Change]:
+    def _join(self, existing: BlockDevice, fields: dict[str, NewValue]) -> list[Change]:
         if existing.ebs.body is None:
             return [self._new_ebs(existing, fields)]
         written = {s.name: s.place for s in _settings(existing) if s.place.sites}
@@ -201,14 +209,14 @@ class MappingEditor(NamedTuple):
         added = {key: content for key, content in fields.items() if key not in written}
         return [*changes, *([AddEntries(existing.ebs, added)] if added else [])]
 
-    def _new_ebs(self, existing: BlockDevice, fields: dict[str, Content]) -> Change:
+    def _new_ebs(self, existing: BlockDevice, fields: dict[str, NewValue]) -> Change:
         if existing.ebs.sites:  # Built by an expression: the edit cannot be placed.
             return AddEntries(existing.ebs, fields)
         return AddEntries(existing.place, {"ebs": fields})
 
     def _restated(
-        self, wish: VolumeWish, existing: BlockDevice | None, fields: dict[str, Content]
-    ) -> dict[str, Content]:
+        self, wish: VolumeWish, existing: BlockDevice | None, fields: dict[str, NewValue]
+    ) -> dict[str, NewValue]:
         in_order = [*map(self.mappings.get, self.mappings.names())] or self.mappings.children()
         copied = {child.name: _copy(child) for child in in_order}
         if existing and isinstance(ebs := copied[existing.place.name].setdefault("ebs", {}), dict):
@@ -222,7 +230,7 @@ class MappingEditor(NamedTuple):
 class BlockEditor(MappingEditor):
     """For `aws_launch_template`, where each mapping is a block of the resource."""
 
-    def _add(self, device: str, fields: dict[str, Content], key: str | None = None) -> Change:
+    def _add(self, device: str, fields: dict[str, NewValue], key: str | None = None) -> Change:
         in_json = self.owner.place.body and self.owner.place.body.syntax == "json"
         if in_json and not self.mappings.absent:
             return AddItem(self.mappings.place, self._entry(device, fields))
@@ -283,7 +291,11 @@ def _settings(mapping: BlockDevice) -> tuple[Setting[Any], ...]:
 
 def _strays(wish: VolumeWish, existing: BlockDevice | None) -> dict[str, Setting[Any]]:
     """By field. What the mapping already says stands, and of two keys the group's own."""
-    taken = {one.name for one in _settings(existing) if not one.unset} if existing else set()
+    taken = (
+        {setting.name for setting in _settings(existing) if not setting.unset}
+        if existing
+        else set()
+    )
     taken |= {TERRAFORM.size} if wish.size is not None else set()
     found: dict[str, Setting[Any]] = {}
     for setting in wish.unread:

@@ -52,8 +52,8 @@ def effective_volumes(
 ) -> tuple[Volume, ...]:
     """The last two are for a launcher that maps the devices itself when the user does not."""
     data = data_device(image.os)
-    known = template.devices_known and not any(one.device.unknown for one in template.devices)
-    mapped = {one.device.value: one for one in template.devices if one.device.value}
+    known = template.devices_known and not any(device.device.unknown for device in template.devices)
+    mapped = {device.device.value: device for device in template.devices if device.device.value}
     sizes = image_sizes(image) | dict(launcher_sizes or {})
     volumes = []
     for device in dict.fromkeys([*sizes, *mapped]):

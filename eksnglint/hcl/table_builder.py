@@ -30,10 +30,12 @@ def build_tables() -> bytes:
         return " ".join([str(lexers.index(by_state[state])), *actions])
 
     tables = {
-        "terminals": {one.name: _terminal(one.pattern.to_regexp()) for one in lark.terminals},
+        "terminals": {
+            terminal.name: _terminal(terminal.pattern.to_regexp()) for terminal in lark.terminals
+        },
         "ignored": lark.lexer_conf.ignore,
-        "lexers": [_lexer(one) for one in lexers],
-        "rules": [_rule(one) for one in rules],
+        "lexers": [_lexer(lexer) for lexer in lexers],
+        "rules": [_rule(rule) for rule in rules],
         "states": [row(state) for state in range(len(table.states))],
         "start": table.start_states["start"],
         "end": table.end_states["start"],
@@ -43,15 +45,19 @@ def build_tables() -> bytes:
 
 def _terminal(pattern: str) -> list[str]:
     """Its pattern, and the ASCII characters that a match can start with."""
-    starts = (one for one in map(chr, range(128)) if regex.match(pattern, one, partial=True))
+    starts = (
+        candidate
+        for candidate in map(chr, range(128))
+        if regex.match(pattern, candidate, partial=True)
+    )
     return [pattern, "".join(starts)]
 
 
 def _lexer(lexer: Any) -> list[Any]:
     """Its terminals in the order that they are tried, and the words that are keywords to it."""
-    order = [one.name for one in lexer.scanner.terminals]
+    order = [terminal.name for terminal in lexer.scanner.terminals]
     keywords = {
-        name: {one.pattern.value: one.name for one in unless.scanner.terminals}
+        name: {terminal.pattern.value: terminal.name for terminal in unless.scanner.terminals}
         for name, unless in lexer.callback.items()
     }
     return [order, keywords]

@@ -6,7 +6,7 @@ from eksnglint.model.setting import Place
 from eksnglint.model.span import Span
 
 # New content is plain data. A `Setting` inside it stands for the author's own expression.
-Content = Any
+NewValue = Any
 # A size that is given by an expression which cannot be resolved.
 UNKNOWN_GIB = -1
 
@@ -18,7 +18,7 @@ class RenameKey(NamedTuple):
 
 class SetValue(NamedTuple):
     place: Place
-    content: Content
+    content: NewValue
 
 
 class ReplaceText(NamedTuple):
@@ -31,17 +31,17 @@ class ReplaceEntry(NamedTuple):
     """With no entries, it removes the key."""
 
     place: Place
-    entries: dict[str, Content]
+    entries: dict[str, NewValue]
 
 
 class AddEntries(NamedTuple):
     container: Place
-    entries: dict[str, Content]
+    entries: dict[str, NewValue]
 
 
 class AddItem(NamedTuple):
     container: Place
-    content: Content
+    content: NewValue
 
 
 class Move(NamedTuple):

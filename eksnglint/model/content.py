@@ -81,7 +81,7 @@ def build(form: Form, label: str, parts: Parts = (), shown: str = "") -> Content
     """Parts that are None are left out."""
     if form is Form.SET:
         members = parts.values() if isinstance(parts, Mapping) else parts
-        unique = {one.digest: one for one in members if one}
+        unique = {member.digest: member for member in members if member}
         parts = [unique[digest] for digest in sorted(unique)]
     if isinstance(parts, Mapping):
         named = {key: part for key, part in parts.items() if part}

@@ -121,7 +121,7 @@ class FailsValidation(NamedTuple):
     is_sure: bool = True  # False if a newer release may accept it.
 
 
-Refusal = Literal[
+RefusalKind = Literal[
     "wrong-type",
     "groups-in-list",
     "missing-key",
@@ -138,7 +138,7 @@ Refusal = Literal[
 class RefusedValue(NamedTuple):
     """The plan fails on the value."""
 
-    problem: Refusal
+    problem: RefusalKind
     wanted: str = ""  # The kind of value, or the key to set.
     found: str = ""
     release: str = ""

@@ -189,7 +189,11 @@ class NodeGroup:
     @property
     def asked_disk_size(self) -> Setting[int]:
         """The size written on the group, whether or not it is sent."""
-        lost = (one.setting for one in self.dropped if isinstance(one.reason, SizeUnderTemplate))
+        lost = (
+            dropped.setting
+            for dropped in self.dropped
+            if isinstance(dropped.reason, SizeUnderTemplate)
+        )
         return next(lost, self.request.disk_size)
 
     @property

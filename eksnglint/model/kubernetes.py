@@ -12,11 +12,11 @@ from eksnglint.model.setting import UNSET, Place, Setting
 DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt"
 
 
-def same_namespace(one: Setting[str], other: Setting[str]) -> bool | None:
+def same_namespace(setting: Setting[str], other: Setting[str]) -> bool | None:
     """None when it cannot be told. Two objects that name none are taken to be applied together."""
-    if one.value and other.value:
-        return one.value == other.value
-    return True if one.unset and other.unset else None
+    if setting.value and other.value:
+        return setting.value == other.value
+    return True if setting.unset and other.unset else None
 
 
 class Workload(NamedTuple):

@@ -40,25 +40,45 @@ def merge_notices(notices: Iterable[Notice]) -> list[Notice]:
 def _with_shared_refusals(findings: list[Finding]) -> Iterator[Finding]:
     """Each environment may type a value elsewhere, while the line to edit is the same for all."""
     refused = {
-        (one.rule, one.groups, step.path, step.line): f"in {one.environments[0]}, {fix.held_back}"
-        for one in findings
-        if (fix := one.fix) and fix.held_back and not fix.is_needless and one.environments
-        for step in one.related
+        (
+            finding.rule,
+            finding.groups,
+            step.path,
+            step.line,
+        ): f"in {finding.environments[0]}, {fix.held_back}"
+        for finding in findings
+        if (fix := finding.fix) and fix.held_back and not fix.is_needless and finding.environments
+        for step in finding.related
     }
-    for one in findings:
-        edits = one.fix.edits if one.fix and not one.fix.held_back else ()
-        reasons = (refused.get((one.rule, one.groups, edit.path, edit.line)) for edit in edits)
+    for other_finding in findings:
+        edits = (
+            other_finding.fix.edits if other_finding.fix and not other_finding.fix.held_back else ()
+        )
+        reasons = (
+            refused.get((other_finding.rule, other_finding.groups, edit.path, edit.line))
+            for edit in edits
+        )
         reason = next(filter(None, reasons), "")
-        yield one._replace(fix=one.fix.restricted(reason)) if one.fix and reason else one
+        yield (
+            other_finding._replace(fix=other_finding.fix.restricted(reason))
+            if other_finding.fix and reason
+            else other_finding
+        )
 
 
 def _one(findings: list[Finding]) -> Finding:
     worst = max(findings, key=lambda finding: rank(finding.severity))
     return worst._replace(
-        groups=tuple(dict.fromkeys(group for one in findings for group in one.groups)),
-        related=tuple(dict.fromkeys(step for one in (worst, *findings) for step in one.related)),
-        environments=tuple(dict.fromkeys(name for one in findings for name in one.environments)),
-        context=worst.context if all(one.context == worst.context for one in findings) else "",
+        groups=tuple(dict.fromkeys(group for finding in findings for group in finding.groups)),
+        related=tuple(
+            dict.fromkeys(step for finding in (worst, *findings) for step in finding.related)
+        ),
+        environments=tuple(
+            dict.fromkeys(name for finding in findings for name in finding.environments)
+        ),
+        context=worst.context
+        if all(finding.context == worst.context for finding in findings)
+        else "",
         fix=_joint_fix(worst.fix, findings),
     )
 
@@ -76,14 +96,14 @@ def overlap(edits: Iterable[Edit]) -> bool:
 
 
 def _joint_fix(preferred: Fix | None, findings: list[Finding]) -> Fix | None:
-    present = [one.fix for one in findings if one.fix]
+    present = [finding.fix for finding in findings if finding.fix]
     if not present:
         return None
     first = preferred or present[0]
     edits = tuple(sorted({edit for fix in present for edit in fix.edits}))
     held_back = next((fix.held_back for fix in (first, *present) if fix.held_back), "")
     if held_back and not first.held_back:
-        holder = next(one for one in findings if one.fix and one.fix.held_back)
+        holder = next(finding for finding in findings if finding.fix and finding.fix.held_back)
         held_back = (
             f"in {holder.environments[0]}, {held_back}" if holder.environments else held_back
         )

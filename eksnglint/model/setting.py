@@ -152,8 +152,8 @@ class Setting(NamedTuple, Generic[T]):
         return Setting(default, State.DEFAULT, self.place, whose=None if default is None else whose)
 
 
-def as_list(one: Setting[T]) -> Setting[tuple[T, ...]]:
-    return Setting((one.value,) if one.value else None, *one[1:])
+def as_list(setting: Setting[T]) -> Setting[tuple[T, ...]]:
+    return Setting((setting.value,) if setting.value else None, *setting[1:])
 
 
 def fixed(value: T | None, place: Place, name: str = "", whose: Whose | None = None) -> Setting[T]:

@@ -8,15 +8,15 @@ def _letters(name: str) -> str:
     return re.sub(r"[-_. ]", "", name).lower()
 
 
-def _distance(one: str, other: str) -> int:
+def _distance(candidate: str, other: str) -> int:
     """Edits between two words, counting a swap of neighbours as one."""
     before: list[int] = []
     previous = list(range(len(other) + 1))
-    for i, letter in enumerate(one, 1):
+    for i, letter in enumerate(candidate, 1):
         row = [i]
         for j, theirs in enumerate(other, 1):
             cost = min(previous[j] + 1, row[-1] + 1, previous[j - 1] + (letter != theirs))
-            if i > 1 and j > 1 and letter == other[j - 2] and theirs == one[i - 2]:
+            if i > 1 and j > 1 and letter == other[j - 2] and theirs == candidate[i - 2]:
                 cost = min(cost, before[j - 2] + 1)
             row.append(cost)
         before, previous = previous, row

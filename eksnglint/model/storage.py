@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple, Protocol
 
-from eksnglint.model.change import Advice, Content
+from eksnglint.model.change import Advice, NewValue
 from eksnglint.model.platform import Role
 from eksnglint.model.setting import UNSET, Place, Setting
 
@@ -35,9 +35,9 @@ class Volume(NamedTuple):
 
 class VolumeWish(NamedTuple):
     device: str
-    size: Content = None
-    encrypted: Content = None
-    kms_key: Content = None
+    size: NewValue = None
+    encrypted: NewValue = None
+    kms_key: NewValue = None
     # For a mapping that has to be made: the size that the device has without one.
     present_gib: int | None = None
     # Keys of the group that nothing reads. Those that describe the volume move in with the rest.

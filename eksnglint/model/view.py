@@ -12,7 +12,7 @@ from eksnglint.model.spelling import did_you_mean
 _MOST_LISTED = 12
 
 
-class Origin(NamedTuple):
+class ValueSource(NamedTuple):
     """One value beside its source: a line of the user's, or a note."""
 
     field: str
@@ -30,7 +30,7 @@ class GroupView(NamedTuple):
     facts: Record  # What its nodes get: a fact, without its places, for each field.
     fields: Record  # As JSON has them. None is unset, or else named in `unknown`.
     unknown: tuple[str, ...]
-    origins: tuple[Origin, ...]
+    origins: tuple[ValueSource, ...]
 
     @property
     def name(self) -> GroupName:
@@ -89,9 +89,9 @@ class Shown(NamedTuple):
 
     def only(self, name: str) -> "Shown":
         """The groups of that name, in full."""
-        groups = tuple(one for one in self.groups if one.is_called(name))
+        groups = tuple(view for view in self.groups if view.is_called(name))
         if not groups and not self.errors:
-            names = sorted({one.short_name for one in self.groups})
+            names = sorted({view.short_name for view in self.groups})
             listed = f"; there are {', '.join(names)}" if 0 < len(names) <= _MOST_LISTED else ""
             hint = did_you_mean(name, names) or listed
             raise UsageError(f"--group: there is no group {name!r}{hint}")
@@ -108,12 +108,12 @@ class Shown(NamedTuple):
         ]
 
     def as_result(self) -> ShowResult:
-        groups = tuple(one.as_json(self.is_in_full) for one in self.groups)
+        groups = tuple(view.as_json(self.is_in_full) for view in self.groups)
         return ShowResult(groups, self.unchecked, self.errors)
 
 
 def _as_json(value: Any) -> Any:
-    if isinstance(value, Origin):
+    if isinstance(value, ValueSource):
         value = value.as_json()
     if isinstance(value, dict):
         return {name: _as_json(inner) for name, inner in value.items()}

@@ -111,7 +111,9 @@ def summary(result: DiffResult) -> str:
     else:
         sentences = [f"No node group changes{'' if is_whole else ' in what could be read'}."]
     fields = (field for change in result.changes for field in change.fields)
-    if idle := len({(one.path, one.line, one.name) for one in fields if one.effect == "none"}):
+    if idle := len(
+        {(field.path, field.line, field.name) for field in fields if field.effect == "none"}
+    ):
         sentences.append(f"{count(idle, 'edit')} {'reaches' if idle == 1 else 'reach'} no node.")
     if result.findings:
         sentences.append(f"The change introduces {count(len(result.findings), 'finding')}.")

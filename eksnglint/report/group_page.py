@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from eksnglint.fields.table import FIELDS
 from eksnglint.fields.types import TEXT
-from eksnglint.model.view import GroupView, Origin
+from eksnglint.model.view import GroupView, ValueSource
 from eksnglint.report.cells import UNKNOWN, cell
 from eksnglint.report.wording import Line
 
@@ -12,7 +12,7 @@ _WIDEST_VALUE = 28  # A longer one pushes its own source aside, and no other.
 _MOST_ITEMS = 8
 
 
-def _value(origin: Origin) -> str:
+def _value(origin: ValueSource) -> str:
     fact = origin.fact
     type = FIELDS[origin.field].type if origin.field in FIELDS else TEXT
     if origin.field == "user_data" and fact.value:
@@ -24,7 +24,7 @@ def _value(origin: Origin) -> str:
     return cell(fact, type.member if type.member and type.is_itemised else type, _MOST_ITEMS)
 
 
-def _source(origin: Origin) -> str:
+def _source(origin: ValueSource) -> str:
     line = f"{origin.path}:{origin.line}" if origin.path else None
     return ", ".join(filter(None, [line, origin.fact.note]))
 

@@ -52,8 +52,8 @@ def render(result: CheckResult) -> str:
         findings=[plain_finding(finding) for finding in result.findings],
         fixed=[plain_finding(finding) for finding in result.fixed],
         affected=[
-            {"root": one.root, **one.group._asdict(), "effect": one.effect}
-            for one in result.affected
+            {"root": affected.root, **affected.group._asdict(), "effect": affected.effect}
+            for affected in result.affected
         ],
         clusters=[plain_readiness(cluster) for cluster in result.clusters],
         summary=totals,

@@ -23,7 +23,10 @@ def as_checked(result: UpgradeResult) -> CheckResult:
 def render_json(result: UpgradeResult) -> str:
     roots = [
         root._asdict()
-        | {name: [one._asdict() for one in getattr(root, name)] for name in ("reasons", "left")}
+        | {
+            name: [member._asdict() for member in getattr(root, name)]
+            for name in ("reasons", "left")
+        }
         for root in result.roots
     ]
     patch = {} if result.is_written else {"patch": result.patch}
@@ -44,7 +47,7 @@ def lines(result: UpgradeResult) -> list[Line]:
             ]
         )
         found += map(_notice, root.reasons)
-    if left := sorted({one for root in result.roots for one in root.left}):
+    if left := sorted({notice for root in result.roots for notice in root.left}):
         found += [[], [("Remaining steps and notes:", "bold")], *_by_message(left)]
     return [*found, *[[]] * bool(found), [(_summary(result), "")]]
 

@@ -133,7 +133,9 @@ def fix_summary(result: CheckResult, is_written: bool) -> list[str]:
     if not result.fixed:
         return []
     lines = [f"{'Fixed' if is_written else 'Would fix'} {count(len(result.fixed), 'finding')}."]
-    done = Counter(_what_was_done(one.rule, one.fix) for one in result.fixed if one.fix)
+    done = Counter(
+        _what_was_done(finding.rule, finding.fix) for finding in result.fixed if finding.fix
+    )
     for (text, besides), times in done.items():
         lines.append(text + f" ({times} times)" * (times > 1))
         lines += [f"    which also {what}" for what in besides]
@@ -149,8 +151,8 @@ def fix_summary(result: CheckResult, is_written: bool) -> list[str]:
 def held_back(result: CheckResult) -> list[str]:
     """For `--diff`, which prints no findings."""
     held = [
-        f"  {one.path}:{one.line}: {one.rule}: {one.fix.why_not}"
-        for one in result.findings
-        if one.fix and one.fix.why_not
+        f"  {finding.path}:{finding.line}: {finding.rule}: {finding.fix.why_not}"
+        for finding in result.findings
+        if finding.fix and finding.fix.why_not
     ]
     return [f"{count(len(held), 'finding')} cannot be fixed automatically:", *held] if held else []

@@ -123,7 +123,9 @@ class Inventory:
     def is_autoscaled(self) -> bool:
         """With more clusters than autoscalers, it is unclear which groups have one."""
         # A call of a submodule is listed as a cluster too, but its one group has no key.
-        clusters = {one.address for one in self.clusters if any(g.key for g in one.groups)}
+        clusters = {
+            cluster.address for cluster in self.clusters if any(g.key for g in cluster.groups)
+        }
         return len(self.autoscalers) >= max(len(clusters), 1)
 
     @property

@@ -64,7 +64,7 @@ def _of_value(value: Input, table: ResourceTable) -> Referents:
     is_joined = value.basis is not None and value.basis.operation in _KEEP_ALL
     if isinstance(data, Seq) and not (data.maybe and is_joined):
         members = [_of_value(member, table) for member in data.items]
-        return together([*members, *(_in_doubt(_of_value(one, table)) for one in data.maybe)])
+        return together([*members, *(_in_doubt(_of_value(value, table)) for value in data.maybe)])
     if isinstance(value.owner, Resource):
         return Referents((value.owner,)) if value.owner.mode == "resource" else UNRESOLVED
     if is_empty(value):

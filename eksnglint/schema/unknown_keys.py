@@ -11,7 +11,7 @@ from eksnglint.model.change import (
     AddEntries,
     Advice,
     Change,
-    Content,
+    NewValue,
     RenameKey,
     ReplaceEntry,
     ReplaceText,
@@ -148,7 +148,7 @@ def _move(keys: list[Cursor], holder: Cursor, home: _Home) -> tuple[Change, ...]
     return (*removals, AddEntries(container.place, entries))
 
 
-def _as_written(key: Cursor) -> Content | None:
+def _as_written(key: Cursor) -> NewValue | None:
     site, setting = key.place.sites[-1] if key.place.sites else None, key.anything()
     if site and site.syntax == "yaml" and "\n" in site.entry.text:
         # A YAML block is written anew from its value, which has no comments, anchors or variables.

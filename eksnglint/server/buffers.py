@@ -49,7 +49,9 @@ class Buffers:
         self.contents[path] = content
         self._waiting.add(path)
         # This edit may cure what stopped another file's lint, such as a half-typed configuration.
-        self._waiting.update(one for one, jobs in self._jobs_of.items() if one in jobs)
+        self._waiting.update(
+            candidate for candidate, jobs in self._jobs_of.items() if candidate in jobs
+        )
         self._edits += 1
         if self._edits % _EDITS_REMEMBERED == 0:
             self._options = self._options._replace(memo=Memo())
@@ -85,9 +87,9 @@ class Buffers:
     def problems(self) -> Problems:
         every = self._problems.values()
         problems = Problems(
-            merge(finding for one in every for finding in one.findings),
-            sorted({notice for one in every for notice in one.unchecked}),
-            sorted({notice for one in every for notice in one.errors}),
+            merge(finding for problems in every for finding in problems.findings),
+            sorted({notice for problems in every for notice in problems.unchecked}),
+            sorted({notice for problems in every for notice in problems.errors}),
         )
         return masked(problems, self._options)
 

@@ -25,7 +25,10 @@ class Documents:
     def __init__(self, workspace: Workspace, store: Store) -> None:
         self._store, self._codec = store, workspace.position_codec
         # An editor may have opened a file through a link, and knows it only by that address.
-        self._open = {path_of(one.uri, store): one.uri for one in workspace.text_documents.values()}
+        self._open = {
+            path_of(text_document.uri, store): text_document.uri
+            for text_document in workspace.text_documents.values()
+        }
         self.lines = cache(self._read)
 
     def uri(self, path: str) -> str:

@@ -38,7 +38,9 @@ def _groups_at(
     for opening in _openings(lines, line):
         if declared := [group for group in groups if group.position == (path, opening)]:
             return declared
-    return [g for g in groups if any((one.path, one.line) == (path, line) for one in g.origins)]
+    return [
+        g for g in groups if any((origin.path, origin.line) == (path, line) for origin in g.origins)
+    ]
 
 
 def _openings(lines: Sequence[str], line: int) -> Iterator[int]:

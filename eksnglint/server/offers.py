@@ -29,11 +29,15 @@ def offers(finding: Finding, options: Options) -> list[Offer]:
     return [*_fix(finding, options), *_suppression(finding, options)]
 
 
-def _is_part_of(one: Finding, merged: Finding, options: Options) -> bool:
+def _is_part_of(finding: Finding, merged: Finding, options: Options) -> bool:
     """Lines are left out, as edits move them. `merged` is as the editor was shown it."""
-    one = masked(one, options)
-    is_alike = (one.rule, one.path, one.field) == (merged.rule, merged.path, merged.field)
-    return is_alike and set(one.groups) <= set(merged.groups)
+    finding = masked(finding, options)
+    is_alike = (finding.rule, finding.path, finding.field) == (
+        merged.rule,
+        merged.path,
+        merged.field,
+    )
+    return is_alike and set(finding.groups) <= set(merged.groups)
 
 
 def _fix(finding: Finding, options: Options) -> Iterator[Offer]:
@@ -41,7 +45,9 @@ def _fix(finding: Finding, options: Options) -> Iterator[Offer]:
         return
     run = Run([finding.path], options)
     # Here a person picks each edit and sees it, so the title's warning stands in for the flag.
-    loop, _ = verified(run, lambda one: _is_part_of(one, finding, options), True)
+    loop, _ = verified(
+        run, lambda other_finding: _is_part_of(other_finding, finding, options), True
+    )
     if loop.made:
         warnings = [f"it changes {fix.unsafe}"] if fix.unsafe else []
         warnings += [effect_words(fix)] if fix.replaces_nodes else []
@@ -70,7 +76,11 @@ def _with_comment(path: str, line: int, rule: str, options: Options) -> bytes:
 
 def _only_hides(finding: Finding, contents: Mapping[str, bytes], options: Options) -> bool:
     change = of_edits(list(contents), options, contents)
-    if change.errors or change.findings or any(one.effect != "none" for one in change.changes):
+    if (
+        change.errors
+        or change.findings
+        or any(other_change.effect != "none" for other_change in change.changes)
+    ):
         return False
     run = Run(list(contents), options)
     outcomes = run.lint_edited(run.jobs, contents, as_witness=False)

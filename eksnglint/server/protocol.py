@@ -45,7 +45,14 @@ class Server(LanguageServer):
 
     def _open_document(self, uri: str) -> TextDocument | None:
         # pygls files them under another spelling of the address.
-        return next((one for one in self.workspace.text_documents.values() if one.uri == uri), None)
+        return next(
+            (
+                text_document
+                for text_document in self.workspace.text_documents.values()
+                if text_document.uri == uri
+            ),
+            None,
+        )
 
     def update(self, uri: str) -> None:
         """Take over a document as the editor has it now, open or closed."""

@@ -107,8 +107,8 @@ def instances(block: ast.Block, address: str, scope: Scope) -> list[Declared]:
 
 def collect(block: ast.Block, found: list[Declared], value: Callable[[Declared], Value]) -> Value:
     """The value of a reference to the block: one instance, or a list or map of them."""
-    sure = [(str(one.key), value(one)) for one in found if one.sure]
-    maybe = [value(one) for one in found if not one.sure]
+    sure = [(str(instance.key), value(instance)) for instance in found if instance.sure]
+    maybe = [value(instance) for instance in found if not instance.sure]
     if "for_each" in block.body.attributes:
         return mapping(dict(sure), [(None, member) for member in maybe])
     if "count" in block.body.attributes:

@@ -35,6 +35,6 @@ def note_choices(candidate: Value, choices: Value, is_closed: bool = False) -> N
         names.found |= dict.fromkeys(data.items)
         names.is_closed |= is_closed and not data.maybe
         return
-    for one in data.items if isinstance(data, Seq) else [choices]:
-        if isinstance(one.data, Text) and one.data.chars and not is_unknown(one):
-            names.found[one.data.chars] = None
+    for value in data.items if isinstance(data, Seq) else [choices]:
+        if isinstance(value.data, Text) and value.data.chars and not is_unknown(value):
+            names.found[value.data.chars] = None

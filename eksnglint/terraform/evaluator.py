@@ -134,7 +134,7 @@ def _splat(node: ast.Splat, scope: Scope) -> Value:
         return derived_unknown(target).made_by("code", node, scope)
     if isinstance(target.data, Seq):
         members = map(pick, target.data.items)
-        maybe = (pick(one).depending_on(one.basis, target.basis) for one in target.data.maybe)
+        maybe = (pick(value).depending_on(value.basis, target.basis) for value in target.data.maybe)
         return sequence(members, "tuple" if target.data.kind == "tuple" else "list", maybe)
     return sequence([] if target.data is None else [pick(target)])
 

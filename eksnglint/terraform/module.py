@@ -19,7 +19,7 @@ from eksnglint.terraform.evaluator import evaluate_attribute
 from eksnglint.terraform.graph import uses_within
 from eksnglint.terraform.preview import preview_scope
 from eksnglint.terraform.resources import resource_value
-from eksnglint.terraform.scope import Evaluation, Installation, Scope
+from eksnglint.terraform.scope import Evaluation, InstalledCode, Scope
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.usage import Definition
 from eksnglint.values.value import NULL, LazyItems, Map, Value, is_unknown, mapping, string, unknown
@@ -55,8 +55,10 @@ class Module:
         evaluation.modules_read.add(configuration.folder)
         if evaluation.files.is_fetched(configuration.folder) and caller:
             evaluation.unchecked += [
-                Notice.at(caller.in_own_code().span, f"{one.path}:{one.line}: {one.message}")
-                for one in configuration.errors
+                Notice.at(
+                    caller.in_own_code().span, f"{notice.path}:{notice.line}: {notice.message}"
+                )
+                for notice in configuration.errors
             ]
         else:
             evaluation.errors += configuration.errors
@@ -126,9 +128,9 @@ class Module:
         listed = self.evaluation.resolver.installed(self.evaluation.working_folders)
         return listed.get(".".join((*self.call_names, call_name)))
 
-    def installation_of(self, call: Declared) -> Installation:
+    def installation_of(self, call: Declared) -> InstalledCode:
         installed = self.installed(call.block.labels[0])
-        return Installation(installed.version if installed else None, partial(self.locate, call))
+        return InstalledCode(installed.version if installed else None, partial(self.locate, call))
 
     def locate(self, call: Declared) -> str | Missing:
         """The folder of a call's code."""

@@ -66,12 +66,12 @@ def rounded(result: int | float) -> int | float:
 
 def equal(left: Value, right: Value) -> bool | None:
     """None when it cannot be told."""
-    for one, other in ((left, right), (right, left)):
-        if one.data is None and not isinstance(other.data, Unknown):
+    for value, other in ((left, right), (right, left)):
+        if value.data is None and not isinstance(other.data, Unknown):
             return other.data is None
         # A resource's attribute is never null or empty, which guards often test for.
-        if one.owner and isinstance(one.data, Unknown) and is_empty(other):
-            return False if one.data.presence is Presence.CERTAIN else None
+        if value.owner and isinstance(value.data, Unknown) and is_empty(other):
+            return False if value.data.presence is Presence.CERTAIN else None
     if is_empty(left) != is_empty(right) and all(map(_has_known_length, (left, right))):
         return False
     if (_has_characters(left) and is_empty(right)) or (_has_characters(right) and is_empty(left)):
@@ -99,10 +99,10 @@ def _collection_type(value: Value) -> object:
     return data.kind if isinstance(data, Seq) else isinstance(data, Map) and data.is_typed_map
 
 
-def either(one: Value, other: Value, cause: Value) -> Value:
+def either(member: Value, other: Value, cause: Value) -> Value:
     """What is true of a value that is one of these two, as the unknown `cause` decides."""
-    left, right = one.data, other.data
-    if one.owner is None and other.owner is None:
+    left, right = member.data, other.data
+    if member.owner is None and other.owner is None:
         if isinstance(left, Map) and isinstance(right, Map):
             both = {
                 key: either(value, right.items[key], cause)
@@ -114,19 +114,19 @@ def either(one: Value, other: Value, cause: Value) -> Value:
             rest = [(n, e) for n, side in sides for e in side.items.items() if e[0] not in both]
             rest += [(name, entry) for name, side in sides for entry in side.maybe]
             return mapping(both, [(key, v.depending_on(name, cause)) for name, (key, v) in rest])
-        if equal(one, other):
+        if equal(member, other):
             # Typed in two places, so neither is the one to point at or edit.
             return Value(left)
         if isinstance(left, Seq) and isinstance(right, Seq):
             members = [*left.items, *left.maybe, *right.items, *right.maybe]
-            return sequence([], maybe=members).made_by("either", cause, one, other)
+            return sequence([], maybe=members).made_by("either", cause, member, other)
     # In `enabled ? resource.id : ""`, it is that resource if it is anything.
-    owner = one.owner if is_empty(other) else other.owner if is_empty(one) else None
+    owner = member.owner if is_empty(other) else other.owner if is_empty(member) else None
     # `terraform.workspace == "default" ? "dev" : terraform.workspace` still shows the workspaces.
-    owner = choices_of(one) or choices_of(other) or owner
+    owner = choices_of(member) or choices_of(other) or owner
     is_attribute = not any(isinstance(side, Map) for side in (left, right))
-    result = unknown(reason_of(cause), min(presence_of(one), presence_of(other)))
-    result = result.made_by("either", cause, one, other)
+    result = unknown(reason_of(cause), min(presence_of(member), presence_of(other)))
+    result = result.made_by("either", cause, member, other)
     return result._replace(owner=owner) if is_attribute else result
 
 

@@ -76,9 +76,11 @@ class Plan:
     @property
     def resources(self) -> list[PlanEntry]:
         """A targeted plan lists no change for the rest, which only its prior state has."""
-        changed = {one.address for one in self._changes if not one.is_deposed}
-        changed.update(one.previous_address for one in self._changes)
-        return self._changes + [one for name, one in self._in_state.items() if name not in changed]
+        changed = {entry.address for entry in self._changes if not entry.is_deposed}
+        changed.update(entry.previous_address for entry in self._changes)
+        return self._changes + [
+            entry for name, entry in self._in_state.items() if name not in changed
+        ]
 
     @property
     def sensitive_variables(self) -> list[Any]:
@@ -248,7 +250,9 @@ class Plan:
                     self._read_configuration(walk, f"{prefix}module.{name}.")
             elif key == "variables" and not prefix:
                 declared = walk.take().items()
-                self._sensitive_variables = [name for name, one in declared if one.get("sensitive")]
+                self._sensitive_variables = [
+                    name for name, member in declared if member.get("sensitive")
+                ]
             elif key == "resources":
                 for _ in walk.members():
                     if (entry := walk.take())["type"] in self._types and "expressions" in entry:
@@ -283,12 +287,12 @@ def is_marked(marks: Any) -> bool:
     return marks is True
 
 
-def either(one: Any, other: Any) -> Any:
-    if not is_marked(one) or not is_marked(other):
-        return one if is_marked(one) else other
-    if isinstance(one, dict) and isinstance(other, dict):
-        return {key: either(one.get(key), other.get(key)) for key in one | other}
-    if isinstance(one, list) and isinstance(other, list):
-        steps = range(max(len(one), len(other)))
-        return [either(mark_at(one, step), mark_at(other, step)) for step in steps]
+def either(member: Any, other: Any) -> Any:
+    if not is_marked(member) or not is_marked(other):
+        return member if is_marked(member) else other
+    if isinstance(member, dict) and isinstance(other, dict):
+        return {key: either(member.get(key), other.get(key)) for key in member | other}
+    if isinstance(member, list) and isinstance(other, list):
+        steps = range(max(len(member), len(other)))
+        return [either(mark_at(member, step), mark_at(other, step)) for step in steps]
     return True

@@ -119,9 +119,9 @@ class PlannedResource(Resource):
             site = self._site(path, "[")
             members = (
                 self._value(
-                    one, mark_at(unknowns, index), mark_at(sensitive, index), (*path, index)
+                    member, mark_at(unknowns, index), mark_at(sensitive, index), (*path, index)
                 )
-                for index, one in enumerate(data)
+                for index, member in enumerate(data)
             )
             value = sequence(members, "list")
         else:

@@ -24,7 +24,7 @@ from eksnglint.workspace.resolver import Missing, ModuleSettings, Resolver
 from eksnglint.workspace.store import is_within
 
 
-class Installation(NamedTuple):
+class InstalledCode(NamedTuple):
     """What `init` or a mapped folder shows of a call's code."""
 
     version: str | None
@@ -37,7 +37,7 @@ class Models:
     def recognises(self, source: str) -> bool:
         return False
 
-    def output(self, call: Resource, name: str, installation: Installation) -> Value | None:
+    def output(self, call: Resource, name: str, installation: InstalledCode) -> Value | None:
         """None for one that the model does not give."""
         return None
 

@@ -56,7 +56,9 @@ class Config:
         self._unit = unit or self._folder
         self._body = read_body(evaluation.files.read(path), evaluation.trees)
         self._locals = {
-            name: one for b in self._blocks("locals") for name, one in b.body.attributes.items()
+            name: attribute
+            for b in self._blocks("locals")
+            for name, attribute in b.body.attributes.items()
         }
         self._local_values = Value(Map(LazyItems(self._locals.keys, self._local)))
         preview = cache(partial(preview_scope, evaluation, self._locals.get))
@@ -103,23 +105,25 @@ class Config:
     def generated(self) -> dict[str, Cursor]:
         """The arguments of each `generate` block that is in force, by its name."""
         found = {
-            name: one for config in self._inherited() for name, one in config.generated().items()
+            name: node for config in self._inherited() for name, node in config.generated().items()
         }
         # It may also be an attribute, which is how one file takes them from another.
         attribute = self._body.attributes.get("generate")
         given = Cursor(attribute and evaluate_attribute(attribute, self.scope), "generate", None)
-        found |= {one.name: one for one in given.children()}
+        found |= {child.name: child for child in given.children()}
         return found | self._labelled(self._blocks("generate"))
 
     def extra_arguments(self) -> dict[str, Cursor]:
         """Likewise for `extra_arguments`, in the order that Terragrunt passes them on."""
         found = {
-            name: one
+            name: node
             for config in self._inherited()
-            for name, one in config.extra_arguments().items()
+            for name, node in config.extra_arguments().items()
         }
         nested = [block for outer in self._blocks("terraform") for block in outer.body.blocks]
-        return found | self._labelled([one for one in nested if one.type == "extra_arguments"])
+        return found | self._labelled(
+            [block for block in nested if block.type == "extra_arguments"]
+        )
 
     def _labelled(self, blocks: list[ast.Block]) -> dict[str, Cursor]:
         return {
@@ -168,7 +172,7 @@ class Config:
             "locals": lambda: self._local_values,
             "inputs": self.inputs,
             "generate": lambda: mapping(
-                {name: one.value for name, one in self.generated().items() if one.value}
+                {name: node.value for name, node in self.generated().items() if node.value}
             ),
         }
         items = LazyItems(parts.keys, lambda name: parts[name]() if name in parts else None)
@@ -188,7 +192,9 @@ class Config:
         if name == "values" and (values := self._stack_values()):
             return values
         if name == "feature":
-            return mapping({one: mapping({"value": default}) for one, default in self._features()})
+            return mapping(
+                {candidate: mapping({"value": default}) for candidate, default in self._features()}
+            )
         if name != "include":
             later = unknown(f"{name} values are known only when Terragrunt runs", Presence.LIKELY)
             return (
@@ -229,7 +235,10 @@ class Config:
             return None
         attributes = read_body(evaluation.files.read(path), evaluation.trees).attributes
         return mapping(
-            {name: evaluate_attribute(one, Scope(evaluation)) for name, one in attributes.items()}
+            {
+                name: evaluate_attribute(attribute, Scope(evaluation))
+                for name, attribute in attributes.items()
+            }
         )
 
     def _find_in_parents(self, call: Invocation) -> Value:
@@ -262,7 +271,7 @@ class Config:
         def parent(label: str = "") -> str:
             if self._folder != self._unit:
                 return self._folder
-            named = (one for name, _, one in self._includes if one and label in ("", name))
+            named = (config for name, _, config in self._includes if config and label in ("", name))
             return next((config._folder for config in named), self._folder)
 
         def root() -> str:
@@ -325,7 +334,10 @@ def _read_tfvars(path: str, call: Invocation) -> Value:
     if not evaluation.files.store.is_file(path):
         raise InvalidValue(f"there is no file {to_str(call.arguments[0])}")
     attributes = tfvars.read_file(path, evaluation)
-    values = {name: evaluate_attribute(one, Scope(evaluation)) for name, one in attributes.items()}
+    values = {
+        name: evaluate_attribute(attribute, Scope(evaluation))
+        for name, attribute in attributes.items()
+    }
     return FUNCTIONS["jsonencode"](call._replace(arguments=[mapping(values)]))
 
 

@@ -74,7 +74,11 @@ def add_to(
     for block in extras:
         exported = block.get("env_vars").children()
         values.add_environment(
-            {one.name[7:]: one.text().chars for one in exported if one.name.startswith("TF_VAR_")}
+            {
+                node.name[7:]: node.text().chars
+                for node in exported
+                if node.name.startswith("TF_VAR_")
+            }
         )
     files = {
         os.path.basename(path): path for path in auto_loaded(evaluation, evaluation.folder)
@@ -137,8 +141,8 @@ def _entries(block: Cursor, added: AddedFiles, evaluation: Evaluation) -> Iterat
     for key in ("required_var_files", "optional_var_files"):
         listed = block.get(key)
         yield from [None] if listed.partial else []
-        for one in listed.children():
-            written = one.text().chars
+        for child in listed.children():
+            written = child.text().chars
             path = file(written)
             is_there = (
                 path in added or HOLE in written or evaluation.files.store.is_file(path or written)

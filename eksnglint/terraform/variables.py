@@ -103,7 +103,7 @@ def _defaults(declared: ast.Expr | None, scope: Scope) -> Value:
     """What a type's `optional` attributes add to whatever value is given."""
     parts: dict[str, Value] = {}
     if isinstance(declared, ast.ObjectOf):
-        named = ((one.key, one.value) for one in declared.items if isinstance(one.key, str))
+        named = ((item.key, item.value) for item in declared.items if isinstance(item.key, str))
         parts = {name: _defaults(inner, scope) for name, inner in named}
     elif isinstance(declared, ast.Call) and declared.arguments:
         inner, *defaults = declared.arguments
@@ -130,8 +130,9 @@ def resolve(block: ast.Block, inputs: Inputs, scope: Scope) -> Value:
             site.entry, Definition(f"var.{name}", block.site.entry, is_variable=True)
         )
     if any(
-        one.type == "validation" and re.search(_KEYS_OF_A_MEMBER, one.site.entry.text)
-        for one in block.body.blocks
+        other_block.type == "validation"
+        and re.search(_KEYS_OF_A_MEMBER, other_block.site.entry.text)
+        for other_block in block.body.blocks
     ):
         scope.evaluation.usage.mark_rigid(value, f"a validation of var.{name} looks at its keys")
     if is_sensitive(block) and presence_of(value) is not Presence.MAYBE:

@@ -29,7 +29,7 @@ class Call:
     sightings: list[ModuleCall] = field(default_factory=list)
 
     def entry(self, name: str) -> Entry | None:
-        return next((one for one in reversed(self.entries) if one.name == name), None)
+        return next((entry for entry in reversed(self.entries) if entry.name == name), None)
 
     def values(self, name: str) -> list[Cursor]:
         return [sighting.node.get(name) for sighting in self.sightings]
@@ -48,7 +48,7 @@ class Calls:
     def add(self, sighting: ModuleCall, unit: Cursor | None, files: list[Span]) -> list[Call]:
         """`unit` is where a Terragrunt unit names the module, and `files` hold its inputs."""
         written = self._inputs(files, unit) if unit else [self._block(sighting)]
-        calls = [self._known.setdefault(one.span.identity, one) for one in written]
+        calls = [self._known.setdefault(call.span.identity, call) for call in written]
         for call in calls:
             call.sightings.append(sighting)
         return calls
@@ -60,8 +60,13 @@ class Calls:
         source = sighting.node.get("source")
         where = source.place.at_key().span
         _require_editable(where)
-        block = next(one for one in self._body(where.source).blocks if one.site.entry.holds(where))
-        entries = [Entry(name, one.value, one.site) for name, one in block.body.attributes.items()]
+        block = next(
+            block for block in self._body(where.source).blocks if block.site.entry.holds(where)
+        )
+        entries = [
+            Entry(name, attribute.value, attribute.site)
+            for name, attribute in block.body.attributes.items()
+        ]
         return Call(block.site.entry, entries, block, sighting.node.place.body, source)
 
     def _inputs(self, files: list[Span], unit: Cursor) -> Iterator[Call]:
@@ -69,7 +74,7 @@ class Calls:
             _require_editable(file)
             inputs = self._body(file.source).attributes.get("inputs")
             objects = objects_in(inputs.value) if inputs else []
-            entries = [entry for one in objects for entry in entries_of(one)]
+            entries = [entry for node in objects for entry in entries_of(node)]
             source = unit if unit.place.at_key().span.source is file.source else None
             body = Body(objects[0].span, "hcl") if objects else None
             yield Call(inputs.site.entry if inputs else file, entries, None, body, source)

@@ -43,7 +43,7 @@ def objects_in(expression: ast.Expr) -> list[ast.ObjectOf]:
     if isinstance(expression, ast.Parenthesised):
         return objects_in(expression.value)
     if isinstance(expression, ast.Call) and expression.name == "merge":
-        return [one for argument in expression.arguments for one in objects_in(argument)]
+        return [node for argument in expression.arguments for node in objects_in(argument)]
     return [expression] if isinstance(expression, ast.ObjectOf) else []
 
 
@@ -105,11 +105,15 @@ def indented(text: str, at: Span, step: str) -> str:
     """Lays out the lines after the first as `terraform fmt` would, for text that starts `at`."""
     masked = mask_file(Source("", f"{text}\n"))[0]
     # A string is masked as underscores. The lines of a heredoc or a long comment stay as they are.
-    bare = "".join("_" if mask == "_" else one for one, mask in zip(text, masked, strict=False))
+    bare = "".join(
+        "_" if mask == "_" else candidate for candidate, mask in zip(text, masked, strict=False)
+    )
     breaks = [match.start() for match in _COMMENT_OR_BREAK.finditer(bare) if match[0] == "\n"]
     lines: list[str] = []
     levels: list[int] = []  # For each step of indentation, how many brackets made it.
-    for start, end in zip([0, *(one + 1 for one in breaks)], [*breaks, len(text)], strict=True):
+    for start, end in zip(
+        [0, *(other_break + 1 for other_break in breaks)], [*breaks, len(text)], strict=True
+    ):
         code, line = masked[start:end], text[start:end].lstrip(" \t")
         opened = sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
         while opened < 0 and levels:

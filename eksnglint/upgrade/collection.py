@@ -44,27 +44,33 @@ class Rewrite:
         self._entry = call.entry(collection.argument)
         self._defaults = call.entry(collection.defaults) if collection.defaults else None
         self._members = members_of(collection, call.sightings)
-        self._is_listed = any(isinstance(one.data, Seq) for one in call.values(collection.argument))
+        self._is_listed = any(
+            isinstance(node.data, Seq) for node in call.values(collection.argument)
+        )
         self._written = _written_members(self._entry.value) if self._entry else []
         holders = [value for _, value in self._written]
         holders += [self._defaults.value] if self._defaults else []
         self._literal = [
-            entry for one in holders for o in code.objects_in(one) for entry in code.entries_of(o)
+            entry for node in holders for o in code.objects_in(node) for entry in code.entries_of(o)
         ]
         # Keys that are written elsewhere, and so are put right as they pass through the call.
-        self._adapted = [one for one in entries.changed_names(self._table) if self._comes_in(one)]
-        self._blanks_template_name = any(one.blanks(_TEMPLATE_NAME) for one in self._members)
+        self._adapted = [
+            changed_name
+            for changed_name in entries.changed_names(self._table)
+            if self._comes_in(changed_name)
+        ]
+        self._blanks_template_name = any(member.blanks(_TEMPLATE_NAME) for member in self._members)
         self._splices = [
             splice
             for entry in self._literal
             if entry.name not in self._adapted
             for splice in entries.upgraded(self._table, entry, self._seen(entry.name))
         ]
-        self._kept = union([one.old_defaults() for one in self._members])
+        self._kept = union([member.old_defaults() for member in self._members])
         if self._entry and not self._members and "var." in self._entry.value.span.text:
             self._kept = common_defaults(collection.table)  # For a caller that is not seen.
         # A group with no template of the module's must not be given settings for one.
-        is_mixed = not all(one.has_template for one in self._members)
+        is_mixed = not all(member.has_template for member in self._members)
         names = [name for name in OF_THE_TEMPLATE if is_mixed and name in self._kept]
         self._for_templates = {name: self._kept.pop(name) for name in names}
         self.extras = {m.key: extra for m in self._members if m.key and (extra := m.extras())}
@@ -80,9 +86,9 @@ class Rewrite:
         if not self._defaults and (added := self._as_additions()) is not None:
             return code.spliced(value.span, added)
         layers = self._layers()
-        if not all(code.is_reference(one) for one in layers if one):
+        if not all(code.is_reference(layer) for layer in layers if layer):
             return self._as_loop(value)
-        wrapped = [(one.span, self._wrapped(key, one, *layers)) for key, one in self._written]
+        wrapped = [(node.span, self._wrapped(key, node, *layers)) for key, node in self._written]
         return code.spliced(value.span, wrapped)
 
     def _keep_idle_defaults(self) -> None:
@@ -94,8 +100,10 @@ class Rewrite:
             raise InputError(defaults.site.entry, message)
 
     def _seen(self, name: str) -> list[Cursor]:
-        holders = [one for member in self._members for one in (member.own, member.defaults) if one]
-        return [node for one in holders if not (node := one.get(name)).absent]
+        holders = [
+            child for member in self._members for child in (member.own, member.defaults) if child
+        ]
+        return [node for holder in holders if not (node := holder.get(name)).absent]
 
     def _comes_in(self, name: str) -> bool:
         here = {entry.site.entry.identity for entry in self._literal}
@@ -123,12 +131,12 @@ class Rewrite:
     def _as_additions(self) -> list[Splice] | None:
         """Old defaults go straight into a member, if no other would repeat them."""
         needy = [value for key, value in self._written if self._needs(key)]
-        added = [(one, self._needs(key) | self.extras.get(key, {})) for key, one in self._written]
-        if len(needy) > 1 or not all(_can_take(*one) for one in added):
+        added = [(node, self._needs(key) | self.extras.get(key, {})) for key, node in self._written]
+        if len(needy) > 1 or not all(_can_take(*member) for member in added):
             return None
         return [
-            (one.span, code.with_entries(code.spliced(one.span, self._splices), new))
-            for one, new in added
+            (node.span, code.with_entries(code.spliced(node.span, self._splices), new))
+            for node, new in added
         ]
 
     def _layers(self) -> tuple[str, str]:
@@ -153,7 +161,7 @@ class Rewrite:
         return " ".join([*comments, self._with_old_defaults(value)])
 
     def _with_old_defaults(self, value: ast.Expr) -> str:
-        own = [e for one in code.objects_in(value) for e in code.entries_of(one)]
+        own = [e for node in code.objects_in(value) for e in code.entries_of(node)]
         splices = [*self._splices, *(removal(e.site) for e in own if e.name in OWN_KEYS)]
         text = code.spliced(value.span, splices)
         unread = {
@@ -223,7 +231,7 @@ def _written_members(value: ast.Expr) -> list[tuple[str, ast.Expr]]:
         return [("", value.value)] if value.key and not value.groups else []
     if isinstance(value, ast.ListOf):
         return [(str(index), item) for index, item in enumerate(value.items)]
-    return [(e.name, e.value) for one in code.objects_in(value) for e in code.entries_of(one)]
+    return [(e.name, e.value) for node in code.objects_in(value) for e in code.entries_of(node)]
 
 
 def _is_empty(value: ast.Expr) -> bool:
@@ -239,7 +247,9 @@ def _can_take(value: ast.Expr, new: dict[str, Any]) -> bool:
 
 def _braced(content: dict[str, Any]) -> str:
     return (
-        code.braced({name: code.literal(one) for name, one in content.items()}) if content else ""
+        code.braced({name: code.literal(member) for name, member in content.items()})
+        if content
+        else ""
     )
 
 

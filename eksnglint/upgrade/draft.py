@@ -15,7 +15,7 @@ from eksnglint.upgrade.edits import Edits
 from eksnglint.upgrade.root import Root
 
 
-class Draft:
+class UpgradeEdits:
     def __init__(self, roots: Sequence[Root]) -> None:
         """Raises `InputError` for a call that cannot be edited."""
         self.originals: dict[str, bytes] = {}
@@ -52,7 +52,7 @@ def _splices(roots: Sequence[Root]) -> Iterator[Splice]:
 def _in_order(splices: Iterator[Splice]) -> list[tuple[Span, str]]:
     """Insertions at one point become one, and so do removals that share a comma or a blank line."""
     joined: list[Splice] = []
-    for span, text in sorted(splices, key=lambda one: one[0].identity):
+    for span, text in sorted(splices, key=lambda member: member[0].identity):
         last = joined[-1][0] if joined else None
         if last and last.source.path == span.source.path and span.start <= last.end:
             if span.start < last.end and (text or joined[-1][1]):
@@ -68,7 +68,8 @@ def _carried(notice: Notice, source: dict[str, bytes], target: dict[str, bytes])
     if path not in source or path not in target:
         return notice
     old, new = (
-        [b"".join(line.split()) for line in one[path].splitlines()] for one in (source, target)
+        [b"".join(line.split()) for line in member[path].splitlines()]
+        for member in (source, target)
     )
     for _, start, end, other_start, other_end in SequenceMatcher(
         None, old, new, False

@@ -37,7 +37,7 @@ class Edits:
         self._comments: dict[str, str] = {}
         self._moves_cni = False
         changes = self._of_submodule() if call.table != "cluster" else self._of_cluster()
-        self.splices = [self._laid_out(*one) for one in changes]
+        self.splices = [self._laid_out(*change) for change in changes]
         self.splices += [*self._locals_block(), *self._moved_block()]
 
     def _laid_out(self, span: Span, text: str) -> Splice:
@@ -47,8 +47,8 @@ class Edits:
 
     def _of_submodule(self) -> Iterator[Splice]:
         call = self._call
-        members = [member for one in call.sightings for member in every_member(one)]
-        needed = union([one.old_defaults() | one.extras() for one in members])
+        members = [member for sighting in call.sightings for member in every_member(sighting)]
+        needed = union([member.old_defaults() | member.extras() for member in members])
         for entry in call.entries:
             is_cidr = entry.name == "cluster_service_ipv4_cidr"
             if is_cidr and not call.entry("cluster_service_cidr"):
@@ -78,7 +78,7 @@ class Edits:
                 yield self._moved_away(defaults)
             done += [entry, defaults]
         for entry in call.entries:
-            if not any(entry is one for one in done):
+            if not any(entry is other_entry for other_entry in done):
                 yield from entries.upgraded(self._table, entry, call.values(entry.name))
 
     def _define(self, name: str, text: str) -> str | None:
@@ -126,14 +126,16 @@ class Edits:
         if not self._moves_cni:
             return []
         # An instance's address ends in its key.
-        prefixes = sorted({one.address.rpartition("module.")[2] for one in call.sightings})
+        prefixes = sorted(
+            {sighting.address.rpartition("module.")[2] for sighting in call.sightings}
+        )
         is_repeated = call.entry("count") or call.entry("for_each")
         if call.block and is_repeated:
             # One that is switched off has no instance, and so nothing to move.
-            prefixes = [one for one in prefixes if one.endswith("]")]
+            prefixes = [prefix for prefix in prefixes if prefix.endswith("]")]
         if not prefixes:
             return []
-        if call.block and any(one.endswith("[*]") for one in prefixes):
+        if call.block and any(prefix.endswith("[*]") for prefix in prefixes):
             message = (
                 f"{CNI} needs a moved block for each instance of this call, and the instances are "
                 "not known"
@@ -141,7 +143,7 @@ class Edits:
             raise InputError(
                 call.span, f"{message}; pass the missing values with --var or --var-file"
             )
-        prefixes = [f"module.{one}." for one in prefixes] if call.block else [""]
+        prefixes = [f"module.{prefix}." for prefix in prefixes] if call.block else [""]
         moves = moved_blocks((move_before_compute(prefix, CNI) for prefix in prefixes), self._step)
         if not call.block:
             contents = code.indented(f"\n{moves}", call.span, self._step).replace("\n", "\n    ")

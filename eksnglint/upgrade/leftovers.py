@@ -63,7 +63,7 @@ def of_sighting(call: ModuleCall) -> Iterator[Notice]:
     if arguments.get("bootstrap_self_managed_addons").boolean().value is not False and not is_auto:
         listed = arguments.get("cluster_addons")
         if missing := [
-            one for one in ("vpc-cni", "kube-proxy", "coredns") if listed.get(one).absent
+            member for member in ("vpc-cni", "kube-proxy", "coredns") if listed.get(member).absent
         ]:
             message = f"a new cluster created from this code gets no {', '.join(missing)}"
             yield at(
@@ -104,7 +104,9 @@ def of_switched_off(call: ModuleCall) -> Iterator[Notice]:
 
 def _of_metrics_rule(arguments: Cursor) -> Notice:
     for key, rule in arguments.get("node_security_group_additional_rules").possible_children():
-        is_same = all(rule.get(name).string().value == one for name, one in _METRICS_RULE.items())
+        is_same = all(
+            rule.get(name).string().value == candidate for name, candidate in _METRICS_RULE.items()
+        )
         if is_same and key != _METRICS_KEY:
             message = "v21 adds this same rule, and AWS rejects a duplicate, so the apply fails"
             return at(rule, f"{message}; give it the key {_METRICS_KEY}, here and in the state")
@@ -118,7 +120,7 @@ def of_dependencies(
     around = {
         place.at_key().span.identity
         for call in calls
-        if not call.submodule and any(one.table != "addon" for one in every_member(call))
+        if not call.submodule and any(member.table != "addon" for member in every_member(call))
         for place in call.node.place.lineage()
         if place.is_declaration
     }
@@ -144,8 +146,13 @@ def _waiting_calls(configurations: Sequence[Configuration]) -> Iterator[ast.Bloc
 def _of_idle_variables(get: Callable[[str], Cursor], table: str) -> Iterator[Notice]:
     """Inputs that go, and that a caller could have steered."""
     inputs = facts.inputs(table)
-    kept = ["cluster_service_ipv4_cidr", *(one.defaults for one in COLLECTIONS)]  # In another form.
-    for name in (one for one in (*inputs.removed, *inputs.dispensable) if one not in kept):
+    kept = [
+        "cluster_service_ipv4_cidr",
+        *(collection.defaults for collection in COLLECTIONS),
+    ]  # In another form.
+    for name in (
+        candidate for candidate in (*inputs.removed, *inputs.dispensable) if candidate not in kept
+    ):
         for site in get(name).place.sites[-1:]:
             if "var." in site.value.text and site.key and name in site.key.text:
                 message = (
@@ -158,7 +165,7 @@ def _of_idle_variables(get: Callable[[str], Cursor], table: str) -> Iterator[Not
 def _of_dormant_keys(member: Member) -> Iterator[Notice]:
     if member.table in DEFAULTS:
         release, newest = member.call.release, parse_version(facts.target().version)
-        old, new = (modules.inputs(one, member.table) for one in (release.version, newest))
+        old, new = (modules.inputs(item, member.table) for item in (release.version, newest))
         for name in new.keys() - old.keys():
             if (node := member.get(name)).place.sites and not node.unset:
                 yield at(node, f"{release.label} did not read {name}, and v21 does")
@@ -179,7 +186,11 @@ def of_other_submodule(block: ast.Block, folder: str, release: Release) -> Notic
     else:
         message = f"the {name} submodule stays on {release.label}; move it to v21 by hand"
     if name == "karpenter":
-        gone = [one for one in facts.inputs(name).removed if one in block.body.attributes]
+        gone = [
+            candidate
+            for candidate in facts.inputs(name).removed
+            if candidate in block.body.attributes
+        ]
         message += f": v21 has no {', '.join(gone)}" if gone else ""
         message += "; it grants only Karpenter v1's permissions, by Pod Identity and not IRSA"
     return Notice.at(where, message)
@@ -187,7 +198,12 @@ def of_other_submodule(block: ast.Block, folder: str, release: Release) -> Notic
 
 def of_constraints(configurations: Sequence[Configuration], call: ModuleCall) -> Iterator[Notice]:
     requires = facts.target().requires
-    found = [one for module in configurations for one in _constraints(module) if one[0] in requires]
+    found = [
+        constraint
+        for module in configurations
+        for constraint in _constraints(module)
+        if constraint[0] in requires
+    ]
     narrow = [(name, written) for name, written in found if not _admits(written, requires[name])]
     for name, written in narrow:
         subject = "Terraform" if name == "terraform" else f"the {name} provider"
@@ -207,11 +223,15 @@ def _constraints(module: Configuration) -> Iterator[tuple[str, ast.Expr]]:
         if required := settings.body.attributes.get("required_version"):
             yield "terraform", required.value
         for block in settings.body.blocks:
-            for name, one in (
+            for name, attribute in (
                 block.body.attributes.items() if block.type == "required_providers" else ()
             ):
-                entries = code.entries_of(one.value) if isinstance(one.value, ast.ObjectOf) else []
-                yield name, next((e.value for e in entries if e.name == "version"), one.value)
+                entries = (
+                    code.entries_of(attribute.value)
+                    if isinstance(attribute.value, ast.ObjectOf)
+                    else []
+                )
+                yield name, next((e.value for e in entries if e.name == "version"), attribute.value)
 
 
 def _admits(constraint: ast.Expr, least: str) -> bool:
@@ -220,4 +240,4 @@ def _admits(constraint: ast.Expr, least: str) -> bool:
     floor = parse_version(least)
     bounds = [parse_version(text) for _, text in terms]
     candidates = [floor, *bounds, *((major, minor, patch + 1) for major, minor, patch in bounds)]
-    return any(one >= floor and satisfies(one, terms) for one in candidates)
+    return any(candidate >= floor and satisfies(candidate, terms) for candidate in candidates)

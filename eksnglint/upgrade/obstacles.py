@@ -49,14 +49,16 @@ def _out_of_reach(call: ModuleCall, written: Sequence[Call]) -> Iterator[Notice]
     for name in arguments.names():
         node = arguments.get(name)
         is_here = any(
-            (entry := one.entry(name)) and entry.site.entry.identity == site.entry.identity
-            for one in written
+            (entry := call.entry(name)) and entry.site.entry.identity == site.entry.identity
+            for call in written
             for site in node.place.sites[-1:]
         )
         needs_edit = name in (*table.renamed, *table.removed) or shapes.of_value(
             table, name, "", [node]
         )
-        if not is_here and (needs_edit or any(name == one.argument for one in COLLECTIONS)):
+        if not is_here and (
+            needs_edit or any(name == collection.argument for collection in COLLECTIONS)
+        ):
             yield at(
                 node,
                 (
@@ -71,7 +73,7 @@ def _out_of_reach(call: ModuleCall, written: Sequence[Call]) -> Iterator[Notice]
             yield at(node, f"v20 does not read {name}, and v21 would; remove or rename it")
     for collection in COLLECTIONS:
         holders = [
-            {id(one) for one in written if one.entry(name)}
+            {id(call) for call in written if call.entry(name)}
             for name in (collection.argument, collection.defaults or "-")
         ]
         if all(holders) and len(holders[0] | holders[1]) > 1:
@@ -133,7 +135,9 @@ def reads_of_outputs(call: Call, texts: Sequence[Source]) -> Iterator[Notice]:
 
 def addresses_of_cni(call: ModuleCall, written: Call, texts: Sequence[Source]) -> Iterator[Notice]:
     """An `import` or `moved` block would contradict the one that moves the add-on."""
-    if written.block and any(one.table == "addon" and one.extras() for one in every_member(call)):
+    if written.block and any(
+        member.table == "addon" and member.extras() for member in every_member(call)
+    ):
         own = rf"module\.{re.escape(written.block.labels[0])}(?:\[[^\]]*\])?"
         for span, _ in _matches(rf'\bto\s*=\s*({own}\.aws_eks_addon\.this\["{CNI}"\])', texts):
             message = f"{CNI} has to move from this address; apply this block, then remove it"
@@ -152,7 +156,7 @@ def reads_of_variables(call: Call, texts: Sequence[Source]) -> Iterator[Notice]:
 def reads_of_inputs(included: Call, texts: Sequence[Source], of: str = "") -> Iterator[Notice]:
     """A unit may read the inputs of a file that it includes, or `of` another unit."""
     renamed = facts.inputs(included.table).renamed
-    if names := "|".join(one.name for one in included.entries if one.name in renamed):
+    if names := "|".join(entry.name for entry in included.entries if entry.name in renamed):
         for span, name in _matches(rf"\b{re.escape(of)}inputs\.({names})(?![\w-])", texts):
             yield Notice.at(span, f"this reads {name}, which has to become {renamed[name]}")
 

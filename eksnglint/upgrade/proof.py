@@ -51,7 +51,7 @@ def objections(side_effects: SideEffects, introduced: Iterable[Finding]) -> Iter
 
 
 def _harms(change: GroupChange) -> list[str]:
-    harms = [_harm(one) for one in change.fields if one.effect != "none"]
+    harms = [_harm(field) for field in change.fields if field.effect != "none"]
     return harms or [_WOULD[change.effect]]
 
 

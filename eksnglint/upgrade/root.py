@@ -60,41 +60,48 @@ class Root:
         ]
         self._off = list(self._switched_off(modules))
         self._sightings += self._off
-        self._old = [one for one in self._sightings if one.release.version[0] == _FROM]
+        self._old = [call for call in self._sightings if call.release.version[0] == _FROM]
         self.calls: list[Call] = []
         self.reasons: list[Notice] = []
         self.left: list[Notice] = []
 
     @property
     def releases(self) -> list[str]:
-        return sorted({one.release.label for one in self._sightings})
+        return sorted({call.release.label for call in self._sightings})
 
     @property
     def call_files(self) -> set[str]:
         """Those that name v20 of the module, so that whoever else reads them can be found."""
-        spans = [_source_of(one).place.at_key().span for one in self._old]
+        spans = [_source_of(call).place.at_key().span for call in self._old]
         return {span.source.path for span in spans if span.source.is_editable}
 
     @property
     def unchecked(self) -> list[Notice]:
         """What may hide a call of the module."""
         held = self.inventories.values()
-        is_blind = not self._sightings and not self.reasons and not any(one.groups for one in held)
-        return [notice for one in held for notice in one.unchecked] if is_blind else []
+        is_blind = (
+            not self._sightings
+            and not self.reasons
+            and not any(inventory.groups for inventory in held)
+        )
+        return [notice for inventory in held for notice in inventory.unchecked] if is_blind else []
 
     def refuse(self, objections: list[Notice]) -> None:
         if not objections:
             return
         # Every setting of such a member is in doubt, for that one reason.
-        if unseen := [notice for one in self._old for notice in obstacles.unseen_members(one)]:
+        if unseen := [notice for call in self._old for notice in obstacles.unseen_members(call)]:
             self.reasons += unseen
             return
         self.reasons += objections
-        for one in self._old:
-            self.reasons += [*obstacles.unknowns(one), *obstacles.changed_meanings(one)]
+        for other_call in self._old:
+            self.reasons += [
+                *obstacles.unknowns(other_call),
+                *obstacles.changed_meanings(other_call),
+            ]
 
     def examine(self, calls: Calls) -> None:
-        self.reasons += [notice for one in self._sightings for notice in _of_release(one)]
+        self.reasons += [notice for call in self._sightings for notice in _of_release(call)]
         for sighting in self._old:
             try:
                 self._add(sighting, calls)
@@ -123,7 +130,7 @@ class Root:
             texts = self._texts(os.path.dirname(written[0].span.source.path))
             self.reasons += obstacles.reads_of_outputs(written[0], texts)
             self.reasons += obstacles.addresses_of_cni(sighting, written[0], texts)
-        self.calls += [one for one in written if not any(one is known for known in self.calls)]
+        self.calls += [call for call in written if not any(call is known for known in self.calls)]
         self.reasons += obstacles.of_sighting(sighting, written)
         self.reasons += sensitive.in_members(sighting, self._sensitive_variables)
         is_off = sighting in self._off
@@ -151,20 +158,22 @@ class Root:
 
     @cached_property
     def _sensitive_variables(self) -> set[str]:
-        return {one.labels[0] for one in sensitive_blocks(self.configuration(self.job.folder))}
+        return {block.labels[0] for block in sensitive_blocks(self.configuration(self.job.folder))}
 
     @cached_property
     def _modules(self) -> list[Configuration]:
         files = self._index.files
         folders = [
-            one for one in self._index.closure(self.job.folder) if files.store.is_folder(one)
+            folder
+            for folder in self._index.closure(self.job.folder)
+            if files.store.is_folder(folder)
         ]
-        return [self.configuration(one) for one in folders if files.may_read(one)]
+        return [self.configuration(folder) for folder in folders if files.may_read(folder)]
 
     def _switched_off(self, walked: list[Module]) -> Iterator[ModuleCall]:
         """Calls that no environment makes. They move too, since v20 refuses AWS provider 6."""
-        seen = {one.node.place.at_key().span.identity for one in self._sightings}
-        seen |= {one.place.at_key().span.identity for one in self._unread}
+        seen = {call.node.place.at_key().span.identity for call in self._sightings}
+        seen |= {node.place.at_key().span.identity for node in self._unread}
         for module in walked:
             for block, source, found in _old_calls_in(module.configuration):
                 kind = release.recognise(source, {})
@@ -177,9 +186,11 @@ class Root:
 
     def look_for_unseen_calls(self, calls: Calls) -> None:
         """Those that it never reaches, or that declare no nodes. All roots are examined by now."""
-        unread = {one.place.at_key().span.identity for one in self._unread}
-        unread |= {one.node.place.at_key().span.identity for one in self._sightings}
-        for block, source, found in (call for one in self._modules for call in _old_calls_in(one)):
+        unread = {node.place.at_key().span.identity for node in self._unread}
+        unread |= {call.node.place.at_key().span.identity for call in self._sightings}
+        for block, source, found in (
+            call for configuration in self._modules for call in _old_calls_in(configuration)
+        ):
             address, where = addresses.parse(source), block.site.entry
             if release.recognise(source, {}) is None:
                 self.left.append(leftovers.of_other_submodule(block, address.folder, found))
@@ -207,9 +218,9 @@ class Root:
         for inventory in self.inventories.values():
             yield from inventory.errors
             yield from (
-                one
-                for one in inventory.unchecked
-                if os.path.abspath(one.path) in self.job.variable_files
+                notice
+                for notice in inventory.unchecked
+                if os.path.abspath(notice.path) in self.job.variable_files
             )
 
 
@@ -264,8 +275,10 @@ def _old_calls_in(module: Configuration) -> Iterator[tuple[ast.Block, str, relea
         with suppress(InputError):
             is_candidate = "terraform-aws-" in module.text("module", name)
             if is_candidate and (block := module.block("module", name)):
-                given = [block.body.attributes.get(one) for one in ("source", "version")]
-                source, version = (code.plain_string(one.value) if one else "" for one in given)
+                given = [block.body.attributes.get(member) for member in ("source", "version")]
+                source, version = (
+                    code.plain_string(attribute.value) if attribute else "" for attribute in given
+                )
                 address = addresses.parse(source)
                 found = release.resolve(address.ref or version, None)
                 if release.recognise(address.package, {}) and found and found.version[0] < _TO:

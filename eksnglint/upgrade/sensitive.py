@@ -37,32 +37,36 @@ def in_members(call: ModuleCall, variables: Container[str]) -> Iterator[Notice]:
                 yield at(node, f'{message} argument"; {_CURE}')
 
 
-def _is_marked(one: Any, variables: Container[str], visited: dict[int, Any]) -> bool:
-    if id(one) in visited:
+def _is_marked(member: Any, variables: Container[str], visited: dict[int, Any]) -> bool:
+    if id(member) in visited:
         return False
-    visited[id(one)] = one  # Held, so that its identity is not given to another.
-    if isinstance(one, Basis):
-        match one.operation:
+    visited[id(member)] = member  # Held, so that its identity is not given to another.
+    if isinstance(member, Basis):
+        match member.operation:
             case "sensitive":
                 return True
             case "unset":
-                return one.inputs[0] in variables
-            case "attribute" if isinstance(one.inputs[0], Resource):
-                return (one.inputs[0].type, one.inputs[1]) in _MARKED
-    return any(_is_marked(part, variables, visited) for part in _parts(one))
+                return member.inputs[0] in variables
+            case "attribute" if isinstance(member.inputs[0], Resource):
+                return (member.inputs[0].type, member.inputs[1]) in _MARKED
+    return any(_is_marked(part, variables, visited) for part in _parts(member))
 
 
-def _parts(one: Any) -> list[Any]:
-    if isinstance(one, Basis):
-        return list(one.inputs)
-    if not isinstance(one, Value):
+def _parts(member: Any) -> list[Any]:
+    if isinstance(member, Basis):
+        return list(member.inputs)
+    if not isinstance(member, Value):
         return []
-    data = one.data
+    data = member.data
     if isinstance(data, Seq):
         return list(data.items)
     if isinstance(data, Map):
-        return [] if one.owner else list(data.items.values())
+        return [] if member.owner else list(data.items.values())
     # The evaluator keeps what `nonsensitive` is given hidden, so only the code shows the call.
-    if any("nonsensitive(" in site.value.text for site in one.sites):
+    if any("nonsensitive(" in site.value.text for site in member.sites):
         return []
-    return [one.basis, one.encodes, *(values_behind(data.holes) if isinstance(data, Text) else ())]
+    return [
+        member.basis,
+        member.encodes,
+        *(values_behind(data.holes) if isinstance(data, Text) else ()),
+    ]

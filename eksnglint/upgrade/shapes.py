@@ -49,7 +49,7 @@ def of_value(table: Inputs, name: str, text: str, seen: Sequence[Cursor]) -> str
     """An expression over `text`, or `text` itself if no value that is seen needs one."""
 
     def may_be(kind: type) -> bool:
-        return any(one.wholly_unknown or isinstance(one.data, kind) for one in seen)
+        return any(node.wholly_unknown or isinstance(node.data, kind) for node in seen)
 
     if name == "delete_timeout":
         return f"{{ delete = {text} }}"
@@ -60,7 +60,7 @@ def of_value(table: Inputs, name: str, text: str, seen: Sequence[Cursor]) -> str
     if inner := _inner_changes(name, seen):
         text = _computed_nested(table, name, text, inner)
     elif name in table.maps and may_be(Seq):
-        is_set = any(isinstance(one.data, Seq) and one.data.kind == "set" for one in seen)
+        is_set = any(isinstance(node.data, Seq) and node.data.kind == "set" for node in seen)
         member = _MEMBERS.get(name, ("member",))[0]
         listed = f"tolist({text})" if is_set else text
         return f"{{ for index, {member} in {listed} : index => {member} }}"
@@ -76,8 +76,8 @@ def _inner_changes(name: str, seen: Sequence[Cursor]) -> dict[str, list[Cursor]]
     if name not in _NESTED:
         return {}
     table, changes = inputs(_NESTED[name][1]), {}
-    members = [member for one in seen for _, member in one.possible_children()]
-    members += [one for one in seen if one.wholly_unknown]
+    members = [member for child in seen for _, member in child.possible_children()]
+    members += [child for child in seen if child.wholly_unknown]
     for key in (*table.maps, *table.lists):
         nodes = [node for member in members if not (node := member.get(key)).unset]
         old_kind = Seq if key in table.maps else Map
@@ -98,13 +98,13 @@ def _of_nested(
     if isinstance(value, ast.ListOf) and name in table.lists:
         members = list(value.items)
     elif isinstance(value, ast.ObjectOf) and name in table.maps:
-        members = [one.value for one in code.entries_of(value)]
-    literals = [one for one in members if isinstance(one, ast.ObjectOf)]
+        members = [entry.value for entry in code.entries_of(value)]
+    literals = [node for node in members if isinstance(node, ast.ObjectOf)]
     if not members or len(literals) < len(members):
         text = of_value(table, name, value.span.text, seen)
         return f"try({text}, null)" if any(map(_is_null, seen)) else text
     inner, splices = inputs(_NESTED[name][1]), []
-    for entry in (one for literal in literals for one in code.entries_of(literal)):
+    for entry in (entry for literal in literals for entry in code.entries_of(literal)):
         if entry.name in inner.renamed or entry.name in changes:
             text = of_expression(inner, entry.name, entry.value, changes.get(entry.name, []))
             splices += code.renaming(entry, inner.renamed.get(entry.name))
@@ -147,9 +147,9 @@ def _of_literal(table: Inputs, name: str, value: ast.ListOf | ast.ObjectOf) -> s
         return _list_as_map(name, value) if name in table.maps else text
     if name == "cluster_compute_config":
         # Beside an empty list v21 sends a node role, and v20 sent none.
-        pools = [one.value for one in code.entries_of(value) if one.name == "node_pools"]
+        pools = [entry.value for entry in code.entries_of(value) if entry.name == "node_pools"]
         return code.spliced(
-            value.span, [(one.span, "null") for one in pools if one.span.text == "[]"]
+            value.span, [(node.span, "null") for node in pools if node.span.text == "[]"]
         )
     if name in table.lists:
         return f"values({text})" if value.items else f"[{text[1:-1]}]"
@@ -185,12 +185,12 @@ def _list_as_map(name: str, value: ast.ListOf) -> str:
 def _name_of(name: str, item: ast.Expr) -> str:
     if name not in _MEMBERS or not isinstance(item, ast.ObjectOf):
         return ""
-    naming = [one.value for one in code.entries_of(item) if one.name == _MEMBERS[name][1]]
+    naming = [entry.value for entry in code.entries_of(item) if entry.name == _MEMBERS[name][1]]
     return posixpath.basename(code.plain_string(naming[0])) if naming else ""
 
 
 def _literal_policy(policy: ast.ObjectOf) -> list[Splice]:
-    override = next((one for one in code.entries_of(policy) if one.name == "override"), None)
+    override = next((entry for entry in code.entries_of(policy) if entry.name == "override"), None)
     if override is None:
         return code.additions(Body(policy.span, "hcl"), {"launch_template": {}})
     entry, value = override.site.entry, override.value.span

@@ -72,9 +72,9 @@ class KubeletLayers:
             node = field(name)
             is_whole = replaces_eviction and node.names()
             # An unquoted TOML key with dots makes tables, and hides which signals were meant.
-            given = {one.name: one.string() for one in node.children() if not one.names()}
+            given = {child.name: child.string() for child in node.children() if not child.names()}
             self._signals[name] = ({} if is_whole else self._signals[name]) | given
-            self._notations.update((one.place, notation) for one in given.values())
+            self._notations.update((setting.place, notation) for setting in given.values())
             if node.partial or len(given) < len(node.names()):
                 self._unknown_maps.add(name)
             if name == "evictionHard" and is_whole:

@@ -35,7 +35,11 @@ def read_node_configs(text: Text, found: Collector) -> None:
             place = found.place(error.span, "NodeConfig")
             found.syntax_errors.append(UserDataError(place, f"the NodeConfig is {error}"))
         return
-    configs = [Cursor(one, "NodeConfig", parent) for one in documents if one.data is not None]
+    configs = [
+        Cursor(document, "NodeConfig", parent)
+        for document in documents
+        if document.data is not None
+    ]
     is_whole = not re.search(LINE_WITH_LEADING_HOLE, text.chars)
     if is_whole and configs:
         _check_kind(configs[0], text, found)

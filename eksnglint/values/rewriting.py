@@ -11,7 +11,7 @@ def rewritten(value: Value, change: Callable[[Value], Value]) -> Value:
     """`change` is given each value, members before the collection that holds them."""
     data = value.data
     if isinstance(data, Map):
-        data = data._replace(items={k: rewritten(one, change) for k, one in data.items.items()})
+        data = data._replace(items={k: rewritten(value, change) for k, value in data.items.items()})
     elif isinstance(data, Seq):
-        data = data._replace(items=tuple(rewritten(one, change) for one in data.items))
+        data = data._replace(items=tuple(rewritten(value, change) for value in data.items))
     return change(value._replace(data=data))

@@ -36,11 +36,15 @@ class Usage:
     def why_rigid(self, span: Span | None) -> str:
         """Empty if the keys there may change."""
         marked = self._rigid[span.source].items() if span else ()
-        return next((why for one, why in marked if span and one.holds(span)), "")
+        return next((why for other_span, why in marked if span and other_span.holds(span)), "")
 
     def define(self, written: Span, definition: Definition) -> None:
         self._definitions[written.source][written] = definition
 
     def definitions(self, span: Span) -> list[Definition]:
         """The locals and variables whose value this is part of."""
-        return [found for one, found in self._definitions[span.source].items() if one.holds(span)]
+        return [
+            found
+            for other_span, found in self._definitions[span.source].items()
+            if other_span.holds(span)
+        ]

@@ -280,7 +280,9 @@ def explained(result: Value, operation: str, *inputs: Input) -> Value:
             return result
         behind = unknown("").made_by(operation, *inputs)
         known = data.holes or (None,) * data.chars.count(HOLE)
-        return result._replace(data=data._replace(holes=tuple(one or behind for one in known)))
+        return result._replace(
+            data=data._replace(holes=tuple(unresolved or behind for unresolved in known))
+        )
     is_unclear = isinstance(data, Unknown) or (isinstance(data, Seq) and data.maybe)
     return result.made_by(operation, *inputs) if is_unclear and not result.basis else result
 

@@ -180,7 +180,12 @@ class Reader:
         lines = [
             _HOLE_LINE.match(self._text.chars, at) for at in self.missing_lines if low <= at <= high
         ]
-        holes = [one for line in lines if line for one in self._text.holes_within(*line.span())]
+        holes = [
+            unresolved
+            for line in lines
+            if line
+            for unresolved in self._text.holes_within(*line.span())
+        ]
         return [_MISSING_LINES.made_by("lines", *values_behind(holes))] if lines else []
 
     def _may_continue(self, opening: Any, closing: Any) -> bool:

@@ -57,7 +57,8 @@ class Index:
                 self.is_relevant_text(folder.text)
                 or self._calls_a_fork(folder)
                 or any(
-                    lookalikes.may_declare_nodes(one, folder.text) for one in folder.remote_sources
+                    lookalikes.may_declare_nodes(remote_source, folder.text)
+                    for remote_source in folder.remote_sources
                 )
                 # What cannot be read or followed must be reported.
                 or folder.is_unreadable
@@ -88,9 +89,9 @@ class Index:
         yield from self.installed_under([path])
 
     def installed_under(self, working_folders: list[str]) -> Iterator[str]:
-        for one in self.resolver.installed(working_folders).values():
-            if one.folder and not lookalikes.is_beside_the_nodes(one.source):
-                yield one.folder
+        for installed in self.resolver.installed(working_folders).values():
+            if installed.folder and not lookalikes.is_beside_the_nodes(installed.source):
+                yield installed.folder
 
     def _reached(self, root: str, calls: Callable[[str], Iterable[str]]) -> Iterator[str]:
         found = [root]
@@ -113,8 +114,8 @@ class Index:
             return True  # So that the call is followed far enough to be reported.
         return any(
             # What shows that a group joins EKS may come from any caller.
-            self._is_relevant(one) or markers.has_scaling_group(self.folder(one).text)
-            for one in self._reached(root, self._all_calls)
+            self._is_relevant(folder) or markers.has_scaling_group(self.folder(folder).text)
+            for folder in self._reached(root, self._all_calls)
         )
 
     def is_worth_reading(self, root: str, variable_files: Callable[[], Iterable[str]]) -> bool:
@@ -124,7 +125,7 @@ class Index:
         reached = self.reachable(root)
         if any(map(self._is_relevant, reached)) or self._given_speaks_of_joining:
             return True
-        texts = {one: self.folder(one).text for one in reached}
+        texts = {folder: self.folder(folder).text for folder in reached}
         return scaling_groups.may_join_eks(root, texts, variable_files(), self.files)
 
     @cached_property

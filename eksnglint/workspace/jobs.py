@@ -84,7 +84,7 @@ def find_jobs(
         if any(map(unread_formats.is_unread_format, named)):
             paths_named = set(map(display_path, named))
             unread = unread_formats.notices(listing, index)
-            found.unread.extend(one for one in unread if one.path in paths_named)
+            found.unread.extend(notice for notice in unread if notice.path in paths_named)
         # A file that the user names may hold objects whatever its suffix.
         unsearched = [
             file
@@ -147,7 +147,7 @@ def _jobs(
     surroundings = Surroundings([path for path in unanchored if "policy" in roles[path]], roots)
     declares_nodes = any(map(index.declares_nodes, roots.modules))
     declares_nodes |= any(
-        one & {"class", "pool", "cluster", "autoscaler"} for one in roles.values()
+        role & {"class", "pool", "cluster", "autoscaler"} for role in roles.values()
     )
     evaluated = roots.terraform | roots.terragrunt
     blank = Job(

@@ -82,7 +82,7 @@ class Resolver:
 
     def mapped(self, source: str) -> str | None:
         address = addresses.parse(source) if self._mapped else None
-        for known in sorted(self._mapped, key=lambda one: -len(one.folder)):
+        for known in sorted(self._mapped, key=lambda address: -len(address.folder)):
             if (
                 address
                 and known.identity == address.identity
@@ -98,7 +98,9 @@ class Resolver:
             if folder not in self._installed:
                 self._installed[folder] = dict(self._listed_in(folder))
         return {
-            key: one for folder in working_folders for key, one in self._installed[folder].items()
+            key: installed
+            for folder in working_folders
+            for key, installed in self._installed[folder].items()
         }
 
     def _listed_in(self, root: str) -> Iterator[tuple[str, Installed]]:

@@ -55,14 +55,18 @@ class Roots:
             return False
         # Modules that only call each other would otherwise never be looked at.
         is_called = any(
-            one not in index.closure(folder) and index.folder(one).surely_calls(folder)
-            for one in self._callers.get(folder, [])
+            caller not in index.closure(folder) and index.folder(caller).surely_calls(folder)
+            for caller in self._callers.get(folder, [])
         )
         return not is_called or self._is_planned_here(folder)
 
     @cached_property
     def terraform(self) -> set[str]:
-        return {one for one in self.modules if self._is_worth_reading(one) and self.is_root(one)}
+        return {
+            module
+            for module in self.modules
+            if self._is_worth_reading(module) and self.is_root(module)
+        }
 
     def with_output(self, name: str) -> Iterator[tuple[str, list[str]]]:
         """Each root that may have this output, or any for no name, with its variable files."""
@@ -85,10 +89,10 @@ class Roots:
         computing = {
             root
             for root in self.terraform
-            if any(index.folder(one).computes_a_source for one in index.closure(root))
+            if any(index.folder(folder).computes_a_source for folder in index.closure(root))
         }
         others = self.terraform - computing if computing or self.terragrunt else set()
-        unplanned = {one for one in others if not self._is_planned_here(one)}
+        unplanned = {other for other in others if not self._is_planned_here(other)}
         return unplanned | (self.terraform & self._terragrunt_modules)
 
     @cached_property
@@ -121,13 +125,19 @@ class Roots:
         parents = set()
         for unit in self._configured:
             text = self._terragrunt_texts[os.path.join(unit, names.TERRAGRUNT)]
-            above = [one for one in self._listing.ancestors(unit)[1:] if one in self._configured]
+            above = [
+                ancestor
+                for ancestor in self._listing.ancestors(unit)[1:]
+                if ancestor in self._configured
+            ]
             if above and re.search(_FINDS_A_PARENT, text):
                 parents.add(above[0])
             for written in re.findall(_INCLUDED_PATH, text) if above else ():
                 path = os.path.normpath(os.path.join(unit, written))
                 parents.update(
-                    one for one in above if one == os.path.dirname(path) or "$" in written
+                    candidate
+                    for candidate in above
+                    if candidate == os.path.dirname(path) or "$" in written
                 )
         return parents - self.modules
 

@@ -21,7 +21,9 @@ def may_join_eks(
     if any(map(markers.speaks_of_joining, texts.values())):
         return True
     entries = files.store.readable_entries(root)
-    loaded = (os.path.join(root, one.name) for one in entries if names.is_auto_loaded(one.name))
+    loaded = (
+        os.path.join(root, entry.name) for entry in entries if names.is_auto_loaded(entry.name)
+    )
     paths = {*variable_files, *loaded}
     for folder, text in texts.items():
         for written, is_whole in set(re.findall(_FILE_CALL, text)):

@@ -104,10 +104,10 @@ class Disk(Store):
     def entries(self, folder: str) -> list[Entry]:
         try:
             return [
-                Entry(one.name, os.path.isdir(one.path), True)
-                if one.is_symlink()
-                else Entry(one.name, one.is_dir())
-                for one in os.scandir(folder)
+                Entry(member.name, os.path.isdir(member.path), True)
+                if member.is_symlink()
+                else Entry(member.name, member.is_dir())
+                for member in os.scandir(folder)
             ]
         except OSError as error:
             raise InputError(folder, f"cannot be read: {error.strerror}") from None

@@ -25,7 +25,7 @@ class Surroundings:
 
     def sibling_encrypts(self, root: str, index: Index) -> bool:
         """Whether a root beside this one turns on EBS encryption by default."""
-        return any(one != root for one in self.siblings(root, index, "encrypts", _encrypts))
+        return any(sibling != root for sibling in self.siblings(root, index, "encrypts", _encrypts))
 
     def siblings(
         self, root: str, index: Index, question: Hashable, test: Callable[[str, Index], bool]
@@ -34,12 +34,14 @@ class Surroundings:
 
         def passing() -> list[str]:
             entries = index.store.readable_entries(parent)
-            folders = (os.path.join(parent, one.name) for one in entries if one.is_folder)
-            return [one for one in folders if index.files.contains(one) and test(one, index)]
+            folders = (os.path.join(parent, entry.name) for entry in entries if entry.is_folder)
+            return [
+                folder for folder in folders if index.files.contains(folder) and test(folder, index)
+            ]
 
         is_inside = is_within(parent, index.boundary) and not index.files.is_fetched(root)
         return self.memo.once((question, parent), passing) if is_inside else []
 
 
 def _encrypts(root: str, index: Index) -> bool:
-    return any(index.folder(one).encrypts_by_default for one in index.closure(root))
+    return any(index.folder(folder).encrypts_by_default for folder in index.closure(root))

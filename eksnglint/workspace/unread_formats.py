@@ -78,5 +78,5 @@ def _atmos_notices(path: str, text: str) -> Iterator[Notice]:
 def _is_rendered(path: str, suffix: str, listing: Listing, index: Index) -> bool:
     """Whether the Terraform that it makes is at hand."""
     if suffix == _TERRAMATE:
-        return any("TERRAMATE: GENERATED" in index.folder(one).text for one in listing.names)
+        return any("TERRAMATE: GENERATED" in index.folder(name).text for name in listing.names)
     return suffix.startswith(".tf.") and index.store.is_file(os.path.splitext(path)[0])

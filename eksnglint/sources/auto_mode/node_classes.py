@@ -42,7 +42,7 @@ def class_name(pool: Manifest) -> str:
 def read(
     manifests: Sequence[Manifest], inventory: Inventory, pools_elsewhere: Sequence[Manifest] = ()
 ) -> None:
-    classes = [one for one in manifests if one.kind == "NodeClass"]
+    classes = [manifest for manifest in manifests if manifest.kind == "NodeClass"]
     users: dict[int, list[NodePool]] = {}
     for manifest in (*filter(is_pool, manifests), *pools_elsewhere):
         is_own = all(manifest is not other for other in pools_elsewhere)
@@ -70,7 +70,10 @@ def _named_types(pool: Manifest) -> tuple[str, ...] | None:
     """Auto Mode offers only some of EC2's types, so they are known only where a pool names them."""
     listed = template_of(pool).get("requirements")
     terms = requirements(listed)
-    names_some = any(one.operator == "In" and one.key.value in _NAMING_LABELS for one in terms)
+    names_some = any(
+        requirement.operator == "In" and requirement.key.value in _NAMING_LABELS
+        for requirement in terms
+    )
     if listed.partial or not names_some or not all(term.known for term in terms):
         return None
     keys = (str(term.key.value).replace(_GROUP, "karpenter.k8s.aws") for term in terms)

@@ -29,8 +29,8 @@ def _starts_bare(call: ModuleCall) -> bool:
 
 def addon_named(addons: Cursor, name: str) -> Cursor | None:
     """An entry's `name` outranks its key. None when an unknown name might be this one."""
-    names = [(one, one.get("name").string()) for one in addons.children()]
-    found = next((one for one, given in names if given.value == name), addons.get(name))
+    names = [(child, child.get("name").string()) for child in addons.children()]
+    found = next((node for node, given in names if given.value == name), addons.get(name))
     return None if found.absent and any(given.unknown for _, given in names) else found
 
 

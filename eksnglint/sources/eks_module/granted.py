@@ -22,7 +22,9 @@ def marked(dropped: Dropped, inputs: GroupInputs, group: NodeGroup) -> Dropped:
 
 def _plain(value: Any) -> list[str]:
     """Terraform converts between "1" and 1, and one instance type stands for a list of one."""
-    return [str(one).lower() for one in (value if isinstance(value, list | tuple) else [value])]
+    return [
+        str(member).lower() for member in (value if isinstance(value, list | tuple) else [value])
+    ]
 
 
 def _in_effect(name: str, reason: UnreadKey, inputs: GroupInputs, group: NodeGroup) -> Any:

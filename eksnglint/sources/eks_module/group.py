@@ -95,7 +95,9 @@ class ModuleGroup(Declaration):
 
     def unsent_inputs(self) -> Iterator[UnsentInput]:
         inputs, release = self.inputs, self.inputs.call.release
-        reasons = {one.setting.name: _WHY_IGNORED.get(type(one.reason)) for one in self.ignored}
+        reasons = {
+            dropped.setting.name: _WHY_IGNORED.get(type(dropped.reason)) for dropped in self.ignored
+        }
         modelled = modules.inputs(release.version, inputs.table_name)
         unread = f"module {release.label} does not read it" if release.keys_are_known else ""
         for name in inputs.written_names():

@@ -17,7 +17,7 @@ _PRIMITIVES = {"string": convert.to_str, "number": convert.to_number, "bool": co
 _WANTED = {"string": "a string", "number": "a number", "bool": "true or false"}
 _EBS_NUMBERS = {"volume_size": "number", "iops": "number", "throughput": "number"}
 
-Refusal = tuple[Cursor, RefusedValue]
+RefusedInput = tuple[Cursor, RefusedValue]
 
 
 def refusals(inputs: GroupInputs, builds_template: bool) -> Iterator[Dropped]:
@@ -32,7 +32,7 @@ def refusals(inputs: GroupInputs, builds_template: bool) -> Iterator[Dropped]:
         yield Dropped(node.anything(), refused, suggests_user_data(node.name))
 
 
-def _wrong_types(inputs: GroupInputs) -> Iterator[Refusal]:
+def _wrong_types(inputs: GroupInputs) -> Iterator[RefusedInput]:
     for name in inputs.written_names():
         shape = inputs.table[name].shape if name in inputs.table else "any"
         # Reading a plain string argument of a submodule would evaluate much for nothing.
@@ -40,7 +40,7 @@ def _wrong_types(inputs: GroupInputs) -> Iterator[Refusal]:
             yield from _mismatches(inputs.node(name), shape, inputs.traits.declares_group_types)
 
 
-def _nulls(inputs: GroupInputs, builds_template: bool) -> Iterator[Refusal]:
+def _nulls(inputs: GroupInputs, builds_template: bool) -> Iterator[RefusedInput]:
     """Without types a null reaches a condition, a function or a `for_each` as it is."""
     names = ["create", "use_custom_launch_template", "use_name_prefix", "min_size", "max_size"]
     if inputs.boolean("use_custom_launch_template").value is not False:
@@ -58,7 +58,7 @@ def _nulls(inputs: GroupInputs, builds_template: bool) -> Iterator[Refusal]:
             yield node, RefusedValue("null")
 
 
-def _untyped_taints(inputs: GroupInputs) -> Iterator[Refusal]:
+def _untyped_taints(inputs: GroupInputs) -> Iterator[RefusedInput]:
     taints = inputs.node("taints")
     if any(isinstance(taint.data, Text) for taint in taints.children()):
         yield taints, RefusedValue("taint-as-text", "[{ key, value, effect }]")
@@ -70,7 +70,7 @@ def _untyped_taints(inputs: GroupInputs) -> Iterator[Refusal]:
             yield named, RefusedValue("missing-key", missing[0])
 
 
-def _untyped_mappings(inputs: GroupInputs) -> Iterator[Refusal]:
+def _untyped_mappings(inputs: GroupInputs) -> Iterator[RefusedInput]:
     traits = inputs.traits
     mappings = inputs.node("block_device_mappings")
     if traits.needs_device_name and lacks_entry_name(mappings, inputs.table[mappings.name].shape):
@@ -87,7 +87,7 @@ def _untyped_mappings(inputs: GroupInputs) -> Iterator[Refusal]:
         yield from _mismatches(ebs, _EBS_NUMBERS, typed=False)
 
 
-def _unusable_values(inputs: GroupInputs, builds_template: bool) -> Iterator[Refusal]:
+def _unusable_values(inputs: GroupInputs, builds_template: bool) -> Iterator[RefusedInput]:
     platform = inputs.node("platform")
     if (
         inputs.kind == "self-managed"
@@ -119,7 +119,7 @@ def lacks_entry_name(node: Cursor, shape: Any) -> bool:
     )
 
 
-def _mismatches(node: Cursor, shape: Any, typed: bool) -> Iterator[Refusal]:
+def _mismatches(node: Cursor, shape: Any, typed: bool) -> Iterator[RefusedInput]:
     """With `typed`, an object's shape is a declared type rather than a list of keys read."""
     if node.value is None or node.data is None or node.unknown or shape == "any":
         return

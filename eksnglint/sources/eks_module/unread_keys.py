@@ -226,10 +226,10 @@ def _nested_keys() -> frozenset[str]:
     """Every key that the last release of some major version reads inside a group's input."""
     last = {version[0]: version for version in modules.releases()}
     shapes = [
-        one.shape
+        given.shape
         for version in last.values()
         for table in ("managed", "self-managed")
-        for one in modules.inputs(version, table).values()
+        for given in modules.inputs(version, table).values()
     ]
     found: set[str] = set()
     while shapes:
@@ -297,8 +297,10 @@ def _replacement(
 def _shapes(table: Mapping[str, modules.Input]) -> dict[str, Any]:
     """Where no type is known for an input, that of its default."""
     return {
-        name: _SHAPE_OF_DEFAULT.get(type(one.default), "any") if one.shape == "any" else one.shape
-        for name, one in table.items()
+        name: _SHAPE_OF_DEFAULT.get(type(given.default), "any")
+        if given.shape == "any"
+        else given.shape
+        for name, given in table.items()
     }
 
 

@@ -139,12 +139,12 @@ def _taints(node: Cursor) -> tuple[Taint, ...]:
     # The older form is `key: value:Effect`.
     return tuple(
         Taint(
-            one.name,
-            Setting(text.rpartition(":")[2], State.GIVEN, one.place),
-            value=Setting(text.rpartition(":")[0], State.GIVEN, one.place),
+            child.name,
+            Setting(text.rpartition(":")[2], State.GIVEN, child.place),
+            value=Setting(text.rpartition(":")[0], State.GIVEN, child.place),
         )
-        for one in node.children()
-        if (text := one.string().value)
+        for child in node.children()
+        if (text := child.string().value)
     )
 
 

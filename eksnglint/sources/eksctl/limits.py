@@ -13,7 +13,7 @@ from eksnglint.model.platform import OS
 from eksnglint.model.setting import as_list
 from eksnglint.model.text import HOLE
 from eksnglint.schema.scalars import is_placeholder
-from eksnglint.sources.shared.validation import Verdict, conflicts, is_on, outside
+from eksnglint.sources.shared.validation import BrokenLimit, conflicts, is_on, outside
 from eksnglint.values.cursor import Cursor
 
 SSH_KEYS = ("publicKeyName", "publicKeyPath", "publicKey")
@@ -78,7 +78,7 @@ def is_node_config(override: Cursor) -> bool:
 
 def refusals(
     node: Cursor, image: Image, is_managed: bool, calls_bootstrap: bool
-) -> Iterator[Verdict]:
+) -> Iterator[BrokenLimit]:
     yield from conflicts(node, _EXCLUSIVE)
     yield from _managed(node, image) if is_managed else _self_managed(node, image)
     yield from _addon_policies(node)
@@ -100,7 +100,7 @@ def refusals(
             yield spread, "must have one entry with efaEnabled", "make a group for each zone"
 
 
-def volume_refusals(node: Cursor) -> Iterator[Verdict]:
+def volume_refusals(node: Cursor) -> Iterator[BrokenLimit]:
     volume_type = node.get("volumeType").string().otherwise("gp3").value
     yield from outside(node, _VOLUME_RANGES.get(volume_type or "", {}))
     key = node.get("volumeKmsKeyID")
@@ -108,7 +108,7 @@ def volume_refusals(node: Cursor) -> Iterator[Verdict]:
         yield key, "needs volumeEncrypted", "set volumeEncrypted: true"
 
 
-def _addon_policies(node: Cursor) -> Iterator[Verdict]:
+def _addon_policies(node: Cursor) -> Iterator[BrokenLimit]:
     policies = node.get("iam", "withAddonPolicies")
     if not any(policy.boolean().value for policy in policies.children()):
         return
@@ -122,7 +122,7 @@ def _addon_policies(node: Cursor) -> Iterator[Verdict]:
             return
 
 
-def _managed(node: Cursor, image: Image) -> Iterator[Verdict]:
+def _managed(node: Cursor, image: Image) -> Iterator[BrokenLimit]:
     for key in _NOT_IF_MANAGED:
         if is_on(written := node.get(*key.split("."))):
             yield written, "is not supported on a managed group", "remove it, or use nodeGroups"
@@ -144,7 +144,7 @@ def _managed(node: Cursor, image: Image) -> Iterator[Verdict]:
         yield override, "needs a custom ami", "set ami, or use preBootstrapCommands"
 
 
-def _self_managed(node: Cursor, image: Image) -> Iterator[Verdict]:
+def _self_managed(node: Cursor, image: Image) -> Iterator[BrokenLimit]:
     kubelet = node.get("kubeletExtraConfig")
     if image.os in (OS.BOTTLEROCKET, OS.WINDOWS) and kubelet.names():
         remedy = (
@@ -168,7 +168,7 @@ def _self_managed(node: Cursor, image: Image) -> Iterator[Verdict]:
 
 def in_cluster(
     config: Cursor, node: Cursor, image: Image, version: tuple[int, int] | None
-) -> Iterator[Verdict]:
+) -> Iterator[BrokenLimit]:
     """What depends on the rest of the file."""
     runtime, name = node.get("containerRuntime"), node.get("name")
     has_no_docker = image.os is OS.AL2023 or (version is not None and version >= (1, 24))
@@ -191,7 +191,7 @@ def in_cluster(
             )
 
 
-def _instance_types(node: Cursor) -> Iterator[Verdict]:
+def _instance_types(node: Cursor) -> Iterator[BrokenLimit]:
     mixed, credits = node.get("instancesDistribution"), node.get("cpuCredits")
     listed = mixed.get("instanceTypes")
     if mixed.names() and node.get("instanceSelector").unset:
@@ -205,7 +205,7 @@ def _instance_types(node: Cursor) -> Iterator[Verdict]:
         yield credits, "needs a burstable instance type", "remove it, or use a type such as t3"
 
 
-def _bottlerocket(node: Cursor, is_managed: bool) -> Iterator[Verdict]:
+def _bottlerocket(node: Cursor, is_managed: bool) -> Iterator[BrokenLimit]:
     kubernetes = node.get("bottlerocket", "settings", "kubernetes")
     owned = dict(_OWN_SETTINGS)
     if is_managed:

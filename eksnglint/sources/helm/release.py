@@ -16,7 +16,7 @@ from eksnglint.render.tree import Tree
 from eksnglint.resources.inventory import Inventory
 from eksnglint.resources.resource import Unseen
 from eksnglint.sources.kubernetes import documents, rendered
-from eksnglint.sources.kubernetes.documents import Form
+from eksnglint.sources.kubernetes.documents import DocumentKind
 from eksnglint.sources.kubernetes.texts import GO_DIRECTIVE, RENDER_WITH_HELM, TextReader
 from eksnglint.sources.shared.helm_values import documents_of
 from eksnglint.sources.shared.manifest import Manifest
@@ -112,5 +112,9 @@ def in_values(release: Cursor, inventory: Inventory) -> Iterator[Manifest]:
             )
             continue
         text = values.text().substitute(_DIRECTIVE, HOLE)
-        wanted = [one for one in documents.ours_in(text.chars) if one.form is not Form.WORKLOAD]
+        wanted = [
+            document
+            for document in documents.ours_in(text.chars)
+            if document.form is not DocumentKind.WORKLOAD
+        ]
         yield from reader.read(text, wanted)

@@ -40,9 +40,9 @@ Joined = tuple[Manifest, NodePool]
 def read(
     manifests: Sequence[Manifest], inventory: Inventory, pools_elsewhere: Sequence[Manifest] = ()
 ) -> None:
-    ours = [one for one in manifests if one.api_version.startswith("karpenter.")]
-    classes = [one for one in ours if one.kind == "EC2NodeClass"]
-    all_pools = [(one, pools.read(one)) for one in ours if is_pool(one)]
+    ours = [manifest for manifest in manifests if manifest.api_version.startswith("karpenter.")]
+    classes = [manifest for manifest in ours if manifest.kind == "EC2NodeClass"]
+    all_pools = [(manifest, pools.read(manifest)) for manifest in ours if is_pool(manifest)]
     inventory.node_pools += [pool for _, pool in all_pools]
     users: dict[int, list[Joined]] = {}
     for manifest, pool in [*all_pools, *((pool, pools.read(pool)) for pool in pools_elsewhere)]:
@@ -56,7 +56,9 @@ def read(
     for node_class in classes:
         inventory.node_class_images.append(_class_image(node_class))
         inventory.groups += _groups(node_class, users.get(id(node_class), []), inventory)
-    for alpha in (one for one in ours if one.kind in ("AWSNodeTemplate", "Provisioner")):
+    for alpha in (
+        manifest for manifest in ours if manifest.kind in ("AWSNodeTemplate", "Provisioner")
+    ):
         message = (
             f"{alpha.kind} is an alpha kind, so only its storage is checked; "
             "upgrade to EC2NodeClass and NodePool"
@@ -127,7 +129,7 @@ def _behind_al2_family(spec: Cursor, terms: Cursor) -> OS | None:
     ]
     systems = set(map(os_named_by, names))
     devices = [
-        one.get("deviceName").text().chars for one in spec.get("blockDeviceMappings").children()
+        child.get("deviceName").text().chars for child in spec.get("blockDeviceMappings").children()
     ]
     is_unclear = OS.AL2 not in systems and "/dev/sda1" in devices and "/dev/xvda" not in devices
     return OS.UBUNTU if OS.UBUNTU in systems else None if is_unclear else OS.AL2

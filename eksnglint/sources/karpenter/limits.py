@@ -19,7 +19,7 @@ from eksnglint.schema.violation import Violation
 from eksnglint.sources.karpenter import outdated
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.sources.shared.validation import (
-    Verdict,
+    BrokenLimit,
     as_dropped,
     conflicts,
     is_on,
@@ -75,7 +75,7 @@ def in_pool(pool: Manifest) -> list[Dropped]:
 
 
 def _all(
-    old_syntax: list[Dropped], found: list[Violation], verdicts: Iterable[Verdict]
+    old_syntax: list[Dropped], found: list[Violation], verdicts: Iterable[BrokenLimit]
 ) -> list[Dropped]:
     meant = {path[-1] for violation in found for path in violation.meant}
     # What seems to be missing may only be misspelt.
@@ -117,7 +117,7 @@ def _against_schema(
     return kept
 
 
-def _class(spec: Cursor) -> Iterator[Verdict]:
+def _class(spec: Cursor) -> Iterator[BrokenLimit]:
     yield from conflicts(spec, (("instanceProfile", "role"),))
     yield from conflicts(spec.get("placementGroupSelector"), (("id", "name"),))
     yield from _terms(spec)
@@ -130,14 +130,14 @@ def _class(spec: Cursor) -> Iterator[Verdict]:
         yield tags.get(key), "is a tag that Karpenter sets itself", "remove it"
 
 
-def _lacks_family(node_class: Manifest) -> Iterator[Verdict]:
+def _lacks_family(node_class: Manifest) -> Iterator[BrokenLimit]:
     terms, family = node_class.spec.get("amiSelectorTerms"), node_class.spec.get("amiFamily")
     has_no_alias = not terms.partial and all(term.get("alias").absent for term in terms.children())
     if terms.children() and has_no_alias and family.absent and not node_class.may_be_patched():
         yield terms, "needs amiFamily, as it has no alias", "add the amiFamily of these images"
 
 
-def _terms(spec: Cursor) -> Iterator[Verdict]:
+def _terms(spec: Cursor) -> Iterator[BrokenLimit]:
     for key, exclusive in _EXCLUSIVE_IN_TERMS.items():
         pairs = [(field, other) for field, others in exclusive.items() for other in others]
         mixed = [list(conflicts(term, pairs))[:1] for term in spec.get(key).children()]
@@ -146,7 +146,7 @@ def _terms(spec: Cursor) -> Iterator[Verdict]:
             yield from (verdict for verdicts in mixed for verdict in verdicts)
 
 
-def _alias(terms: Cursor) -> Iterator[Verdict]:
+def _alias(terms: Cursor) -> Iterator[BrokenLimit]:
     for alias in (term.get("alias") for term in terms.children()):
         written = alias.string().value
         if not written or is_placeholder(written):
@@ -162,7 +162,7 @@ def _alias(terms: Cursor) -> Iterator[Verdict]:
             return
 
 
-def _mappings(mappings: Cursor) -> Iterator[Verdict]:
+def _mappings(mappings: Cursor) -> Iterator[BrokenLimit]:
     roots = [mapping.get("rootVolume") for mapping in mappings.children()]
     for root in list(filter(is_on, roots))[1:]:
         yield root, "is set on more than one mapping", "keep it on the kubelet's volume"
@@ -171,7 +171,7 @@ def _mappings(mappings: Cursor) -> Iterator[Verdict]:
             yield rate, "needs snapshotID", "add it, or remove the rate"
 
 
-def _interfaces(interfaces: Cursor) -> Iterator[Verdict]:
+def _interfaces(interfaces: Cursor) -> Iterator[BrokenLimit]:
     slots = [
         (
             interface.get("networkCardIndex").integer().value,
@@ -198,14 +198,14 @@ def _interfaces(interfaces: Cursor) -> Iterator[Verdict]:
         yield interfaces, "has two efa-only interfaces on one card", "keep one for each card"
 
 
-def _kubelet(kubelet: Cursor) -> Iterator[Verdict]:
+def _kubelet(kubelet: Cursor) -> Iterator[BrokenLimit]:
     for reserved in (kubelet.get("kubeReserved"), kubelet.get("systemReserved")):
         for amount in reserved.children():
             if amount.text().chars.startswith("-"):
                 yield amount, "cannot be negative", "reserve zero or more"
 
 
-def _pool(spec: Cursor) -> Iterator[Verdict]:
+def _pool(spec: Cursor) -> Iterator[BrokenLimit]:
     for budget in spec.get("disruption", "budgets").children():
         for key, other in (("schedule", "duration"), ("duration", "schedule")):
             if is_on(budget.get(key)) and budget.get(other).absent:
@@ -222,7 +222,7 @@ def _pool(spec: Cursor) -> Iterator[Verdict]:
             yield setting, "cannot be used with replicas", "remove it"
 
 
-def _requirement(term: Cursor) -> Iterator[Verdict]:
+def _requirement(term: Cursor) -> Iterator[BrokenLimit]:
     key, operator, values = term.get("key"), term.get("operator"), term.get("values")
     label = key.string().value or ""
     if re.fullmatch(_RESTRICTED_LABEL, label) and not _is_slip(label):
@@ -252,7 +252,7 @@ def _is_slip(label: str) -> bool:
     return meant not in (None, label)
 
 
-def _repeated_taints(template: Cursor) -> Iterator[Verdict]:
+def _repeated_taints(template: Cursor) -> Iterator[BrokenLimit]:
     seen = set()
     for taint in (*template.get("taints").children(), *template.get("startupTaints").children()):
         identity = taint.get("key").string().value, taint.get("effect").string().value

@@ -56,10 +56,12 @@ def overridden_fields(boot: Boot, kubelet: Cursor) -> tuple[Boot, list[Dropped]]
         elif field == "clusterDNS":
             dropped.append(_cluster_dns(setting))
     effective = boot.kubelet
-    lost = {one.setting.place for one in dropped}
+    lost = {ignored.setting.place for ignored in dropped}
     if effective.max_pods.place in lost:
         effective = effective._replace(max_pods=UNSET)
-    taints = tuple(one for one in effective.taints if lost.isdisjoint(one.effect.place.lineage()))
+    taints = tuple(
+        taint for taint in effective.taints if lost.isdisjoint(taint.effect.place.lineage())
+    )
     return boot._replace(kubelet=effective._replace(taints=taints)), dropped
 
 
@@ -68,7 +70,7 @@ def _cluster_dns(setting: Setting[object]) -> Dropped:
     reason = Overridden("written-by-karpenter", "spec.kubelet.clusterDNS", condition=condition)
     addresses = setting.value if isinstance(setting.value, list) else [setting.value]
     # EKS gives kube-dns the tenth address of the service range.
-    is_kube_dns = all(str(one).endswith(".0.10") for one in addresses)
+    is_kube_dns = all(str(address).endswith(".0.10") for address in addresses)
     return Dropped(setting, reason, changes_nothing=is_kube_dns or setting.unknown)
 
 

@@ -21,7 +21,12 @@ _CHART = r"(?:^|/)cluster-autoscaler(?:-([\d.]+)\.tgz)?$"
 def autoscaler_container(deployment: Manifest) -> Cursor | None:
     containers = deployment.spec.get("template", "spec", "containers").children()
     return next(
-        (one for one in containers if re.search(_IMAGE, one.get("image").text().chars)), None
+        (
+            container
+            for container in containers
+            if re.search(_IMAGE, container.get("image").text().chars)
+        ),
+        None,
     )
 
 
@@ -29,10 +34,10 @@ def from_deployment(deployment: Manifest) -> ClusterAutoscaler | None:
     if (container := autoscaler_container(deployment)) is None:
         return None
     lists = [container.get("command"), container.get("args")]
-    words = " ".join(word.text().chars for one in lists for word in one.children())
+    words = " ".join(word.text().chars for node in lists for word in node.children())
     if re.search(r"--cloud-provider[= ](?!aws)\w", words):
         return None
-    has_unknowns = any(one.partial for one in lists) or HOLE in words.split()
+    has_unknowns = any(node.partial for node in lists) or HOLE in words.split()
 
     def switch(name: str) -> bool | None:
         if given := re.findall(rf"--{name}(?:=(\S*))?", words):

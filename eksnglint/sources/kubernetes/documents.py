@@ -26,7 +26,7 @@ SETTING_KEY = re.compile(lookalikes.KARPENTER_SETTING)
 CARRY_VALUES = ("", "Application", "ApplicationSet", "HelmRelease", "HelmChart")
 
 
-class Form(Enum):
+class DocumentKind(Enum):
     WORKLOAD = auto()  # Or a budget or an HPA.
     NODES = auto()  # A class, a pool or a ClusterConfig, perhaps misspelt.
     VALUES = auto()  # A chart's values, with such objects written out whole.
@@ -39,7 +39,7 @@ class Document(NamedTuple):
     start: int
     end: int
     mark: tuple[int, int]  # The words that make it ours.
-    form: Form
+    form: DocumentKind
 
 
 def ours_in(chars: str) -> Iterator[Document]:
@@ -55,7 +55,7 @@ def is_kubernetes(chars: str) -> bool:
 
 
 @lru_cache(maxsize=512)  # Each environment of a root reads much the same documents again.
-def _classified(document: str) -> tuple[Form, tuple[int, int]] | None:
+def _classified(document: str) -> tuple[DocumentKind, tuple[int, int]] | None:
     kinds = list(markers.YAML_KIND.finditer(document))
     has_signs = markers.has_signs_of_nodes(document)
     if not kinds and not has_signs:
@@ -66,7 +66,7 @@ def _classified(document: str) -> tuple[Form, tuple[int, int]] | None:
     margin = min(map(len, re.findall(_KEY_LINE, document)), default=0)
     if own := _own_kinds(document, kinds, margin):
         nodes = [kind for kind in own if kind[1] in markers.NODE_KINDS]
-        return Form.NODES if nodes else Form.WORKLOAD, (nodes or own)[0].span(1)
+        return DocumentKind.NODES if nodes else DocumentKind.WORKLOAD, (nodes or own)[0].span(1)
     return _lookalike(document, margin) if has_signs else None
 
 
@@ -86,7 +86,7 @@ def _own_kinds(document: str, kinds: list[re.Match[str]], margin: int) -> list[r
     return [kind for kind in kinds if top.match(document, kind.start())]
 
 
-def _lookalike(document: str, margin: int) -> tuple[Form, tuple[int, int]] | None:
+def _lookalike(document: str, margin: int) -> tuple[DocumentKind, tuple[int, int]] | None:
     document = re.sub(_COMMENT_LINE, lambda comment: " " * len(comment[0]), document)
     top_api, top_kind = (_top(key, margin).search(document) for key in ("apiVersion", "kind"))
     api, kind = (found[1] if found else "" for found in (top_api, top_kind))
@@ -95,14 +95,17 @@ def _lookalike(document: str, margin: int) -> tuple[Form, tuple[int, int]] | Non
         is_computed = re.match(rf"[{{$%{HOLE}]", kind) and (setting or markers.NODE_API.match(api))
         is_right = markers.NODE_KINDS.get(kind) == api.partition("/")[0]
         if is_computed or is_right or slips.in_type(api, kind):
-            return Form.NODES, found.span()
+            return DocumentKind.NODES, found.span()
     if other := re.search(markers.OTHER_TOOL, document):
-        return Form.FOREIGN, other.span(1)
+        return DocumentKind.FOREIGN, other.span(1)
     if kind == "Kustomization":
         return None
     bare = markers.CLASS_REFERENCE.sub(lambda reference: " " * len(reference[0]), document)
     if (inner := re.search(_NODE_API, bare)) and _CONTENT_KEY.search(bare, inner.end()):
-        named = (one[1] for one in markers.YAML_KIND.finditer(bare))
+        named = (other_found[1] for other_found in markers.YAML_KIND.finditer(bare))
         if any(name in markers.NODE_KINDS for name in named):
-            return Form.VALUES if kind in CARRY_VALUES else Form.WRAPPED, inner.span()
-    return (Form.SETTINGS, setting.span()) if setting and kind in CARRY_VALUES else None
+            return (
+                DocumentKind.VALUES if kind in CARRY_VALUES else DocumentKind.WRAPPED,
+                inner.span(),
+            )
+    return (DocumentKind.SETTINGS, setting.span()) if setting and kind in CARRY_VALUES else None

@@ -41,12 +41,12 @@ def read(
             inventory.pod_autoscalers.append(workloads.pod_autoscaler(manifest))
     # After eksctl, whose clusters tell Karpenter's nodes their Kubernetes version.
     classes.read(
-        [one for one in manifests if not node_classes.is_auto_mode(one)],
+        [manifest for manifest in manifests if not node_classes.is_auto_mode(manifest)],
         inventory,
         [pool for pool in pools_elsewhere if not node_classes.is_auto_mode(pool)],
     )
     node_classes.read(
-        [one for one in manifests if node_classes.is_auto_mode(one)],
+        [manifest for manifest in manifests if node_classes.is_auto_mode(manifest)],
         inventory,
         list(filter(node_classes.is_auto_mode, pools_elsewhere)),
     )

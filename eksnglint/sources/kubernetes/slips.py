@@ -65,7 +65,7 @@ def in_object(document: Value) -> Iterator[Notice]:
                 yield Notice.at(node.get(name, inner).place.at_key().span, message)
     for groups in map(node.get, _GROUP_LISTS if kind == "ClusterConfig" else ()):
         where = groups.place.at_key().span
-        is_partial = groups.partial or any(one.unknown for one in groups.children())
+        is_partial = groups.partial or any(child.unknown for child in groups.children())
         if is_partial and groups.place.sites:
             yield Notice.at(where, f"groups in {groups.name} are unknown: {_RENDER_IT}")
         elif not (groups.unset or groups.unknown or isinstance(groups.data, Seq)):

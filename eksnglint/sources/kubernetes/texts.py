@@ -16,7 +16,7 @@ from eksnglint.resources.inventory import Inventory
 from eksnglint.resources.made import block
 from eksnglint.resources.resource import Unseen
 from eksnglint.sources.kubernetes import documents, slips
-from eksnglint.sources.kubernetes.documents import Document, Form
+from eksnglint.sources.kubernetes.documents import Document, DocumentKind
 from eksnglint.sources.shared.manifest import Manifest, manifests_in
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import NULL, LimitExceeded, Value, sequence, string
@@ -27,14 +27,16 @@ GO_DIRECTIVE = r"(?m)^[ \t]*\{\{-?\s*(?:if|range|with|else|end)\b"
 RENDER_WITH_HELM = "check the rendered chart with `helm template . | eksnglint check -`"
 PIPE_IT = "pipe the object to `eksnglint check -`"
 _NOT_READ = {
-    Form.SETTINGS: (
+    DocumentKind.SETTINGS: (
         f"has Helm values from which a chart creates Karpenter objects: {RENDER_WITH_HELM}"
     ),
-    Form.WRAPPED: (
+    DocumentKind.WRAPPED: (
         f"declares nodes in an object that is nested in another, which is not checked: {PIPE_IT}"
     ),
-    Form.FOREIGN: "declares nodes through Crossplane, ACK or Cluster API, which are not read",
-    Form.VALUES: f"declares nodes in an object that is embedded in other text: {PIPE_IT}",
+    DocumentKind.FOREIGN: (
+        "declares nodes through Crossplane, ACK or Cluster API, which are not read"
+    ),
+    DocumentKind.VALUES: f"declares nodes in an object that is embedded in other text: {PIPE_IT}",
 }
 
 # Each environment of a root renders much the same text again.
@@ -54,10 +56,18 @@ class TextReader(NamedTuple):
         for document in documents.ours_in(text.chars) if wanted is None else wanted:
             part = text.slice(document.start, document.end)
             found = []
-            if document.form not in (Form.SETTINGS, Form.WRAPPED, Form.FOREIGN):
+            if document.form not in (
+                DocumentKind.SETTINGS,
+                DocumentKind.WRAPPED,
+                DocumentKind.FOREIGN,
+            ):
                 if (parsed := self._parsed(part, document.form)) is None:
                     continue
-                found = [one for value in parsed for one in self._objects(value, part, document)]
+                found = [
+                    manifest
+                    for value in parsed
+                    for manifest in self._objects(value, part, document)
+                ]
             if not found and document.form in _NOT_READ:
                 self.pass_over(text.locate(*document.mark), _NOT_READ[document.form], part)
             yield from found
@@ -70,14 +80,16 @@ class TextReader(NamedTuple):
             self.inventory.unchecked.extend(slips.in_object(document))
         elif kind and kind in documents.CARRY_VALUES:
             found = self.read_values(node.get("spec"))
-            yield from (one._replace(address=one.own_address) for one in found)
+            yield from (manifest._replace(address=manifest.own_address) for manifest in found)
         yield from manifests_in(document, self.resource)
 
     def read_values(self, values: Cursor) -> list[Manifest]:
         """A chart's values that Terraform gives as a map."""
         found = list(self.embedded(values))
         if not found and (setting := next(_settings_in(values), None)):
-            self.pass_over(setting.place.at_key().span, _NOT_READ[Form.SETTINGS], values.value)
+            self.pass_over(
+                setting.place.at_key().span, _NOT_READ[DocumentKind.SETTINGS], values.value
+            )
         return found
 
     def pass_over(self, where: Span | None, message: str, unread: Text | Value | None) -> None:
@@ -100,7 +112,7 @@ class TextReader(NamedTuple):
         except (YamlError, LimitExceeded):
             return string(text)
 
-    def _parsed(self, part: Text, form: Form) -> list[Value] | None:
+    def _parsed(self, part: Text, form: DocumentKind) -> list[Value] | None:
         try:
             read = read_documents if any(part.holes) else _read_once
             return list(map(self.adapt, read(part, self.fallback)))
@@ -108,13 +120,17 @@ class TextReader(NamedTuple):
             if error.near_hole or not self.is_rendered:
                 cause = "cannot be parsed because of its placeholders"
                 message = f"{cause}: pipe the rendered YAML to `eksnglint check -`"
-                if form is Form.WORKLOAD:
+                if form is DocumentKind.WORKLOAD:
                     self.inventory.unchecked.append(Notice.at(error.span or self.fallback, message))
                 else:
                     self.pass_over(error.span, message, part)
             else:
                 # A workload only adds to what is known of the nodes: its faults fail no run.
-                failures = self.inventory.errors if form is Form.NODES else self.inventory.unchecked
+                failures = (
+                    self.inventory.errors
+                    if form is DocumentKind.NODES
+                    else self.inventory.unchecked
+                )
                 message = f"{error}; correct the syntax here"
                 failures.append(Notice.at(error.span or self.fallback, message))
         except LimitExceeded as error:
@@ -122,10 +138,10 @@ class TextReader(NamedTuple):
         return None
 
     def _objects(self, value: Value, part: Text, document: Document) -> Iterator[Manifest]:
-        if document.form is Form.VALUES:
+        if document.form is DocumentKind.VALUES:
             yield from self.embedded(Cursor(value, "", None))
             return
-        if document.form is Form.NODES:
+        if document.form is DocumentKind.NODES:
             self.inventory.unchecked.extend(slips.in_object(value))
             with suppress(yaml.YAMLError):  # An anchor that is defined twice.
                 self.inventory.unchecked.extend(slips.repeated_key(part, self.fallback))
@@ -136,7 +152,11 @@ class TextReader(NamedTuple):
         values = _decoded(values)
         if isinstance(text := values.data, Text):
             found = documents.ours_in(text.chars) if "\n" in text.chars else ()
-            wanted = [one for one in found if one.form in (Form.NODES, Form.VALUES)]
+            wanted = [
+                document
+                for document in found
+                if document.form in (DocumentKind.NODES, DocumentKind.VALUES)
+            ]
             yield from self.read(text, wanted) if wanted else ()
         elif values.get("kind").string().value in markers.NODE_KINDS and values.value:
             if not values.get("spec").unset:

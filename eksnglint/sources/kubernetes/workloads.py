@@ -18,7 +18,9 @@ WORKLOAD_KINDS = ("Deployment", "StatefulSet", "ReplicaSet")
 
 
 def _labels(node: Cursor) -> dict[str, str | None] | None:
-    return None if node.partial else {key: one.value for key, one in node.string_map().items()}
+    return (
+        None if node.partial else {key: setting.value for key, setting in node.string_map().items()}
+    )
 
 
 def _is_on_local_disk(volume: Cursor) -> bool:
@@ -105,8 +107,8 @@ def pod_autoscaler(manifest: Manifest) -> PodAutoscaler:
         manifest.spec.get("minReplicas").integer().otherwise(1),
         behavior.place.at_key() if behavior.names() else None,
         tuple(
-            one.get("tolerance").place.at_key()
-            for one in directions
-            if one.get("tolerance").anything().asked
+            direction.get("tolerance").place.at_key()
+            for direction in directions
+            if direction.get("tolerance").anything().asked
         ),
     )

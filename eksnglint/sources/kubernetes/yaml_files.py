@@ -15,7 +15,7 @@ from eksnglint.render import chart, inputs
 from eksnglint.render.placeholders import PLACEHOLDER
 from eksnglint.resources.inventory import Inventory
 from eksnglint.sources.kubernetes import documents, generated
-from eksnglint.sources.kubernetes.documents import Document, Form
+from eksnglint.sources.kubernetes.documents import Document, DocumentKind
 from eksnglint.sources.kubernetes.texts import GO_DIRECTIVE, RENDER_WITH_HELM, TextReader
 from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.values.rewriting import rewritten
@@ -66,14 +66,14 @@ def read_file(
         return []
     if own_chart or is_rendered_by_terraform or is_rendered:
         # What takes its values is read, or named, itself.
-        found = [document for document in found if document.form is not Form.SETTINGS]
+        found = [document for document in found if document.form is not DocumentKind.SETTINGS]
     if os.path.basename(path) in names.KUSTOMIZATIONS or (layout and path in layout.patches):
         return []
     installers = layout.rendered_installers_in(path) if layout else []
     found = [
         document
         for document in found
-        if not (is_rendered and document.form is Form.VALUES)
+        if not (is_rendered and document.form is DocumentKind.VALUES)
         and not any(document.start <= offset < document.end for offset in installers)
     ]
     manifests = _read_documents(path, source, found, inventory) if found else []
@@ -93,7 +93,9 @@ def _read_documents(
         inventory, Span(source, 0, 0), is_rendered=not path.endswith(markers.TEMPLATE_SUFFIXES)
     )
     if reason := _why_a_template(source, found):
-        for document in [one for one in found if one.form is not Form.WORKLOAD][:1]:
+        for document in [
+            document for document in found if document.form is not DocumentKind.WORKLOAD
+        ][:1]:
             reader.pass_over(
                 Span(source, *document.mark),
                 reason,
@@ -109,8 +111,12 @@ def _read_documents(
 
 def _like(found: list[Document], text: Text) -> list[Document]:
     """The same documents, once their placeholders have become holes."""
-    has_settings = any(one.form is Form.SETTINGS for one in found)
-    return [d for d in documents.ours_in(text.chars) if has_settings or d.form is not Form.SETTINGS]
+    has_settings = any(document.form is DocumentKind.SETTINGS for document in found)
+    return [
+        d
+        for d in documents.ours_in(text.chars)
+        if has_settings or d.form is not DocumentKind.SETTINGS
+    ]
 
 
 def _written_as_json(value: Value) -> Value:
@@ -155,12 +161,12 @@ def _may_hold_nodes_further_on(path: str, files: Files) -> bool:
 
 
 def _why_a_template(source: Source, found: list[Document]) -> str | None:
-    ours = "\n".join(source.text[one.start : one.end] for one in found)
+    ours = "\n".join(source.text[document.start : document.end] for document in found)
     if "{{" in source.text:
         # Rendered objects carry templates for Vault or Prometheus in their block scalars.
         bare = re.sub(_BLOCK_SCALAR, "", ours)
         in_a_chart = "templates" in source.path.split(os.sep)[-3:-1]
-        is_values = all(one.form is Form.VALUES for one in found)
+        is_values = all(document.form is DocumentKind.VALUES for document in found)
         if is_values:  # A chart renders the objects in them, text included.
             is_helm = bool(re.search(GO_DIRECTIVE, ours))
         else:

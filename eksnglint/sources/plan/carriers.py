@@ -34,17 +34,19 @@ class Carried(NamedTuple):
 
 def read(planned: PlanResources, inventory: Inventory) -> Carried:
     found = Carried([], {})
-    for one in (one for type in CARRIERS for one in planned.of_type(type)):
+    for resource in (
+        other_resource for type in CARRIERS for other_resource in planned.of_type(type)
+    ):
         notices = len(inventory.unchecked) + len(inventory.errors)
-        if _is_worth_reading(one):
-            found.manifests.extend(_objects_in(one, one.node, inventory))
-        if not _may_declare_nodes(one):
+        if _is_worth_reading(resource):
+            found.manifests.extend(_objects_in(resource, resource.node, inventory))
+        if not _may_declare_nodes(resource):
             continue
-        if why := _why_unseen(one):
-            inventory.unchecked.append(Notice.at(one.site.entry, f"{one.address}: {why}"))
-            found.unread[one.address] = why
+        if why := _why_unseen(resource):
+            inventory.unchecked.append(Notice.at(resource.site.entry, f"{resource.address}: {why}"))
+            found.unread[resource.address] = why
         elif len(inventory.unchecked) + len(inventory.errors) > notices:
-            found.unread[one.address] = "its objects cannot be read in full"
+            found.unread[resource.address] = "its objects cannot be read in full"
     return found
 
 
@@ -65,7 +67,7 @@ def _objects_in(carrier: PlannedResource, node: Cursor, inventory: Inventory) ->
     if carrier.type == "helm_release":
         inventory.autoscalers += filter(None, [from_helm_release(node)])
         found = helm_release.in_values(node, inventory)
-        yield from (one._replace(address=one.own_address) for one in found)
+        yield from (manifest._replace(address=manifest.own_address) for manifest in found)
         return
     body = node.get(_BODIES[carrier.type])
     if sorted(body.names()) == ["type", "value"]:

@@ -31,28 +31,29 @@ def read(planned: PlanResources, inventory: Inventory) -> None:
     seen = {resource.address for resource in inventory.groups_by_resource() if resource}
     inventory.unchecked += [
         Notice.at(
-            one.site.entry,
-            f"{one.address} is not checked: its user data is sensitive or known only after apply",
+            resource.site.entry,
+            f"{resource.address} is not checked: "
+            "its user data is sensitive or known only after apply",
         )
-        for one in planned.of_type(SCALING_GROUP)
-        if one.address not in seen and is_node_group(one)
+        for resource in planned.of_type(SCALING_GROUP)
+        if resource.address not in seen and is_node_group(resource)
     ]
     read_objects(planned, inventory)
-    for one in planned.of_type("aws_ebs_encryption_by_default"):
-        inventory.encrypts_by_default |= one.side.values.get("enabled") is not False
+    for other_resource in planned.of_type("aws_ebs_encryption_by_default"):
+        inventory.encrypts_by_default |= other_resource.side.values.get("enabled") is not False
     inventory.unchecked += unresolved_notices(inventory.groups, ())
 
 
 def read_objects(planned: PlanResources, inventory: Inventory) -> dict[str, str]:
     """Auto Mode's pools, and Kubernetes objects. It gives why each resource is unread, if it is."""
     known = {cluster.address for cluster in inventory.clusters}
-    for one in planned.of_type(CLUSTER):
-        node = one.node
-        if one.address not in known:
+    for resource in planned.of_type(CLUSTER):
+        node = resource.node
+        if resource.address not in known:
             version = parse_minor_version(node.get("version").string().value)
-            inventory.clusters.append(Cluster(one.address, node.place, (), version))
+            inventory.clusters.append(Cluster(resource.address, node.place, (), version))
         if not node.block("compute_config").unknown:
-            readers.read([one], inventory)
+            readers.read([resource], inventory)
     carried = carriers.read(planned, inventory)
     objects.read(carried.manifests, inventory)
     return carried.unread

@@ -21,7 +21,7 @@ _IN_THE_MODULE = (
 
 
 def group_name(address: str) -> tuple[str, str | None]:
-    found = next(filter(None, (one.fullmatch(address) for one in _IN_THE_MODULE)), None)
+    found = next(filter(None, (member.fullmatch(address) for member in _IN_THE_MODULE)), None)
     return (found[1], found[2]) if found else (address, None)
 
 

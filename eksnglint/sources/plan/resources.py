@@ -46,7 +46,10 @@ def template_references(side: Side) -> Iterator[tuple[Path, str]]:
         (*_POLICY, _SPECIFICATION, 0),
         *((*_POLICY, "override", index, _SPECIFICATION, 0) for index in range(len(overrides))),
     ]
-    for path, lead in [(("launch_template", 0), ""), *((one, "launch_template_") for one in paths)]:
+    for path, lead in [
+        (("launch_template", 0), ""),
+        *((path, "launch_template_") for path in paths),
+    ]:
         if isinstance(at(side.values, path), dict):
             yield path, lead
 
@@ -64,29 +67,31 @@ class PlanResources:
                 side := resource.after if is_after else resource.before
             ) and not resource.is_deposed:
                 self._add(resource, side)
-        for one in (*self.of_type(TEMPLATE), *self.of_type(CONFIGURATION)):
-            image = one.side.values.get("image_id")
-            lookups = (self._lookups.get((image, module)) for module in (one.resource.module, None))
-            self._join(one, ("image_id",), next(filter(None, lookups), None))
-        for one in (*self.of_type(MANAGED), *self.of_type(SCALING_GROUP)):
-            self._join_group(one)
+        for planned in (*self.of_type(TEMPLATE), *self.of_type(CONFIGURATION)):
+            image = planned.side.values.get("image_id")
+            lookups = (
+                self._lookups.get((image, module)) for module in (planned.resource.module, None)
+            )
+            self._join(planned, ("image_id",), next(filter(None, lookups), None))
+        for planned in (*self.of_type(MANAGED), *self.of_type(SCALING_GROUP)):
+            self._join_group(planned)
 
     def of_type(self, type: str) -> list[PlannedResource]:
         return self._by_type.get(type, [])
 
     def _add(self, resource: PlanEntry, side: Side) -> None:
         side = _with_plain_user_data(self._without_filled_in(resource, side))
-        one = PlannedResource(self.plan.source, resource, side, _FREE_FORM, _UNSET_AT_ZERO)
+        planned = PlannedResource(self.plan.source, resource, side, _FREE_FORM, _UNSET_AT_ZERO)
         if (declared := declared_as(resource.address)) != (resource.address, None):
-            one.declaration = Declaration(declared[0], one.node.place, declared[1])
+            planned.declaration = Declaration(declared[0], planned.node.place, declared[1])
         if resource.mode == "data":
             if image := side.values.get(_IMAGE_LOOKUPS.get(resource.type, "")):
-                self._lookups[image, resource.module] = self._lookups[image, None] = one
+                self._lookups[image, resource.module] = self._lookups[image, None] = planned
             return
-        self._by_type.setdefault(resource.type, []).append(one)
-        self._by_module.setdefault((resource.type, resource.module), []).append(one)
+        self._by_type.setdefault(resource.type, []).append(planned)
+        self._by_module.setdefault((resource.type, resource.module), []).append(planned)
         for name in filter(None, map(side.values.get, ("id", "name"))):
-            self._by_name[resource.type, name] = one
+            self._by_name[resource.type, name] = planned
 
     def _without_filled_in(self, resource: PlanEntry, side: Side) -> Side:
         written = self.plan.expressions(resource)
@@ -122,17 +127,25 @@ class PlanResources:
         beside = self._by_module.get((type, group.resource.module), [])
         # A module of one group is told its cluster's name, but makes its template itself.
         candidates = self.of_type(type) if type == CLUSTER and not beside else beside
-        candidates = [one for one in candidates if "create" in one.resource.actions]
+        candidates = [resource for resource in candidates if "create" in resource.resource.actions]
         references = self._references(group, path)
-        if named := [one for one in references if one.startswith(f"{type}.")]:
+        if named := [reference for reference in references if reference.startswith(f"{type}.")]:
             own = len(group.resource.module) + bool(group.resource.module)
-            exact = [one for one in candidates if one.address[own:] in named]
-            blocks = [one for one in candidates if one.address[own:].partition("[")[0] in named]
+            exact = [resource for resource in candidates if resource.address[own:] in named]
+            blocks = [
+                resource
+                for resource in candidates
+                if resource.address[own:].partition("[")[0] in named
+            ]
             candidates = exact or blocks
-        elif type != CLUSTER and any(one.startswith(("var.", "module.")) for one in references):
+        elif type != CLUSTER and any(
+            reference.startswith(("var.", "module.")) for reference in references
+        ):
             return None
         if len(candidates) > 1:
-            candidates = [one for one in candidates if one.key == group.key is not None]
+            candidates = [
+                resource for resource in candidates if resource.key == group.key is not None
+            ]
         return candidates[0] if len(candidates) == 1 else None
 
     def _references(self, group: PlannedResource, path: Path) -> list[str]:

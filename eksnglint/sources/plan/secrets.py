@@ -27,15 +27,15 @@ _SHORTEST_SECRET = 4
 def with_marks_restored(plan: Plan) -> list[PlanEntry]:
     resources = plan.resources
     found = set(_strings(plan.sensitive_variables, True))
-    renderers = (one for one in resources if one.type in RENDERERS + SPLITTERS)
-    sides = [side for one in renderers for side in (one.before, one.after) if side]
+    renderers = (entry for entry in resources if entry.type in RENDERERS + SPLITTERS)
+    sides = [side for entry in renderers for side in (entry.before, entry.after) if side]
     for side in sides:
         found.update(_strings(side.values, side.sensitive))
         found.update(_strings(side.values.get("documents"), is_marked(side.sensitive)))
     # As words, since a template may indent what it is given.
     secrets = [secret.split() for secret in found if len(secret.strip()) >= _SHORTEST_SECRET]
     has_secrets = bool(found) or any(is_marked(side.sensitive) for side in sides)
-    return [_restored(one, secrets, has_secrets) for one in resources]
+    return [_restored(entry, secrets, has_secrets) for entry in resources]
 
 
 def _strings(data: Any, marks: Any) -> Iterator[str]:

@@ -19,12 +19,14 @@ class HelmValues:
 
     def whole(self, path: list[str]) -> Value:
         """A value of any shape, with maps merged as Helm merges them."""
-        given = [node.value for one in self._documents if (node := one.get(*path)).value]
+        given = [node.value for document in self._documents if (node := document.get(*path)).value]
         last = self.get(*path).value
-        if last and not any(last is one for one in given):
+        if last and not any(last is value for value in given):
             given = [last]
         prefix = re.compile(re.escape(".".join(path)) + r"[.\[]")
-        for override in (one for key in _OVERRIDES for one in self._release.get(key).children()):
+        for override in (
+            child for key in _OVERRIDES for child in self._release.get(key).children()
+        ):
             if prefix.match(name := override.get("name").text().chars):
                 reason = f"the release sets {name} inside it"
                 return unknown(reason).made_by("set", override.value, *given)
@@ -41,7 +43,7 @@ class HelmValues:
                 pattern = ".*".join(map(re.escape, name.text().chars.split(HOLE, 3)))
                 if re.fullmatch(pattern, ".".join(path)):
                     return name if name.unknown else override.get("value")
-        given = [node for one in self._documents if not (node := one.get(*path)).absent]
+        given = [node for document in self._documents if not (node := document.get(*path)).absent]
         return given[-1] if given else Cursor(None, path[-1], self._release.place)
 
 
@@ -57,7 +59,7 @@ def _merged(under: Value, over: Value) -> Value:
     if not (isinstance(under.data, Map) and isinstance(over.data, Map)):
         return over
     items = dict(under.data.items)
-    items |= {key: _merged(items.get(key, NULL), one) for key, one in over.data.items.items()}
+    items |= {key: _merged(items.get(key, NULL), value) for key, value in over.data.items.items()}
     merged = mapping(items, (*under.data.maybe, *over.data.maybe), over.data.body)
     return merged._replace(sites=over.sites)
 
@@ -77,6 +79,6 @@ def documents_of(release: Cursor) -> list[Cursor]:
         except InvalidValue:
             documents.append(unseen)
             continue
-        documents += [Cursor(one, "values", text.place) for one in found]
+        documents += [Cursor(value, "values", text.place) for value in found]
         documents += [unseen] if text.unknown and not found else []
     return [*documents, *([unseen] if values.partial else [])]

@@ -107,8 +107,8 @@ def requirements(terms: Cursor) -> tuple[Requirement, ...]:
 
 def classes_meant(pool: Manifest, name: str | None, classes: list[Manifest]) -> list[Manifest]:
     """Those that the name may mean: in the pool's file, else its folder, else anywhere."""
-    named = [one for one in classes if name and one.name == name]
+    named = [manifest for manifest in classes if name and manifest.name == name]
     if name and not named:
-        named = [one for one in classes if HOLE in name + (one.name or "")]
-    in_file = [one for one in named if one.file == pool.file]
-    return in_file or [one for one in named if one.folder == pool.folder] or named
+        named = [manifest for manifest in classes if HOLE in name + (manifest.name or "")]
+    in_file = [manifest for manifest in named if manifest.file == pool.file]
+    return in_file or [manifest for manifest in named if manifest.folder == pool.folder] or named

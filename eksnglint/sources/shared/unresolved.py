@@ -23,7 +23,7 @@ def _unknowns(group: NodeGroup) -> Iterator[tuple[str, list[str]]]:
         yield "its launch template", []
     else:
         if not template.devices_known or any(device.device.unknown for device in template.devices):
-            yield "its block devices", [one.device.reason for one in template.devices]
+            yield "its block devices", [mapping.device.reason for mapping in template.devices]
         elif volume and (own := volume.mapping) and (own.size.unknown or own.encrypted.unknown):
             yield "its data volume's size or encryption", [own.size.reason, own.encrypted.reason]
         if not group.boot.complete and HOLE in template.user_data.text.chars:
@@ -36,7 +36,9 @@ def _unknowns(group: NodeGroup) -> Iterator[tuple[str, list[str]]]:
 def _of_whole_lines(text: Text) -> list[str]:
     """A hole inside a line hides one value, and is not what leaves the user data open."""
     lines = re.finditer(LINE_WITH_LEADING_HOLE, text.chars)
-    holes = [one for line in lines for one in text.holes_within(*line.span())] or text.holes
+    holes = [
+        unresolved for line in lines for unresolved in text.holes_within(*line.span())
+    ] or text.holes
     return [reason_of(hole) for hole in values_behind(holes) if hole]
 
 
@@ -47,13 +49,13 @@ def unresolved_notices(groups: Iterable[NodeGroup], to_supply: Sequence[str]) ->
     for group in groups:
         if unknowns := dict(_unknowns(group)):
             where = group.place.at_key().in_own_code().span
-            reasons = [one for own in unknowns.values() for one in own if one]
+            reasons = [candidate for own in unknowns.values() for candidate in own if candidate]
             alike.setdefault((where, ", ".join(unknowns)), []).append((group, reasons))
     for (where, lacking), members in alike.items():
         first, others = members[0][0], len(members) - 1
         name = f"{GroupName(first.address, first.key)}{f' and {others} more' if others else ''}"
         message = f"{name}: cannot resolve {lacking}"
-        if reasons := list(dict.fromkeys(one for _, own in members for one in own)):
+        if reasons := list(dict.fromkeys(candidate for _, own in members for candidate in own)):
             message += f", as {' and '.join(reasons[:_MOST_NAMED])}"
         elif to_supply:
             message += f"; it may help to pass {', '.join(to_supply[:_MOST_NAMED])}"

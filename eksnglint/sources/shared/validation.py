@@ -10,10 +10,10 @@ from eksnglint.schema.violation import Violation
 from eksnglint.values.cursor import Cursor
 
 # What is refused, the rest of a sentence that starts with its name, and the remedy.
-Verdict = tuple[Cursor, str, str]
+BrokenLimit = tuple[Cursor, str, str]
 
 
-def refused(verdicts: Iterable[Verdict], by: str, is_volume: bool = False) -> Iterator[Dropped]:
+def refused(verdicts: Iterable[BrokenLimit], by: str, is_volume: bool = False) -> Iterator[Dropped]:
     for node, demand, remedy in verdicts:
         setting = node.anything()._replace(place=node.place.at_key())
         yield Dropped(setting, FailsValidation(by, demand, remedy, is_volume))
@@ -49,7 +49,7 @@ def is_on(node: Cursor) -> bool:
     return setting.given and setting.asked and setting.value not in (False, 0)
 
 
-def conflicts(node: Cursor, pairs: Iterable[tuple[str, str]]) -> Iterator[Verdict]:
+def conflicts(node: Cursor, pairs: Iterable[tuple[str, str]]) -> Iterator[BrokenLimit]:
     """Each pair is two dotted paths that exclude one another."""
     for pair in pairs:
         one, other = (node.get(*path.split(".")) for path in pair)
@@ -57,7 +57,7 @@ def conflicts(node: Cursor, pairs: Iterable[tuple[str, str]]) -> Iterator[Verdic
             yield one, f"cannot be used with {other.name}", "keep one of the two"
 
 
-def outside(node: Cursor, ranges: Mapping[str, tuple[int, int]]) -> Iterator[Verdict]:
+def outside(node: Cursor, ranges: Mapping[str, tuple[int, int]]) -> Iterator[BrokenLimit]:
     for key, (least, most) in ranges.items():
         value = node.get(key).integer().value
         if value is not None and not least <= value <= most:

@@ -43,7 +43,10 @@ def read(
     content, pattern = splitter.get("content"), splitter.get("pattern")
     if content.place.sites and content.text().chars.replace(HOLE, "").strip():
         # One resource stands for all of its documents, so each goes by its own name.
-        yield from (one._replace(address=one.own_address) for one in reader.read(content.text()))
+        yield from (
+            manifest._replace(address=manifest.own_address)
+            for manifest in reader.read(content.text())
+        )
     # The files that a pattern finds are read where they lie.
     elif not pattern.string().value and re.search(
         markers.NAMED_FOR_NODES, resource.place.span.text
@@ -95,9 +98,15 @@ def _installed_by(
 def written_to_a_file(resource: Cursor, inventory: Inventory) -> Iterator[Manifest]:
     """The classes and pools of a template that `local_file` renders for kubectl."""
     text = resource.get("content").text()
-    wanted = [one for one in documents.ours_in(text.chars) if one.form is documents.Form.NODES]
+    wanted = [
+        document
+        for document in documents.ours_in(text.chars)
+        if document.form is documents.DocumentKind.NODES
+    ]
     reader = TextReader(inventory, resource.place.span, resource.place, is_rendered=False)
-    return (one._replace(address=one.own_address) for one in reader.read(text, wanted))
+    return (
+        manifest._replace(address=manifest.own_address) for manifest in reader.read(text, wanted)
+    )
 
 
 def _splitter(resource: Cursor, module: Module) -> Cursor:

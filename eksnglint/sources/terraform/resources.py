@@ -47,7 +47,7 @@ def read_resources(module: Module, inventory: Inventory, manifests: list[Manifes
 
         root, files = module.evaluation.folder, module.evaluation.files
         installed = release.manifests(declared.node, root, files, inventory)
-        manifests += (one._replace(carrier=declared) for one in installed)
+        manifests += (manifest._replace(carrier=declared) for manifest in installed)
     for declared in module.resources("local_file", _RENDERS_NODES):
         from eksnglint.sources.terraform.manifests import written_to_a_file
 
@@ -64,7 +64,7 @@ def read_resources(module: Module, inventory: Inventory, manifests: list[Manifes
             from eksnglint.sources.terraform.manifests import read as read_manifest
 
             applied = read_manifest(declared.node, argument, module, inventory)
-            manifests += (one._replace(carrier=declared) for one in applied)
+            manifests += (manifest._replace(carrier=declared) for manifest in applied)
     inventory.unchecked += _generated(module, manifests)
 
 
@@ -84,10 +84,10 @@ def _generated(module: Module, read: list[Manifest]) -> Iterator[Notice]:
     ]
     calls = module.calls(lambda source: False, lambda text: bool(re.search(_KARPENTER_API, text)))
     carriers += [call for source, call in calls if not is_local(source)]
-    for block in dict.fromkeys(one.block.site.entry for one in carriers):
-        spans = (one.node.get("kind").place.span for one in read)
+    for block in dict.fromkeys(carrier.block.site.entry for carrier in carriers):
+        spans = (manifest.node.get("kind").place.span for manifest in read)
         if not any(
-            one.source == block.source and block.start <= one.start < block.end for one in spans
+            span.source == block.source and block.start <= span.start < block.end for span in spans
         ):
             yield from islice(generated.objects_in(block, "karpenter"), 1)
 

@@ -27,7 +27,7 @@ from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.graph import Graph
 from eksnglint.terraform.module import Module
-from eksnglint.terraform.scope import Installation, Models, Scope
+from eksnglint.terraform.scope import InstalledCode, Models, Scope
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Value
 from eksnglint.workspace import lookalikes
@@ -59,11 +59,11 @@ class RootReader(Models):
     def recognises(self, source: str) -> bool:
         return self.recognise(source) is not None
 
-    def output(self, call: Resource, name: str, installation: Installation) -> Value | None:
+    def output(self, call: Resource, name: str, installation: InstalledCode) -> Value | None:
         model = self._model_of(call, installation)
         return model.output(name) if model else None
 
-    def _model_of(self, call: Resource, installation: Installation) -> CallModel | None:
+    def _model_of(self, call: Resource, installation: InstalledCode) -> CallModel | None:
         if call not in self._models:
             source = self.recognise(call.node.get("source").text().chars)
             assert source and isinstance(call, Declared)
@@ -100,7 +100,10 @@ class RootReader(Models):
                 or index.reaches_relevant(folder)
                 or (
                     is_installed
-                    and any(index.folder(one).remote_sources for one in index.closure(folder))
+                    and any(
+                        index.folder(other_folder).remote_sources
+                        for other_folder in index.closure(folder)
+                    )
                 )
             )
         if lookalikes.is_beside_the_nodes(source):
@@ -168,7 +171,7 @@ class RootReader(Models):
         model: CallModel | None,
         arguments: Cursor,
         source: release.ModuleSource,
-        installation: Installation,
+        installation: InstalledCode,
         is_read_by_added_code: Callable[[str], bool] | None = None,
     ) -> None:
         if model is None:
@@ -188,7 +191,7 @@ def _constraint(arguments: Cursor, source: release.ModuleSource) -> str:
 
 
 def model_of(
-    arguments: Cursor, source: release.ModuleSource, scope: Scope, installation: Installation
+    arguments: Cursor, source: release.ModuleSource, scope: Scope, installation: InstalledCode
 ) -> CallModel | None:
     """None when it is not known which release the call gets."""
     constraint = _constraint(arguments, source)

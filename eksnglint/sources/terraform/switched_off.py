@@ -32,7 +32,7 @@ _MAKES_NODES = (
 )
 
 
-class Declaration(NamedTuple):
+class NodeBlock(NamedTuple):
     call_names: tuple[str, ...]
     key: tuple[str, ...]
     # Of the EKS module, which has no nodes but those that it is given.
@@ -41,9 +41,15 @@ class Declaration(NamedTuple):
     def is_on(self, root: Module) -> bool:
         modules = [root]
         for name in self.call_names:
-            called = (one.child(call) for one in modules for call in one.instances("module", name))
+            called = (
+                module.child(call)
+                for module in modules
+                for call in module.instances("module", name)
+            )
             modules = list(filter(None, called))
-        return any(self._has_nodes(one) for m in modules for one in m.instances(*self.key))
+        return any(
+            self._has_nodes(instance) for m in modules for instance in m.instances(*self.key)
+        )
 
     def _has_nodes(self, instance: Declared) -> bool:
         arguments = Cursor(instance.arguments, "", None)
@@ -54,7 +60,9 @@ class Declaration(NamedTuple):
             return True
         if any(arguments.get(switch).boolean().value is False for switch in ("create", "enabled")):
             return False
-        return not self.needs_groups or not all(arguments.get(one).unset for one in COLLECTIONS)
+        return not self.needs_groups or not all(
+            arguments.get(collection).unset for collection in COLLECTIONS
+        )
 
 
 def switched_off(
@@ -65,12 +73,14 @@ def switched_off(
         return
     root = reader.modules[0]
     # A module may be called twice, and then one call that leaves it on is enough.
-    by_block: dict[tuple[str, ...], dict[Declaration, Module]] = {}
+    by_block: dict[tuple[str, ...], dict[NodeBlock, Module]] = {}
     for module in reader.modules:
-        for one in _declarations(module, reader, index):
-            by_block.setdefault((module.configuration.folder, *one.key), {})[one] = module
+        for other_declaration in _declarations(module, reader, index):
+            by_block.setdefault((module.configuration.folder, *other_declaration.key), {})[
+                other_declaration
+            ] = module
     for ways in by_block.values():
-        if any(one.is_on(root) for one in ways):
+        if any(declaration.is_on(root) for declaration in ways):
             continue
         declaration, module = next(iter(ways.items()))
         switches = _switches(declaration, root)
@@ -93,16 +103,17 @@ def left_to_examples(reader: RootReader, index: Index) -> Iterator[tuple[Notice,
         root = reader.modules[0]
         if not is_within(root.configuration.folder, module.configuration.folder):
             continue
-        for one in _declarations(module, reader, index):
-            if block := module.configuration.block(*one.key):
+        for declaration in _declarations(module, reader, index):
+            if block := module.configuration.block(*declaration.key):
                 message = (
-                    f"{_address(one)} has no nodes in any example that calls this module, so none "
+                    f"{_address(declaration)} has no nodes in any example that calls this "
+                    "module, so none "
                     "are checked: add a node group to one of the examples"
                 )
-                yield Notice.at(block.site.entry, message), one.is_on(root)
+                yield Notice.at(block.site.entry, message), declaration.is_on(root)
 
 
-def _address(declaration: Declaration) -> str:
+def _address(declaration: NodeBlock) -> str:
     return ".".join(declaration.key).removeprefix("resource.")
 
 
@@ -123,20 +134,20 @@ def _is_applied_as_it_is(root: Module, index: Index) -> bool:
     )
 
 
-def _declarations(module: Module, reader: RootReader, index: Index) -> Iterator[Declaration]:
+def _declarations(module: Module, reader: RootReader, index: Index) -> Iterator[NodeBlock]:
     configuration = module.configuration
     whole = index.folder(configuration.folder).text
     for type in configuration.names("resource"):
         for name in configuration.names("resource", type):
             if _is_of_nodes(type, name, configuration.text("resource", type, name), whole):
-                yield Declaration(module.call_names, ("resource", type, name))
+                yield NodeBlock(module.call_names, ("resource", type, name))
     for name in configuration.names("module"):
         text = configuration.text("module", name)
         source = written[1] if (written := re.search(_WRITTEN_SOURCE, text)) else ""
         if recognised := reader.recognise(source):
-            yield Declaration(module.call_names, ("module", name), not recognised.submodule)
+            yield NodeBlock(module.call_names, ("module", name), not recognised.submodule)
         elif _has_nodes(module, source, text, index):
-            yield Declaration(module.call_names, ("module", name))
+            yield NodeBlock(module.call_names, ("module", name))
 
 
 def _is_of_nodes(type: str, name: str, text: str, module_text: str) -> bool:
@@ -160,13 +171,13 @@ def _has_nodes(caller: Module, source: str, call: str, index: Index) -> bool:
     folder = caller.folder_of(source)
     reached = index.closure(folder) if index.files.may_read(folder) else []
     return any(
-        lookalikes.mentions(_MAKES_NODES, one.text)
-        or any(map(lookalikes.is_named_for_nodes, one.remote_sources))
-        for one in map(index.folder, reached)
+        lookalikes.mentions(_MAKES_NODES, folder.text)
+        or any(map(lookalikes.is_named_for_nodes, folder.remote_sources))
+        for folder in map(index.folder, reached)
     )
 
 
-def _switches(declaration: Declaration, root: Module) -> list[str]:
+def _switches(declaration: NodeBlock, root: Module) -> list[str]:
     """The variables that nothing sets, and that with another value could switch it on."""
     asked: list[str] = []
 
@@ -185,7 +196,7 @@ def _has_a_name(root: Module, variable: str) -> bool:
     return isinstance(default.data, Text) and not default.unset
 
 
-def _notice(declaration: Declaration, module: Module, switches: Sequence[str]) -> Notice | None:
+def _notice(declaration: NodeBlock, module: Module, switches: Sequence[str]) -> Notice | None:
     if (block := module.configuration.block(*declaration.key)) is None:
         return None
     address = module.prefix + _address(declaration)

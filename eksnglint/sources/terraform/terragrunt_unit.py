@@ -20,7 +20,7 @@ from eksnglint.terraform.blocks import Declared
 from eksnglint.terraform.configuration import Configuration, blocks_of
 from eksnglint.terraform.graph import Graph
 from eksnglint.terraform.module import Module, why_unknown
-from eksnglint.terraform.scope import Evaluation, Installation, Scope
+from eksnglint.terraform.scope import Evaluation, InstalledCode, Scope
 from eksnglint.terraform.terragrunt import Config
 from eksnglint.terraform.tfvars import Entry, RootValues
 from eksnglint.values.cursor import Cursor
@@ -92,7 +92,7 @@ def read_unit(
         def is_read(name: str) -> bool:
             return beside.reads_key(name) or any(beside.uses_of(f"var.{name}"))
 
-        installation = Installation(None, lambda: locate(source, text, evaluation))
+        installation = InstalledCode(None, lambda: locate(source, text, evaluation))
         model = model_of(arguments, recognised, config.scope, installation)
         reader.add_call(model, arguments, recognised, installation, is_read)
 
@@ -153,7 +153,7 @@ def _local_alternative(source: Cursor, evaluation: Evaluation) -> Cursor | None:
     basis = source.value.basis if source.value and source.wholly_unknown else None
     if not basis or basis.operation != "either":
         return None
-    branches = (one for one in basis.inputs[1:] if isinstance(one, Value))
+    branches = (value for value in basis.inputs[1:] if isinstance(value, Value))
     choices = [Cursor(branch, source.name, source.place) for branch in branches]
     for local, remote in (choices, choices[::-1]):
         path, address = local.text().chars, addresses.parse(remote.text().chars)
@@ -208,7 +208,7 @@ def _working_copies(evaluation: Evaluation, source: str) -> list[str]:
 
 
 def _generates_nodes(config: Config, index: Index) -> bool:
-    return any(index.is_relevant_text(one.place.span.text) for one in config.generated().values())
+    return any(index.is_relevant_text(node.place.span.text) for node in config.generated().values())
 
 
 def _overridden(inputs: Value, values: RootValues) -> Value:

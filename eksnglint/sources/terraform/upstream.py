@@ -21,7 +21,7 @@ from eksnglint.terraform import operators, terragrunt_values
 from eksnglint.terraform.configuration import Configuration
 from eksnglint.terraform.graph import Graph
 from eksnglint.terraform.module import Module
-from eksnglint.terraform.scope import Evaluation, Installation
+from eksnglint.terraform.scope import Evaluation, InstalledCode
 from eksnglint.terraform.terragrunt import Config
 from eksnglint.terraform.tfvars import RootValues, auto_loaded
 from eksnglint.values.cursor import Cursor
@@ -126,7 +126,7 @@ def _of_remote_module(config: Config, source: Cursor, reader: RootReader) -> Out
     call.mode = "module"
     outputs = unknown("they are not evaluated").made_by("module", lambda: [call])
     recognised = reader.recognise(source.text().chars)
-    nowhere = Installation(None, lambda: Missing("", ""))
+    nowhere = InstalledCode(None, lambda: Missing("", ""))
     model = model_of(node, recognised, config.scope, nowhere) if recognised else None
 
     def output(name: str) -> Value:

@@ -111,8 +111,8 @@ def _fileset(path: str, call: Invocation) -> Value:
     )
     found = [
         os.path.relpath(file, path).replace(os.sep, "/")
-        for one in patterns
-        for file in _matching(files.store, path, posixpath.normpath(one).split("/"))
+        for pattern in patterns
+        for file in _matching(files.store, path, posixpath.normpath(pattern).split("/"))
         if files.store.is_file(file) and files.contains(file)
     ]
     return as_set([string(name, call.span) for name in found])

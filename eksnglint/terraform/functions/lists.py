@@ -237,7 +237,7 @@ def _set_operation(combine: Callable[..., set[str]], call: Invocation) -> Value:
     separate = [as_set(unify(seq_of(value).items, call.scope)) for value in call.arguments]
     alike = unify(separate, call.scope)
     sets = [{identity(item): item for item in seq_of(value).items} for value in alike]
-    members = {key: item for one in reversed(sets) for key, item in one.items()}
+    members = {key: item for other_set in reversed(sets) for key, item in other_set.items()}
     return as_set([members[key] for key in combine(*map(set, sets))])
 
 

@@ -44,7 +44,11 @@ def _merge(call: Invocation) -> Value:
                 items = {name: _overridable(value, member) for name, value in items.items()}
         items.update(last.items)
     # A key added to the last map would override what any caller passes for it.
-    body = None if any(_is_from_a_variable(one, call) for one in call.arguments[:-1]) else last.body
+    body = (
+        None
+        if any(_is_from_a_variable(argument, call) for argument in call.arguments[:-1])
+        else last.body
+    )
     maybe = [entry for entry in maybe if entry[0] not in items]
     return mapping(items, maybe, body, last.allowed_keys, _are_maps_of_one_type(call.arguments))
 
@@ -56,7 +60,11 @@ def _are_maps_of_one_type(values: list[Value]) -> bool:
 
 def _is_from_a_variable(value: Value, call: Invocation) -> bool:
     usage = call.scope.evaluation.usage
-    return any(one.is_variable for site in value.sites for one in usage.definitions(site.entry))
+    return any(
+        definition.is_variable
+        for site in value.sites
+        for definition in usage.definitions(site.entry)
+    )
 
 
 def _overridable(value: Value, culprit: Value) -> Value:
