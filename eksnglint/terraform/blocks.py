@@ -71,7 +71,7 @@ class Declared(Resource):
 
 
 def instances(block: ast.Block, address: str, scope: Scope) -> list[Declared]:
-    """A block repeated over something unknown gives one stand-in."""
+    """Expands `count` or `for_each`. If that is unknown, one stand-in instance is returned."""
     attributes = block.body.attributes
     found = []
     if "for_each" in attributes:
@@ -87,7 +87,8 @@ def instances(block: ast.Block, address: str, scope: Scope) -> list[Declared]:
         try:
             positions: list[int | None] = [*range(min(to_int(count), limits.INSTANCES + 1))]
         except InvalidValue:
-            # Where other values are assumed, what may be switched on is compared as if it were.
+            # When `diff` assumes other variable values, a block that may be enabled is compared as
+            # instance 0.
             positions, sure = [0 if scope.evaluation.open_variables else None], False
         for position in positions:
             index, suffix = Value(position), f"[{position}]"

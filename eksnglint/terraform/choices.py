@@ -8,7 +8,10 @@ from eksnglint.values.value import Map, Owner, Seq, Value, is_unknown, unknown
 
 
 class Choices(Owner):
-    """The owner of the workspace's or the variable's value, so it follows that everywhere."""
+    """Records the names that the workspace or a variable is compared with.
+
+    It is set as the value's owner, so that it follows the value wherever that is passed.
+    """
 
     def __init__(self, default: str = "") -> None:
         self.default = default
@@ -26,15 +29,15 @@ def choices_of(value: Value) -> Choices | None:
     return value.owner if isinstance(value.owner, Choices) else None
 
 
-def note_choices(candidate: Value, choices: Value, is_closed: bool = False) -> None:
-    """`candidate` is looked up in, or compared with, `choices`: a map, a list or one name."""
-    if (names := choices_of(candidate)) is None:
+def note_choices(value: Value, choices: Value, is_closed: bool = False) -> None:
+    """Records that `value` is looked up in, or compared with, a map, a list or one name."""
+    if (names := choices_of(value)) is None:
         return
     data = choices.data
     if isinstance(data, Map):
         names.found |= dict.fromkeys(data.items)
         names.is_closed |= is_closed and not data.maybe
         return
-    for value in data.items if isinstance(data, Seq) else [choices]:
-        if isinstance(value.data, Text) and value.data.chars and not is_unknown(value):
-            names.found[value.data.chars] = None
+    for choice in data.items if isinstance(data, Seq) else [choices]:
+        if isinstance(choice.data, Text) and choice.data.chars and not is_unknown(choice):
+            names.found[choice.data.chars] = None

@@ -24,7 +24,7 @@ class Configuration:
     def __init__(
         self, folder: str, files: Files, trees: TreeCache, added: Mapping[str, str | Source] = {}
     ) -> None:
-        """`added` has the files that Terragrunt lays over the folder: by name, a path or a text."""
+        """`added` maps the name of each file that Terragrunt adds to its path or its text."""
         self.folder = folder
         self.errors: list[Notice] = []
         self.unchecked: list[Notice] = []
@@ -43,7 +43,7 @@ class Configuration:
                 for block in blocks_of(source, name, trees):
                     self._add(block, is_override=bool(_OVERRIDE.search(name)))
             except InputError as error:
-                # Generated text may be broken only by what we could not fill in.
+                # Generated text may be invalid only because it contains unknown values.
                 (self.errors if isinstance(file, str) else self.unchecked).append(error.notice)
 
     def _add(self, block: LazyBlock, is_override: bool) -> None:
@@ -66,7 +66,7 @@ class Configuration:
         return "\n".join(block.span.text for block in blocks)
 
     def hidden_by(self, *key: str) -> Iterator[Notice]:
-        """For a block that is read: the earlier ones of its name, which are not."""
+        """Yields a notice for each earlier block with the same name, which is not checked."""
         for hidden in self._hidden.get(key, ()):
             last = self._blocks[key][0].span
             message = (
@@ -87,7 +87,7 @@ class Configuration:
         return merged
 
     def every(self, *key: str) -> list[ast.Block]:
-        """For blocks that repeat, such as `moved` and `provider`."""
+        """Returns all blocks of a type that can repeat, such as `moved` and `provider`."""
         return [block.parsed for block in self._blocks.get(key, [])]
 
     def local(self, name: str) -> ast.Attribute | None:

@@ -255,7 +255,7 @@ def _call(node: ast.Call, scope: Scope) -> Value:
     sensitivity = scope.evaluation.usage.sensitivity
     if sensitivity.mask.words or scope.evaluation.files.has_private_text:
         sensitivity.follow(arguments, result)
-    # A call on a large value is many steps' work. `lookup` and `length` do not walk theirs.
+    # Large values count as many steps, except in functions that do not walk their arguments.
     walked = [] if node.name in ("lookup", "length", "element") else arguments
     scope.evaluation.steps += sum(map(_size, (result, *walked))) // 8
     return explained(result, node.name, *arguments)
@@ -329,7 +329,7 @@ def _render(parts: tuple[ast.Part, ...], scope: Scope) -> Iterator[Text]:
 def _hole(
     directive: ast.IfDirective | ast.ForDirective, body: tuple[ast.Part, ...], scope: Scope
 ) -> Text:
-    """Stands for a directive's output. One that gives whole lines stays on a line of its own."""
+    """Returns a hole for a directive's output. If it gives whole lines, a newline follows."""
     texts = [part.chars for part in body if isinstance(part, Text)]
     whole_lines = not texts or any("\n" in chars for chars in texts)
     text = Text.computed(HOLE + "\n" * whole_lines, directive.span)

@@ -24,9 +24,9 @@ from eksnglint.workspace.names import is_configuration
 class Use(NamedTuple):
     """One reference, such as `local.groups.web` or `each.value.disk_size`."""
 
-    steps: tuple[str, ...]  # The names and literal keys, up to the first that is computed.
+    steps: tuple[str, ...]  # The names and literal keys, up to the first computed key.
     span: Span
-    attribute: Span  # The whole `name = expression` that it stands in.
+    attribute: Span  # The whole `name = expression` that contains the reference.
     holder: tuple[str, ...]  # The type and labels of its block, or `("local", name)`.
 
     def is_of(self, name: str) -> bool:
@@ -40,7 +40,7 @@ class KeyRead(NamedTuple):
     key: str
     span: Span
     holder: tuple[str, ...]
-    is_sure: bool  # Otherwise the key is only given as a string, to a function or in a list.
+    is_sure: bool  # False if the key only appears as a string, in a function call or a list.
 
 
 class _Walk:
@@ -116,7 +116,7 @@ class Graph:
         self._walks: dict[Span, _Walk] = {}
 
     def uses_of(self, name: str, folder: str = "") -> Iterator[Use]:
-        """Of a name such as `local.groups`, in one module's folder or else anywhere."""
+        """Yields the references to a name such as `local.groups`, only in `folder` if given."""
         for walk in self._holding(name.rpartition(".")[2], folder):
             yield from (use for use in walk.uses if use.is_of(name))
 
@@ -128,14 +128,14 @@ class Graph:
         return any(read.is_sure for read in self.reads_of(key, folder))
 
     def names_of(self, block_type: str, folder: str = "") -> set[str]:
-        """Of the blocks of a type, such as `output`, that refer to anything."""
+        """Returns the names of the blocks of a type, such as `output`, that contain a reference."""
         walks = self._holding(block_type, folder)
         return {use.holder[1] for walk in walks for use in walk.uses if use.holder[0] == block_type}
 
     def _holding(self, word: str, folder: str) -> Iterator[_Walk]:
         for source in self._sources():
             is_wanted = not folder or os.path.dirname(source.path) == folder
-            with suppress(InputError):  # Whoever evaluates the file reports that.
+            with suppress(InputError):  # The error is reported when the file is evaluated.
                 yield from self._walks_of(source, word) if is_wanted and word in source.text else ()
 
     def _walks_of(self, source: Source, word: str) -> Iterator[_Walk]:

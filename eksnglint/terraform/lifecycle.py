@@ -19,7 +19,10 @@ Step = str | ast.Expr
 
 
 def steps_of(expression: ast.Expr, scope: Scope) -> list[Step]:
-    """Of a reference, which JSON syntax and old code put in quotes. Empty for anything else."""
+    """Splits a reference into its steps, and returns an empty list for any other expression.
+
+    JSON syntax and old code put references in quotes.
+    """
     if isinstance(expression, ast.Name):
         return [expression.name]
     if isinstance(expression, ast.Access):
@@ -62,7 +65,7 @@ def settings_of(block: ast.Block) -> dict[str, ast.Attribute]:
 
 
 def is_set_to(wanted: bool, name: str, block: ast.Block, scope: Scope) -> bool:
-    """Whether a switch in the block's `lifecycle` surely has that value."""
+    """Whether a boolean argument in the block's `lifecycle` is known to equal `wanted`."""
     switch = settings_of(block).get(name)
     data = evaluate_attribute(switch, scope).data if switch else None
     return data is wanted or (isinstance(data, Text) and data.chars == str(wanted).lower())

@@ -27,7 +27,7 @@ from eksnglint.workspace.addresses import is_local
 from eksnglint.workspace.lookalikes import mentions
 from eksnglint.workspace.resolver import Installed, Missing, local_module
 
-# It gives an empty string for a source that only parsing can tell.
+# Captures a module's source, or an empty string if the source is not a plain literal.
 _SOURCE = re.compile(r'source(?<!\wsource)"?\s*(?:[=:]\s*"([^"$\\]*)"(?!\s*[?=!])|[=:/])')
 
 
@@ -42,7 +42,7 @@ class Module:
         call_names: tuple[str, ...] = (),
     ) -> None:
         self.configuration, self.evaluation, self.caller = configuration, evaluation, caller
-        self.call_names = call_names  # Of the calls that lead here from the root.
+        self.call_names = call_names  # The names of the module calls that lead here from the root.
         self.prefix = f"{caller.name}." if caller else ""
         preview = partial(preview_scope, evaluation, configuration.local, self._preview_variable)
         self.scope = Scope(evaluation, self._resolve, preview=cache(preview), caller=caller)
@@ -71,7 +71,10 @@ class Module:
         return address and self.prefix + address
 
     def resources(self, type: str, mentioning: str = "") -> Iterator[Declared]:
-        """`mentioning` is a pattern: a block whose text lacks it is not parsed."""
+        """Yields the instances of a resource type.
+
+        If the pattern `mentioning` is given, blocks whose text does not match are not parsed.
+        """
         for name in self.configuration.names("resource", type):
             if not mentioning or mentions(
                 mentioning, self.configuration.text("resource", type, name)
@@ -79,9 +82,9 @@ class Module:
                 yield from self.instances("resource", type, name)
 
     def doubting(self, is_in_doubt: Callable[[str], bool]) -> Module:
-        """This root with the chosen variables unknown, where they would take their defaults.
+        """Returns a copy of this root in which the chosen variables are unknown, not defaulted.
 
-        Nothing that is found in it is reported.
+        Errors and notices from the copy are not reported.
         """
         own = self.evaluation
         evaluation = Evaluation(own.folder, own.files, own.trees, resolver=own.resolver)
@@ -100,7 +103,10 @@ class Module:
     def calls(
         self, is_wanted: Callable[[str], bool], or_text: Callable[[str], bool] = lambda text: False
     ) -> Iterator[tuple[str, Declared]]:
-        """Each call with its source, holes and all. One that is not wanted is not even parsed."""
+        """Yields each wanted module call with its source, which may have holes.
+
+        Calls whose text shows that they are not wanted are not parsed.
+        """
         for name in self.configuration.names("module"):
             text = self.configuration.text("module", name)
             written = _SOURCE.findall(text) or [""]
@@ -153,7 +159,7 @@ class Module:
     def _instantiate(self, call: Declared) -> Module | None:
         place = call.node.place
         if isinstance(folder := self.locate(call), Missing):
-            return None  # Whether that is worth saying is left to the caller.
+            return None  # The caller decides whether to report the missing module.
         if len(place.lineage()) > limits.MODULE_DEPTH:
             message = f"module depth is over the limit of {limits.MODULE_DEPTH}: is there a cycle?"
             raise InputError(place.in_own_code().span, message)
@@ -165,7 +171,11 @@ class Module:
         return child
 
     def _awaited_by(self, block: ast.Block) -> Iterator[tuple[str, list[Declared]]]:
-        """Its `depends_on`, that of each call around it, and what a data source refers to."""
+        """Yields the resources that a block waits for, each with the name that refers to them.
+
+        They come from its `depends_on`, that of each enclosing module call, and, for a data source,
+        its references.
+        """
         listed = block.body.attributes.get("depends_on")
         for use in (use for use in uses_within(block) if len(use.steps) > 1):
             is_listed = listed is not None and use.attribute == listed.site.entry
@@ -177,7 +187,7 @@ class Module:
         yield from self._awaited_by_call()
 
     def _made_by_call(self, name: str) -> Iterator[Declared]:
-        """A call of a remote module stands for its resources."""
+        """Yields the resources that a module call creates, or the call itself if it is remote."""
         for call in self.instances("module", name):
             if not is_local(self._source_of(call)) or (child := self.child(call)) is None:
                 yield call
@@ -247,7 +257,7 @@ class Module:
             attribute = self._inputs.written.get(name)
             return attribute and evaluate_attribute(attribute, quiet)
 
-        # To ask the caller for an argument would evaluate it in earnest.
+        # Asking the caller for an argument would evaluate it for real, and report its errors.
         inputs = self._inputs._replace(value=as_written) if self.call_names else self._inputs
         if (block := self.configuration.block("variable", name)) is None:
             return None
@@ -280,7 +290,10 @@ class Module:
         return blocks.collect(block, found, self._outputs if key[0] == "module" else resource_value)
 
     def _hides_outputs(self, source: str) -> bool:
-        """The public modules give little but what providers compute, and are slow to read."""
+        """Whether to treat a remote module's outputs as unknown without reading its code.
+
+        The public modules are slow to read, and mostly output values that providers compute.
+        """
         if not source or is_local(source):
             return False
         resolver = self.evaluation.resolver
@@ -321,7 +334,7 @@ class Module:
 
 
 def why_unknown(node: Cursor) -> str:
-    """For a string with holes, it names what the first of them stands for."""
+    """Says why a value is unknown. For a string with holes, it names the first unknown part."""
     text = node.text()
     hole = text.locate(at, at + 1) if (at := text.chars.find(HOLE)) >= 0 else None
     return (
@@ -336,7 +349,10 @@ def _remote_outputs(name: str) -> Value:
 
 
 def _lazy(namespace: str, compute: Callable[[str], Value | None]) -> Value:
-    """A name that is not declared is unknown: it may be in a generated or unreadable file."""
+    """Returns a namespace whose entries are computed on demand.
+
+    An undeclared name is unknown, because it may be in a generated or unreadable file.
+    """
 
     def find(name: str) -> Value:
         return compute(name) or unknown(f"{namespace}.{name} is not declared")

@@ -11,7 +11,7 @@ from eksnglint.values.value import Map, Seq, Value, string, unknown
 
 
 class OpenVariables:
-    """Makes each switch unknown, and learns which other names each string is compared with."""
+    """Makes on/off variables unknown, and records what each string variable is compared with."""
 
     def __init__(self, names: Container[str] = (), chosen: Mapping[str, str] = {}) -> None:
         self._names, self._chosen = names, chosen
@@ -34,7 +34,7 @@ class OpenVariables:
 
 
 def _is_a_switch(default: Value) -> bool:
-    """A bool, or a value that leaves something out until it is set."""
+    """Whether a default is a bool, or an empty value that disables something until it is set."""
     data = default.data
     if isinstance(data, Map | Seq):
         return not data.items

@@ -60,12 +60,12 @@ def apply(symbol: str, operands: list[Value]) -> Value:
 
 
 def rounded(result: int | float) -> int | float:
-    """Terraform computes in a precision far beyond a float's: 0.1 + 0.2 is 0.3 there."""
+    """Rounds off float error, since Terraform is far more precise: 0.1 + 0.2 is 0.3 there."""
     return float(f"{result:.15g}") if isinstance(result, float) else result
 
 
 def equal(left: Value, right: Value) -> bool | None:
-    """None when it cannot be told."""
+    """Whether two values are equal, or None if that cannot be determined."""
     for value, other in ((left, right), (right, left)):
         if value.data is None and not isinstance(other.data, Unknown):
             return other.data is None
@@ -85,7 +85,7 @@ def equal(left: Value, right: Value) -> bool | None:
 
 
 def _has_characters(value: Value) -> bool:
-    """Templates often ask whether a string is empty, and its known parts can settle that."""
+    """Whether a string is certainly not empty, even if parts of it are unknown."""
     is_text = isinstance(value.data, Text) and bool(value.data.chars.replace(HOLE, ""))
     return is_text or (value.encodes is not None and isinstance(value.encodes.data, Map | Seq))
 
@@ -99,10 +99,10 @@ def _collection_type(value: Value) -> object:
     return data.kind if isinstance(data, Seq) else isinstance(data, Map) and data.is_typed_map
 
 
-def either(member: Value, other: Value, cause: Value) -> Value:
-    """What is true of a value that is one of these two, as the unknown `cause` decides."""
-    left, right = member.data, other.data
-    if member.owner is None and other.owner is None:
+def either(first: Value, second: Value, cause: Value) -> Value:
+    """Returns what is known of a value that is `first` or `second`, depending on `cause`."""
+    left, right = first.data, second.data
+    if first.owner is None and second.owner is None:
         if isinstance(left, Map) and isinstance(right, Map):
             both = {
                 key: either(value, right.items[key], cause)
@@ -114,25 +114,25 @@ def either(member: Value, other: Value, cause: Value) -> Value:
             rest = [(n, e) for n, side in sides for e in side.items.items() if e[0] not in both]
             rest += [(name, entry) for name, side in sides for entry in side.maybe]
             return mapping(both, [(key, v.depending_on(name, cause)) for name, (key, v) in rest])
-        if equal(member, other):
-            # Typed in two places, so neither is the one to point at or edit.
+        if equal(first, second):
+            # The value is written in two places, so neither can be reported or edited.
             return Value(left)
         if isinstance(left, Seq) and isinstance(right, Seq):
             members = [*left.items, *left.maybe, *right.items, *right.maybe]
-            return sequence([], maybe=members).made_by("either", cause, member, other)
-    # In `enabled ? resource.id : ""`, it is that resource if it is anything.
-    owner = member.owner if is_empty(other) else other.owner if is_empty(member) else None
+            return sequence([], maybe=members).made_by("either", cause, first, second)
+    # `enabled ? resource.id : ""` refers to that resource whenever it is not empty.
+    owner = first.owner if is_empty(second) else second.owner if is_empty(first) else None
     # `terraform.workspace == "default" ? "dev" : terraform.workspace` still shows the workspaces.
-    owner = choices_of(member) or choices_of(other) or owner
+    owner = choices_of(first) or choices_of(second) or owner
     is_attribute = not any(isinstance(side, Map) for side in (left, right))
-    result = unknown(reason_of(cause), min(presence_of(member), presence_of(other)))
-    result = result.made_by("either", cause, member, other)
+    result = unknown(reason_of(cause), min(presence_of(first), presence_of(second)))
+    result = result.made_by("either", cause, first, second)
     return result._replace(owner=owner) if is_attribute else result
 
 
 def index(target: Value, key: Value) -> Value:
     member = explained(_member_at(target, key), "index", target, key)
-    # One stand-in serves for every instance, so what is read from it must recall which was meant.
+    # One stand-in represents every instance, so its attributes must record which one was meant.
     is_of_instance = target.basis and isinstance(target.data, Map) and target.owner
     return member.depending_on(target.basis) if is_of_instance and is_unknown(member) else member
 
@@ -167,7 +167,10 @@ def _member_at(target: Value, key: Value) -> Value:
 
 
 def iterate(collection: Value) -> Iterator[tuple[Value, Value, bool]]:
-    """Each key and member, and whether it is surely there. An unknown yields one stand-in."""
+    """Yields each key and member, and whether the member certainly exists.
+
+    An unknown collection yields one stand-in.
+    """
     data = collection.data
     any_key = unknown(reason_of(collection), Presence.LIKELY).made_by("key", collection)
     if isinstance(data, Unknown):

@@ -13,16 +13,19 @@ _INSTANCE_KEY = re.compile(r'\[(?:"(?:[^"\\]|\\.)*"|\d+)\]')
 _PLAN_KEYS = ("planned_values", "resource_changes")
 _SIGNS = {"format_version", "lineage", "encrypted_data"}
 _SMALL_PARTS = ("format_version", "version", "errored", "complete", "variables")
-# What says which add-on or chart a resource installs.
+# The arguments that identify the add-on or chart that a resource installs.
 _NAMING = ("addon_name", "chart", "name")
 
 
 class NotAPlan(InputError):
-    """The file only starts like one, so it can hide no node."""
+    """The file is not a plan or a state, so skipping it cannot hide a node group."""
 
 
 class Side(NamedTuple):
-    """A resource before or after the apply. A mark is true, or has the shape of its value."""
+    """A resource before or after the apply.
+
+    `unknown` and `sensitive` are Terraform's marks: true, or shaped like the value they mark.
+    """
 
     values: dict[str, Any]
     unknown: Any
@@ -35,8 +38,8 @@ class PlanEntry(NamedTuple):
     module: str
     mode: str
     type: str
-    key: str | int | None  # Of `count` or `for_each`.
-    offset: int  # Of its entry in the text.
+    key: str | int | None  # The instance's `count` index or `for_each` key.
+    offset: int  # Where the resource's entry starts in the text.
     before: Side | None
     after: Side | None
     actions: tuple[str, ...] = ("no-op",)
@@ -75,7 +78,10 @@ class Plan:
 
     @property
     def resources(self) -> list[PlanEntry]:
-        """A targeted plan lists no change for the rest, which only its prior state has."""
+        """Returns the changed resources, and those that are only in the prior state.
+
+        A targeted plan lists no change for the resources outside its targets.
+        """
         changed = {entry.address for entry in self._changes if not entry.is_deposed}
         changed.update(entry.previous_address for entry in self._changes)
         return self._changes + [
@@ -88,7 +94,7 @@ class Plan:
         return [given[name].get("value") for name in self._sensitive_variables if name in given]
 
     def expressions(self, resource: PlanEntry) -> dict[str, Any] | None:
-        """Its arguments as configured, if the file says. `dynamic` blocks are never among them."""
+        """Returns a resource's configured arguments, if recorded. Plans omit `dynamic` blocks."""
         return self._expressions.get(_INSTANCE_KEY.sub("", resource.address))
 
     def _read(self) -> None:
@@ -251,7 +257,7 @@ class Plan:
             elif key == "variables" and not prefix:
                 declared = walk.take().items()
                 self._sensitive_variables = [
-                    name for name, member in declared if member.get("sensitive")
+                    name for name, variable in declared if variable.get("sensitive")
                 ]
             elif key == "resources":
                 for _ in walk.members():
@@ -260,7 +266,10 @@ class Plan:
 
 
 def _marks_of(data: Any, paths: list[list[dict[str, Any]]]) -> Any:
-    """A raw state lists paths. One that cannot be followed hides all that it has reached."""
+    """Converts a raw state's sensitive paths to marks.
+
+    If a path cannot be followed to its end, the whole value that it reached is marked.
+    """
     onward: dict[str | int, list[list[dict[str, Any]]]] = {}
     steps = range(len(data)) if isinstance(data, list) else data if isinstance(data, dict) else ()
     for path in paths:
@@ -281,18 +290,18 @@ def mark_at(marks: Any, step: str | int) -> Any:
 
 
 def is_marked(marks: Any) -> bool:
-    """Anywhere within."""
+    """Whether the value, or anything nested in it, is marked."""
     if isinstance(marks, dict | list):
         return any(map(is_marked, marks.values() if isinstance(marks, dict) else marks))
     return marks is True
 
 
-def either(member: Any, other: Any) -> Any:
-    if not is_marked(member) or not is_marked(other):
-        return member if is_marked(member) else other
-    if isinstance(member, dict) and isinstance(other, dict):
-        return {key: either(member.get(key), other.get(key)) for key in member | other}
-    if isinstance(member, list) and isinstance(other, list):
-        steps = range(max(len(member), len(other)))
-        return [either(mark_at(member, step), mark_at(other, step)) for step in steps]
+def either(first: Any, second: Any) -> Any:
+    if not is_marked(first) or not is_marked(second):
+        return first if is_marked(first) else second
+    if isinstance(first, dict) and isinstance(second, dict):
+        return {key: either(first.get(key), second.get(key)) for key in first | second}
+    if isinstance(first, list) and isinstance(second, list):
+        steps = range(max(len(first), len(second)))
+        return [either(mark_at(first, step), mark_at(second, step)) for step in steps]
     return True

@@ -20,7 +20,7 @@ _BLANKS: tuple[Any, ...] = (None, "", [], {})
 
 
 class _Entry(Source):
-    """Stands for one entry of the plan, whose line may hold all of the plan and its secrets."""
+    """A substitute for one entry's text, since its real line may hold the plan's secrets."""
 
     __slots__ = ("_column", "_line")
 
@@ -50,7 +50,7 @@ def site_at(plan: Source, offset: int, key: Step | None, shown: str) -> Site:
 
 
 class PlannedResource(Resource):
-    """One side of a resource."""
+    """A resource's values either before or after the apply."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class PlannedResource(Resource):
         free_form: Container[str],
         unset_at_zero: Container[str],
     ) -> None:
-        """Providers write a blank for what was left out, except within what is `free_form`."""
+        """Providers write blanks for omitted arguments, so these are unset outside `free_form`."""
         self.type, self.mode = resource.type, "data" if resource.mode == "data" else "resource"
         self.site = site_at(plan, resource.offset, None, "{")
         self.address, self.key = resource.address, resource.key
@@ -85,7 +85,7 @@ class PlannedResource(Resource):
     def _entries(
         self, data: dict[str, Any], unknowns: Any, sensitive: Any, path: tuple[Step, ...]
     ) -> LazyItems:
-        # What is unknown is left out of an object's values.
+        # A plan omits unknown attributes from `values`, and lists them only in the marks.
         pending = [key for key in unknowns if unknowns[key] is True] if unknowns else []
         known = [key for key in data if not self._is_left_out(data[key], (*path, key))]
         names = dict.fromkeys([*known, *pending])
@@ -132,7 +132,7 @@ class PlannedResource(Resource):
         return value._replace(owner=self.owners.get(path)).via(site)
 
     def _site(self, path: tuple[Step, ...], shown: str) -> Site:
-        """What is unknown has no entry, and goes with the one that encloses it."""
+        """Returns a value's site. An unknown has no entry, so the enclosing entry is used."""
         ways = (path[:length] for length in range(len(path), 0, -1))
         found = (self._offsets[way] for way in ways if way in self._offsets)
         return site_at(self._plan, next(found, self.resource.offset), path[-1], shown)

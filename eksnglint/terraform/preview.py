@@ -1,4 +1,4 @@
-"""A scope in which a branch that is not taken shows its type, and leaves no trace."""
+"""A scope that finds the type of a branch that is not taken, without reporting anything."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ def preview_scope(
     local: Callable[[str], ast.Attribute | None],
     variable: Callable[[str, Scope], Value | None] = lambda name, scope: None,
 ) -> Scope:
-    """It reads locals and variables. Resources and modules cost more, and so stay unknown."""
+    """Returns a scope of locals and variables. Resources and modules stay unknown, for speed."""
     quiet = evaluation.quiet
 
     def local_value(name: str) -> Value | None:

@@ -47,7 +47,7 @@ def _cloudinit_config(declared: Declared) -> Value:
     parts = declared_parts(config.get("part"))
     boundary = config.get("boundary").string().value or "MIMEBOUNDARY"
     text = multipart(parts, boundary, further_headers(config.get("part")))
-    # Compression changes nothing that the node reads, so a header stands for it.
+    # Compression does not change what the node reads, so it is only recorded as a header.
     if config.get("gzip").boolean().otherwise(True).value:
         text = Text.join(["Content-Encoding: gzip\n", text])
     document = string(text).made_by("archive", declared.arguments)

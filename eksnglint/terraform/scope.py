@@ -1,4 +1,4 @@
-"""What an expression is evaluated in."""
+"""The scope and the shared state in which expressions are evaluated."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from eksnglint.workspace.store import is_within
 
 
 class InstalledCode(NamedTuple):
-    """What `init` or a mapped folder shows of a call's code."""
+    """The version and location of a module call's code, from `init` or a mapped folder."""
 
     version: str | None
     locate: Callable[[], str | Missing]
@@ -38,7 +38,7 @@ class Models:
         return False
 
     def output(self, call: Resource, name: str, installation: InstalledCode) -> Value | None:
-        """None for one that the model does not give."""
+        """Returns a modelled output, or None if the model does not provide it."""
         return None
 
 
@@ -64,7 +64,7 @@ class Evaluation:
         self.open_variables: OpenVariables | None = None  # Only where `diff` assumes other values.
         self.environment: Mapping[str, str] = {}  # What Terragrunt's `get_env` gives.
         self.modules_read: set[str] = set()
-        self.unset_variables: dict[str, None] = {}  # Of the root, that something asked for.
+        self.unset_variables: dict[str, None] = {}  # Root variables that are used but unset.
         self.steps = 0
         self.unchecked: list[Notice] = []
         self.errors: list[Notice] = []
@@ -75,7 +75,7 @@ class Evaluation:
 
     @cached_property
     def quiet(self) -> Evaluation:
-        """A twin for branches that are not taken. It has fewer steps, and nobody hears from it."""
+        """A separate evaluation for untaken branches, with fewer steps and nothing reported."""
         twin = Evaluation(self.folder, self.files, self.trees, resolver=self.resolver)
         twin.steps = limits.EVALUATION_STEPS - limits.PREVIEW_STEPS
         return twin
@@ -86,14 +86,14 @@ class Evaluation:
 
     @contextmanager
     def quietly(self) -> Iterator[None]:
-        """For code that makes no nodes. What cannot be evaluated there is only left out."""
+        """Discards the errors raised inside, for use on code that creates no nodes."""
         count = len(self.errors)
         with suppress(InputError, LimitExceeded):
             yield
         del self.errors[count:]
 
     def doubts_about(self, address: str) -> list[Input]:
-        """What decides whether it exists, or any module call around it."""
+        """Returns the unknowns that decide whether a resource or its enclosing modules exist."""
         return [
             cause
             for doubted, causes in self.doubts
@@ -109,7 +109,10 @@ class Evaluation:
         return inner
 
     def file_at(self, written: str) -> str:
-        """A path from the root. Terragrunt copies a unit's files over those of its module."""
+        """Resolves a path relative to the root module.
+
+        A Terragrunt unit's own file wins, because Terragrunt copies it over the module's.
+        """
         path = os.path.join(self.folder, written)
         if self.unit and is_within(os.path.normpath(path), self.folder):
             own = os.path.join(self.unit, os.path.relpath(path, self.folder))
@@ -155,8 +158,8 @@ class Scope(NamedTuple):
     # Where a branch that is not taken is evaluated, for its type alone.
     preview: Callable[[], Scope] | None = None
     caller: Place | None = None  # The call of the module that this is a scope of.
-    depends_on: tuple[Place, ...] = ()  # Of that call, and of those around it.
-    # What a data source in this block is not read before, each by the name that refers to it.
+    depends_on: tuple[Place, ...] = ()  # From that call and the calls that enclose it.
+    # Gives the resources that a block's data sources wait for, each with its reference name.
     awaited_by: Callable[[Block], Iterable[tuple[str, Sequence[Resource]]]] = lambda block: ()
 
     def bind(self, names: Mapping[str, Value]) -> Scope:

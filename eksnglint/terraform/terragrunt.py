@@ -73,7 +73,7 @@ class Config:
 
     @cached_property
     def _includes(self) -> list[tuple[str, str | None, Config | None]]:
-        """Each one's label, merge strategy, and configuration if it can be read."""
+        """Returns each `include` block's label, merge strategy and configuration, if readable."""
         found = []
         for block in self._blocks("include"):
             written = self._argument(block, "path").string().value
@@ -107,14 +107,14 @@ class Config:
         found = {
             name: node for config in self._inherited() for name, node in config.generated().items()
         }
-        # It may also be an attribute, which is how one file takes them from another.
+        # `generate` may also be an attribute, which lets a file reuse another file's blocks.
         attribute = self._body.attributes.get("generate")
         given = Cursor(attribute and evaluate_attribute(attribute, self.scope), "generate", None)
         found |= {child.name: child for child in given.children()}
         return found | self._labelled(self._blocks("generate"))
 
     def extra_arguments(self) -> dict[str, Cursor]:
-        """Likewise for `extra_arguments`, in the order that Terragrunt passes them on."""
+        """Returns each `extra_arguments` block by name, in the order Terragrunt applies them."""
         found = {
             name: node
             for config in self._inherited()
@@ -193,7 +193,7 @@ class Config:
             return values
         if name == "feature":
             return mapping(
-                {candidate: mapping({"value": default}) for candidate, default in self._features()}
+                {flag: mapping({"value": default}) for flag, default in self._features()}
             )
         if name != "include":
             later = unknown(f"{name} values are known only when Terragrunt runs", Presence.LIKELY)
@@ -207,13 +207,13 @@ class Config:
         return exposed.get("") or mapping(exposed)
 
     def _features(self) -> Iterator[tuple[str, Value]]:
-        """Each flag with its default. Of two with one name, the later counts."""
+        """Yields each feature flag with its default. A later flag overrides one of its name."""
         for config in (*self._inherited(), self):
             for name, block in config._labelled(config._blocks("feature")).items():
                 yield name, block.get("default").value or unknown(f"{name} has no default")
 
     def _dependency(self, label: str) -> Value | str:
-        """What tells one dependency from another: its unit's folder, and not the block's label."""
+        """Identifies a dependency by its unit's folder if known, rather than by its label."""
         for config in (self, *self._inherited()):
             if block := config._labelled(config._blocks("dependency")).get(label):
                 path = block.get("config_path")
@@ -229,7 +229,7 @@ class Config:
         return None
 
     def _stack_values(self) -> Value | None:
-        """`terragrunt stack generate` leaves them beside each unit."""
+        """Reads the values that `terragrunt stack generate` writes into each unit's folder."""
         evaluation, path = self.scope.evaluation, os.path.join(self._unit, "terragrunt.values.hcl")
         if not evaluation.files.store.is_file(path):
             return None
@@ -311,7 +311,10 @@ def _from(folder: str, function: Function, call: Invocation) -> Value:
 
 
 def _read_any_tfvars(call: Invocation) -> Value:
-    """If the path has holes, a variable depends only on its own value in each matching file."""
+    """Implements `read_tfvars_file`, also for a path that is partly unknown.
+
+    Each variable then depends only on its own value in each file that the path may match.
+    """
     written, evaluation = call.arguments[0], call.scope.evaluation
     is_pattern = is_unknown(written) and isinstance(written.data, Text)
     pattern = to_text(written).chars.replace(HOLE, "*") if is_pattern else ""
@@ -329,7 +332,7 @@ def _read_any_tfvars(call: Invocation) -> Value:
 
 
 def _read_tfvars(path: str, call: Invocation) -> Value:
-    """It gives the file's values as JSON."""
+    """Returns a variable file's values as JSON."""
     evaluation = call.scope.evaluation
     if not evaluation.files.store.is_file(path):
         raise InvalidValue(f"there is no file {to_str(call.arguments[0])}")
@@ -346,7 +349,10 @@ def _path_value(find: Callable[..., str], call: Invocation) -> Value:
 
 
 def _get_env(call: Invocation) -> Value:
-    """Never the real environment, which holds secrets and differs from one machine to the next."""
+    """Implements `get_env` from the configured values only.
+
+    The real environment is never read: it holds secrets, and differs between machines.
+    """
     name, *default = call.arguments
     if (given := call.scope.evaluation.environment.get(to_text(name).chars)) is not None:
         return string(given, call.span)

@@ -50,11 +50,11 @@ def as_text(added: AddedFiles) -> dict[str, str | Source]:
 
 
 def source_of(contents: Cursor) -> Source:
-    """Generated text, at the positions where it was typed if it was typed as it is."""
+    """Returns generated text as a source, keeping its original positions if it is a literal."""
     text, block = contents.text(), contents.place.span
     span = text.locate(0, len(text.chars))
     if span is None or span.text.split() != text.chars.split():
-        # Its lines are nowhere to be edited, so it counts as someone else's code.
+        # The computed text is in no file that a fix could edit, so it counts as external code.
         return Source(block.source.path, "\n" * (block.line - 1) + text.chars, is_fetched=True)
     if span.start == 0 and span.end == len(span.source.text):
         return span.source
@@ -116,7 +116,10 @@ def _is_for_planning(block: Cursor) -> bool:
 
 
 def _entries(block: Cursor, added: AddedFiles, evaluation: Evaluation) -> Iterator[Entry | None]:
-    """None for one that cannot be told. A file is the name of an added one, or else a path."""
+    """Yields the variables and variable files that an `extra_arguments` block passes.
+
+    A file is given by name if Terragrunt adds it, and otherwise by path. An unknown entry is None.
+    """
 
     def file(written: str) -> str | None:
         if HOLE in written:

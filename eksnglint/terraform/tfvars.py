@@ -53,7 +53,7 @@ def _attributes(source: Source, is_json: bool, evaluation: Evaluation) -> dict[s
 
 
 def _evaluated(attribute: ast.Attribute, scope: Scope) -> Value:
-    """Terraspace expands the ERB tags of a variable file before Terraform reads it."""
+    """Evaluates a variable's value. ERB tags, which Terraspace expands first, become unknown."""
 
     def expanded(value: Value) -> Value:
         if not isinstance(value.data, Text):
@@ -65,14 +65,14 @@ def _evaluated(attribute: ast.Attribute, scope: Scope) -> Value:
 
 
 class RootValues:
-    """Whatever is added later wins."""
+    """The values of a root's variables. A value that is added later overrides an earlier one."""
 
     def __init__(self, evaluation: Evaluation, configuration: Configuration | None) -> None:
         """With no `configuration`, the root's variables and their types are not known."""
         self._evaluation, self._configuration = evaluation, configuration
         self._written: dict[str, ast.Attribute] = {}
         self._values: dict[str, Callable[[], Value]] = {}
-        self.unreadable = ""  # Why any variable that is not listed may have been set all the same.
+        self.unreadable = ""  # If set, the reason why unlisted variables are unknown.
 
     def names(self) -> list[str]:
         return list(self._values)
@@ -90,7 +90,7 @@ class RootValues:
         )
 
     def as_parsed(self, name: str, value: Value | None) -> Value | None:
-        """JSON that comes through the environment is read as such, unless a string is wanted."""
+        """Decodes a Terragrunt input made by `jsonencode`, unless the variable takes a string."""
         is_json = value and isinstance(value.data, Text) and value.data.chars.startswith(("{", "["))
         if not (is_json and value and value.encodes and self._configuration):
             return value
@@ -124,7 +124,7 @@ class RootValues:
         self._values |= {name: partial(values.__getitem__, name) for name in values}
 
     def add_environment(self, texts: Mapping[str, str]) -> None:
-        """`TF_VAR_` variables, which is how pipelines pass their secrets."""
+        """Adds `TF_VAR_` variables, which pipelines often use to pass secrets."""
         for name, text in texts.items():
             try:
                 self._add_attributes(self._from_text(name, text, f"<TF_VAR_{name}>"))
@@ -133,7 +133,7 @@ class RootValues:
                 self.add_values({name: unknown(f"TF_VAR_{name} cannot be read")})
 
     def forget(self, reason: str) -> None:
-        """Something may have set any variable, so no earlier value or default can be trusted."""
+        """Makes all variables unknown, because an unreadable input may have set any of them."""
         if self._configuration:
             variables.mark_secrets(self._configuration, self.inputs(), self._evaluation.usage)
         self._written, self._values, self.unreadable = {}, {}, reason

@@ -57,7 +57,7 @@ def convert(value: Value, declared: ast.Expr, scope: Scope) -> Value:
     data, inner = value.data, declared.arguments[0]
     if declared.name == "optional":
         return convert(value, inner, scope)
-    # Each member of a collection asks for it, in each environment.
+    # Cached, because each member of a collection needs the type, in each environment.
     type = scope.evaluation.files.memo.once(("type", declared.span), lambda: _type(declared))
     if data is None or isinstance(data, Unknown):
         return to_type(value, type)
@@ -108,7 +108,7 @@ def takes_plain_text(declared: ast.Expr | None) -> bool:
 
 
 def written_in_json(declared: ast.Expr) -> str | None:
-    """JSON syntax holds a type as a string."""
+    """Returns a type's text if it is written as a string, as in JSON syntax."""
     if isinstance(declared, ast.Template) and all(isinstance(p, Text) for p in declared.parts):
         return "".join(part.chars for part in declared.parts if isinstance(part, Text))
     return None

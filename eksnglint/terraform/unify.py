@@ -47,7 +47,7 @@ def type_of(value: Value) -> Type:
 
 
 def element_type(collection: Value) -> Type:
-    """Of a list, a set or a map."""
+    """Returns the element type of a list, a set or a map."""
     data, declared = collection.data, collection.type
     assert isinstance(data, Seq | Map)
     members = data.items if isinstance(data, Seq) else data.items.values()
@@ -86,7 +86,7 @@ def _collection(kind: str, types: list[Type]) -> Type:
 
 
 def to_type(value: Value, target: Type) -> Value:
-    """The value as one of that type. It and each of its members keep their origins."""
+    """Converts a value to a type. The value and its members keep their origins."""
     data = value.data
     if target == ANY:
         return value
@@ -139,7 +139,7 @@ def fit(values: Sequence[Value], types: Iterable[Type], scope: Scope) -> list[Va
 
 
 def unify(members: Iterable[Value], scope: Scope) -> list[Value]:
-    """The members of a list, set or map, which must have one type. No fix may then reshape one."""
+    """Converts a collection's members to one type, and forbids fixes to change their keys."""
     values = list(members)
     if len(values) < 2:
         return values

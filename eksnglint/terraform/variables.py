@@ -67,7 +67,7 @@ def sensitive_blocks(configuration: Configuration) -> Iterator[ast.Block]:
 
 
 def mark_secrets(configuration: Configuration, inputs: Inputs, usage: Usage) -> None:
-    """Done for all variables at once: an unused secret can share a line with a finding."""
+    """Hides all sensitive variables, since an unused secret can share a line with a finding."""
     for block in sensitive_blocks(configuration):
         for attribute in (
             inputs.written.get(block.labels[0]),
@@ -78,7 +78,7 @@ def mark_secrets(configuration: Configuration, inputs: Inputs, usage: Usage) -> 
 
 
 def _hide_value(value: Value, usage: Usage) -> None:
-    """Wherever it, or any part of it, was typed."""
+    """Marks as sensitive each place where the value, or any part of it, was written."""
     data = value.data
     spans = [site.value for site in value.sites[:1]]
     if isinstance(data, Text):
@@ -120,7 +120,7 @@ def resolve(block: ast.Block, inputs: Inputs, scope: Scope) -> Value:
     if default and (value is None or (value.data is None and _flag(block, "nullable") == "false")):
         value = evaluate_attribute(default, constants)
     elif default and value and isinstance(value.data, Unknown) and not value.sites:
-        # Something that cannot be read may set it, or may leave it to its default.
+        # An unreadable input may set the variable, or may leave it at its default.
         value = value.made_by("or", value, lambda: evaluate_attribute(default, constants))
     if value is None:
         unset = unknown(f"var.{name} has no value (pass --var {name}=VALUE)", Presence.CERTAIN)
@@ -130,13 +130,12 @@ def resolve(block: ast.Block, inputs: Inputs, scope: Scope) -> Value:
             site.entry, Definition(f"var.{name}", block.site.entry, is_variable=True)
         )
     if any(
-        other_block.type == "validation"
-        and re.search(_KEYS_OF_A_MEMBER, other_block.site.entry.text)
-        for other_block in block.body.blocks
+        nested.type == "validation" and re.search(_KEYS_OF_A_MEMBER, nested.site.entry.text)
+        for nested in block.body.blocks
     ):
         scope.evaluation.usage.mark_rigid(value, f"a validation of var.{name} looks at its keys")
     if is_sensitive(block) and presence_of(value) is not Presence.MAYBE:
-        # What is never read cannot be printed.
+        # The value is replaced with an unknown, so that it can never be printed.
         _hide_value(value, scope.evaluation.usage)
         return unknown(f"var.{name} is sensitive", presence_of(value)).made_by("sensitive", value)
     if (declared := declared_type(block, scope)) is None:

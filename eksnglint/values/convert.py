@@ -44,7 +44,7 @@ def number_text(amount: int | float) -> str:
 
 
 def to_text(value: Value, span: Span | None = None) -> Text:
-    """An unknown becomes a hole. `span` is the origin of any text that this makes."""
+    """Converts a value to text, with a hole for an unknown. New text gets `span` as its origin."""
     data = value.data
     if isinstance(data, Text):
         return data
@@ -110,7 +110,7 @@ def from_plain(data: Any, span: Span | None = None) -> Value:
 
 
 def identity(value: Value) -> str:
-    """Equal for two known values exactly when they hold the same data."""
+    """Returns a key that is equal for two known values exactly when they hold the same data."""
     return repr(to_plain(value))
 
 
@@ -122,7 +122,7 @@ def unique(items: tuple[Value, ...] | list[Value]) -> list[Value]:
 
 
 def as_set(items: tuple[Value, ...] | list[Value], maybe: tuple[Value, ...] = ()) -> Value:
-    """An unknown member may equal another, so it cannot be counted on."""
+    """Builds a set. Unknown members count only as possible, since they may be duplicates."""
     known = [item for item in unique(items) if not first_unknown(item)]
     doubtful = [item for item in items if first_unknown(item)]
     known.sort(key=lambda v: (v.data, "") if isinstance(v.data, int | float) else (0, _order(v)))

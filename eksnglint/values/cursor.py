@@ -93,7 +93,7 @@ class Cursor:
 
     def possible_children(self) -> list[tuple[str | None, Cursor]]:
         """Each member with its key, and a stand-in for those that may be there."""
-        # A value that a source supplies is named after the user's key, and not after this one.
+        # A value that a source supplies is named after the user's key, so take keys from the map.
         children = self.children()
         keys = sorted(self.names()) or [child.name for child in children]
         found: list[tuple[str | None, Cursor]] = list(zip(keys, children, strict=True))
@@ -150,7 +150,7 @@ class Cursor:
         return self._setting(read)
 
     def anything(self) -> Setting[Any]:
-        """For a setting of any shape, of which only the presence matters."""
+        """Reads a setting of any type, for when it only matters whether it is set."""
         if self.unset:
             return Setting(None, State.DEFAULT, self.place)
         if self.value and self.partial:
@@ -160,7 +160,7 @@ class Cursor:
         return self._setting(convert.to_plain)
 
     def text(self) -> Text:
-        """A string with its origins and holes; empty when unset, a hole when of another kind."""
+        """Returns the string with its origins: empty if unset, or a hole if it is a collection."""
         if self.value is None or self.value.data is None:
             return Text("")
         value = self._part("") if isinstance(self.data, Seq | Map) else self.value

@@ -15,7 +15,7 @@ _DISCARDING = json.JSONDecoder(object_pairs_hook=len)
 
 
 class Walk:
-    """It always stands at the start of a value. Faults raise `json.JSONDecodeError`."""
+    """A position at the start of a JSON value. Invalid JSON raises `json.JSONDecodeError`."""
 
     def __init__(self, text: str, at: int = 0) -> None:
         self._text = text
@@ -31,7 +31,7 @@ class Walk:
         return value
 
     def members(self) -> Iterator[tuple[Step, int]]:
-        """Each key or index, with where it starts. A value that the caller leaves is skipped."""
+        """Yields each key or index with its offset. Values the caller does not read are skipped."""
         closer = {"{": "}", "[": "]"}.get(self.next_character)
         if closer is None:
             self.take(_DISCARDING)

@@ -28,7 +28,7 @@ def declared_parts(declared: Cursor) -> list[Part]:
 
 
 def further_headers(declared: Cursor) -> list[str]:
-    """For each of those parts. No reader looks at them, but an edit to one changes the bytes."""
+    """Returns each part's other MIME headers. No rule reads them, but they change the user data."""
     return [
         "".join(
             f"{header}{value}\n"

@@ -8,10 +8,10 @@ from eksnglint.values.value import Map, Seq, Value
 
 
 def rewritten(value: Value, change: Callable[[Value], Value]) -> Value:
-    """`change` is given each value, members before the collection that holds them."""
+    """Applies `change` to each nested value, and then to the collection that contains it."""
     data = value.data
     if isinstance(data, Map):
-        data = data._replace(items={k: rewritten(value, change) for k, value in data.items.items()})
+        data = data._replace(items={k: rewritten(item, change) for k, item in data.items.items()})
     elif isinstance(data, Seq):
-        data = data._replace(items=tuple(rewritten(value, change) for value in data.items))
+        data = data._replace(items=tuple(rewritten(item, change) for item in data.items))
     return change(value._replace(data=data))

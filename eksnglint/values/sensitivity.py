@@ -34,7 +34,7 @@ class Sensitivity:
         self._user_data: defaultdict[Source, set[Span]] = defaultdict(set)
 
     def declare(self, span: Span) -> None:
-        """The text of a value that Terraform treats as sensitive."""
+        """Marks the text of a value that Terraform treats as sensitive."""
         self._declared[span.source].add(span)
 
     def is_declared(self, span: Span) -> bool:
@@ -45,14 +45,14 @@ class Sensitivity:
             self._user_data[span.source].add(span)
 
     def admit(self, value: Value, name: str = "") -> None:
-        """Note a value that git does not hold. `name` is the key that it is given under."""
+        """Masks the words of a value that is not in git. `name` is the key that it is set under."""
         for key, text in _texts_in(value, name):
             line = f'{key} = "{text}"'
             is_named_as_secret = len(text) > 3 and "\n" not in text and redact(line) != line
             self._admit_words(text, always=is_named_as_secret)
 
     def follow(self, arguments: Sequence[Value], result: Value) -> None:
-        """What a function makes of a sensitive value is sensitive too."""
+        """Masks the text that a function computes from a sensitive value."""
         made: list[str] = []
         for text in _new_texts_in(result):
             ends = [*(piece.offset for piece in text.pieces[1:]), len(text.chars)]
@@ -75,10 +75,10 @@ class Sensitivity:
         self.mask.add(words)
 
     def excerpt(self, source: Source, start: int, end: int, said: Container[str] = ()) -> str:
-        """Part of a file, with a star for each character that must not be printed.
+        """Returns part of a file, with a star for each character that must not be printed.
 
-        Of user data and of a file that git does not hold, only code, plain words and those that
-        are `said` anyway are printed.
+        In user data and in files that are not in git, only code, well-known words and the words in
+        `said` are shown.
         """
         declared = [(span.start, span.end) for span in self._declared[source]]
         characters = list(redacted_slice(source, start, end, declared))
@@ -92,7 +92,7 @@ class Sensitivity:
         return "".join(characters)
 
     def replacement(self, replaced: Span, text: str) -> str:
-        """New text for a span, with stars for each word that the old text has them for."""
+        """Returns a span's replacement text, masking the words that are masked in the old text."""
         shown = set(re.findall(WORD, self.excerpt(*replaced)))
         hidden = set(re.findall(WORD, replaced.text)) - shown
 
@@ -102,10 +102,10 @@ class Sensitivity:
         return re.sub(WORD, starred, redact(text))
 
     def secret_lines(self, source: Source, said: Container[str] = ()) -> set[str]:
-        """The lines, stripped, that have anything to hide."""
+        """Returns the stripped lines that contain anything sensitive."""
         shown = self.excerpt(source, 0, len(source.text), said)
         pairs = zip(source.text.split("\n"), shown.split("\n"), strict=True)
-        # A line of brackets inside a sensitive map says nothing, and the same line is everywhere.
+        # Lines with only brackets are left out: they reveal nothing, and appear everywhere.
         return {line.strip() for line, stars in pairs if line != stars and re.search(r"\w", line)}
 
 
@@ -146,7 +146,7 @@ def _texts_in(value: Value, name: str) -> Iterator[tuple[str, str]]:
 
 
 def _new_texts_in(result: Value) -> Iterator[Text]:
-    """A value that a function merely passes on still has the sites where it was typed."""
+    """Yields the text that a function created. Values that it only passed on have sites."""
     if not result.sites:
         if isinstance(result.data, Text):
             yield result.data

@@ -1,4 +1,4 @@
-"""What evaluating one job shows about stretches of its files' text."""
+"""Records which spans of a job's files define values, and which a fix must not reshape."""
 
 from __future__ import annotations
 
@@ -27,16 +27,16 @@ class Usage:
         self._definitions: defaultdict[Source, dict[Span, Definition]] = defaultdict(dict)
 
     def mark_rigid(self, value: Value, why: str = _ONE_TYPE) -> None:
-        """A fix must not change this collection's keys."""
+        """Records that a fix must not change this collection's keys."""
         if isinstance(value.data, Seq | Map):
             spans = [site.value for site in value.sites[:1]]
             for span in [*spans, value.data.body.span] if value.data.body else spans:
                 self._rigid[span.source][span] = why
 
     def why_rigid(self, span: Span | None) -> str:
-        """Empty if the keys there may change."""
+        """Returns why the keys at `span` must not change, or an empty string if they may."""
         marked = self._rigid[span.source].items() if span else ()
-        return next((why for other_span, why in marked if span and other_span.holds(span)), "")
+        return next((why for rigid, why in marked if span and rigid.holds(span)), "")
 
     def define(self, written: Span, definition: Definition) -> None:
         self._definitions[written.source][written] = definition
@@ -45,6 +45,6 @@ class Usage:
         """The locals and variables whose value this is part of."""
         return [
             found
-            for other_span, found in self._definitions[span.source].items()
-            if other_span.holds(span)
+            for written, found in self._definitions[span.source].items()
+            if written.holds(span)
         ]

@@ -1,4 +1,4 @@
-"""The value type. Unknown is a value of its own, and it stays as local as it can."""
+"""The value type. An unknown is a value too, and affects as little around it as possible."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class InvalidValue(Exception):
 
 
 class LimitExceeded(Exception):
-    """One of `limits` was passed. The evaluator adds the place."""
+    """A limit in `limits` was exceeded. The evaluator adds the position."""
 
 
 class Unknown(NamedTuple):
@@ -52,7 +52,7 @@ class Map(NamedTuple):
         """The entry, an unknown if it might be there, or None if it surely is not."""
         if (found := self.items.get(key)) is not None or not self.maybe:
             return found
-        possible = [value for candidate, value in self.maybe if candidate in (None, key)]
+        possible = [value for name, value in self.maybe if name in (None, key)]
         if not possible:
             return None
         return unknown(reason_of(possible[0])).made_by("entry", key, *possible)
@@ -72,7 +72,7 @@ class Code(Protocol):
 
 
 class Basis:
-    """What a value that is not wholly known was computed from. Only `diff` ever looks."""
+    """The operation and inputs that produced a partly unknown value. Only `diff` reads them."""
 
     __slots__ = ("inputs", "operation")
 
@@ -81,7 +81,7 @@ class Basis:
 
     @property
     def operand(self) -> Value:
-        """Of an operation on one value."""
+        """The input of an operation that takes one value."""
         assert isinstance(self.inputs[0], Value)
         return self.inputs[0]
 
@@ -91,11 +91,11 @@ class Type(NamedTuple):
 
     kind: str  # Such as `string`, `list`, `object` or `any`.
     members: tuple[Type, ...] = ()  # A list, set or map has one.
-    keys: tuple[str, ...] = ()  # An object's, sorted, in the order of its members.
+    keys: tuple[str, ...] = ()  # An object's attribute names, sorted, matching `members`.
 
 
 class Supplied(NamedTuple):
-    """The user's key that a source took an argument from, or would have."""
+    """The user's key that a source took an argument from, or would have if it were set."""
 
     place: Place
     whose: Whose | None = None  # Set on a default.
@@ -109,7 +109,7 @@ class Value(NamedTuple):
     # The resource or data source that this is, or is an attribute of.
     owner: Owner | None = None
     basis: Basis | None = None
-    # What it was converted to. A null, an unknown or an empty collection shows no type by itself.
+    # The type it was converted to, which a null, an unknown or an empty collection cannot show.
     type: Type | None = None
     supplied: Supplied | None = None
 
@@ -123,7 +123,7 @@ class Value(NamedTuple):
         return Value(data, sites, encodes, owner, Basis(operation, inputs), type, supplied)
 
     def depending_on(self, *causes: Input) -> Value:
-        """A member whose key, or whether it is there at all, depends on something unknown."""
+        """Records that this member's key or existence depends on the unknown `causes`."""
         return self.made_by("guard", self.basis, *causes)
 
 
@@ -186,7 +186,7 @@ def check_count(count: int) -> int:
 
 
 def _weigh(members: Iterable[Value]) -> int:
-    """Counts a shared member each time, as any walk over the value will."""
+    """Returns a collection's size. A shared member counts each time, as a walk would visit it."""
     total = 1
     for member in members:
         data = member.data
@@ -268,12 +268,12 @@ def hole(behind: Value, span: Span | None) -> Text:
 
 
 def values_behind(holes: Iterable[Unresolved | None]) -> list[Value | None]:
-    """`Text` lies below `Value`, so it cannot name that type itself."""
+    """Narrows holes to `Value`s. `Text` is in a lower layer, so it cannot name that type."""
     return [behind if isinstance(behind, Value) else None for behind in holes]
 
 
 def explained(result: Value, operation: str, *inputs: Input) -> Value:
-    """Give a basis to whatever unknown an operation has made, and keep that of any it passed on."""
+    """Records the operation and its inputs on each unknown in `result` that has no basis yet."""
     data = result.data
     if isinstance(data, Text):
         if HOLE not in data.chars or (data.holes and all(data.holes)):

@@ -24,7 +24,7 @@ _OPENS_A_MAP = rf"{_KEY}:[ \t]*\n{_BLANK_LINES}( +)(?={_KEY}:\s)"
 
 
 def read_on_demand(text: Text, fallback: Span) -> Value | None:
-    """None unless the entries stand alone."""
+    """Returns a long document as a lazy map, or None if its entries cannot be parsed apart."""
     chars = text.chars
     if len(chars) <= _WORTH_WAITING or HOLE in chars or not hasattr(LOADER, "raw_parse"):
         return None
@@ -43,7 +43,7 @@ class _Document:
         self.reader = Reader(text, fallback, as_terraform=True)
 
     def map_between(self, start: int, end: int, margin: str) -> Value | None:
-        """`start` is that of the line which has its first key."""
+        """Returns the lazy map whose first key is on the line at `start`, if it can be split."""
         chars = self._text.chars
         # Any other line must be further in, a list item, a comment or blank.
         outermost = re.compile(rf"\n(?!{margin}(?:\s|-\s)|[ \t]*(?:[#\n]|\Z))")
@@ -65,11 +65,11 @@ class _Document:
         return Value(Map(LazyItems(stretches.keys, entry), body=body, weight=(end - start) // 256))
 
     def _long_map(self, name: str, start: int, end: int) -> Value | None:
-        """So that a `for` over the document, which takes each entry, need not read `spec`."""
+        """Reads a long nested map lazily, so a `for` over the document need not parse `spec`."""
         chars = self._text.chars
         opening = re.compile(_OPENS_A_MAP).match(chars, start, end)
         value_end = len(chars[:end].rstrip())
-        # Only the parser can tell where a value ends that a comment may follow.
+        # If a comment may follow the value, only the parser can tell where the value ends.
         may_end_in_a_comment = "#" in chars[chars.rfind("\n", 0, value_end) : value_end]
         if not opening or end - start <= _WORTH_WAITING or may_end_in_a_comment:
             return None

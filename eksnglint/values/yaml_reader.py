@@ -53,7 +53,7 @@ class YamlError(InvalidValue):
 
 
 def read_documents(text: Text, fallback: Span, as_terraform: bool = False) -> list[Value]:
-    """Each document. Text that the user did not write is placed at `fallback`."""
+    """Parses each YAML document. Text that the user did not write is placed at `fallback`."""
     reader = Reader(text, fallback, as_terraform)
     try:
         return list(reader.documents())
@@ -83,7 +83,7 @@ class Reader:
         self._end = 0  # Where the last finished node ends.
 
     def documents(self) -> Iterator[Value]:
-        # A line that is all hole may expand to any lines, or to none: a comment keeps its place.
+        # A line with only a hole may expand to any number of lines, so it is parsed as a comment.
         chars = self._text.chars
         if self.missing_lines:
             chars = _HOLE_LINE.sub(lambda line: line[0].replace(HOLE, "#", 1), chars)
@@ -108,7 +108,7 @@ class Reader:
         return self._text.locate(start, end) or self._fallback
 
     def _syntax(self, span: Span, start: int, end: int) -> Syntax:
-        """Text can be edited as YAML only where the file holds it as it is."""
+        """Returns "yaml" if the file contains this text literally, so that a fix can edit it."""
         if self._whole:
             return "yaml"
         first_word = _FIRST_WORD.match(self._text.chars, start, min(end, start + 80))
@@ -160,7 +160,7 @@ class Reader:
         start = event.start_mark.index
         body = self.body(start, self._end)
         unseen = self._unseen(event, closing)
-        # A line that more members follow adds to this collection, and to none around it.
+        # An unknown line before the last member belongs to this collection, not an outer one.
         self.missing_lines = [at for at in self.missing_lines if not start <= at < last_start]
         if not is_map:
             return sequence([value for _, value in members], "tuple", unseen, body)
@@ -175,7 +175,7 @@ class Reader:
         return explained(value, "yaml", event.value, *holes)
 
     def _unseen(self, opening: Any, closing: Any) -> list[Value]:
-        """A stand-in for the members that lines which are all hole may add."""
+        """Returns a stand-in for the members that wholly unknown lines may add."""
         low, high = opening.start_mark.index, closing.start_mark.index
         lines = [
             _HOLE_LINE.match(self._text.chars, at) for at in self.missing_lines if low <= at <= high
@@ -265,7 +265,7 @@ class Reader:
 
 
 def _as_yamldecode_reads(chars: str) -> Value | None:
-    """YAML 1.2's numbers, with 1.1's words for true and false."""
+    """Reads a scalar as `yamldecode` does: YAML 1.2's numbers, and YAML 1.1's booleans."""
     if chars in WORDS:
         return Value(WORDS[chars])
     with suppress(ValueError, InvalidValue):

@@ -88,7 +88,7 @@ def _jsondecode(call: Invocation) -> Value:
     if is_unknown(value):
         return derived_unknown(value)
     data = json.loads(to_str(value), parse_int=parse_number)
-    try:  # Read as YAML, JSON keeps its positions.
+    try:  # JSON is parsed again as YAML, because that reader records positions.
         located = _yamldecode(call)
     except InvalidValue:
         located = NULL
@@ -132,7 +132,7 @@ def _yaml_scalar(value: Value, indent: str, column: int = 0) -> str:
 
 
 def _folded(quoted: str, indent: str, column: int) -> str:
-    """A quoted string goes on in a new line at the first space past the width, but for its ends."""
+    """Wraps a quoted string at the first space past the width, but never next to its quotes."""
     if column + len(quoted) <= _YAML_WIDTH:
         return quoted
     lines: list[str] = []

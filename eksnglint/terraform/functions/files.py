@@ -58,7 +58,7 @@ def _candidates(written: Value, evaluation: Evaluation) -> str:
 
 
 def files_matching(pattern: str, evaluation: Evaluation) -> list[str]:
-    """Those inside the tree. The pattern is a path from the root, with wildcards."""
+    """Returns the files in the checked tree that match a wildcard path, relative to the root."""
     files, folder = evaluation.files, pattern.partition("*")[0].rpartition("/")[0]
     start = os.path.join(evaluation.folder, folder)
     segments = pattern[len(folder) :].lstrip("/").split("/")

@@ -29,7 +29,7 @@ from eksnglint.values.value import (
 _VERB = r"%([-+ #0]*)(\d*)(?:\.(\d+))?(?:\[(\d+)\])?(.?)"
 
 
-def _one(verb: re.Match[str], value: Value, span: Span) -> Text:
+def _format_verb(verb: re.Match[str], value: Value, span: Span) -> Text:
     flags, width, precision, _, letter = verb.groups()
     if verb[0] == "%s":
         return to_text(value, span)
@@ -73,7 +73,7 @@ def _format(layout: Value, values: list[Value], span: Span) -> Value:
             continue
         position = int(verb[4]) if verb[4] else position + 1
         used = max(used, position)
-        parts.append(formatted := _one(verb, values[position - 1], span))
+        parts.append(formatted := _format_verb(verb, values[position - 1], span))
         check_length(length := length + len(formatted.chars))
     if used < len(values):
         raise InvalidValue("the format has fewer verbs than arguments")

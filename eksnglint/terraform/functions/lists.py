@@ -43,7 +43,7 @@ ListFunction = Callable[..., Value]
 
 
 def _positional(name: str, takes_list: bool = False) -> Callable[[ListFunction], ListFunction]:
-    """Register one that needs to know where each member of its first argument stands."""
+    """Registers a function that needs the position of each element of its first argument."""
 
     def register(implementation: ListFunction) -> ListFunction:
         def call(invocation: Invocation) -> Value:
@@ -98,8 +98,8 @@ def _flatten(call: Invocation) -> Value:
             for _, member, there in iterate(value):
                 yield from leaves(member, sure and there)
         else:  # An unknown may be a list of any length.
-            is_one = not isinstance(value.data, Unknown) or (value.owner and presence_of(value))
-            yield value, sure and bool(is_one)
+            is_single = not isinstance(value.data, Unknown) or (value.owner and presence_of(value))
+            yield value, sure and bool(is_single)
 
     (value,) = call.arguments
     found = list(leaves(Value(seq_of(value)), True))
@@ -237,7 +237,7 @@ def _set_operation(combine: Callable[..., set[str]], call: Invocation) -> Value:
     separate = [as_set(unify(seq_of(value).items, call.scope)) for value in call.arguments]
     alike = unify(separate, call.scope)
     sets = [{identity(item): item for item in seq_of(value).items} for value in alike]
-    members = {key: item for other_set in reversed(sets) for key, item in other_set.items()}
+    members = {key: item for by_identity in reversed(sets) for key, item in by_identity.items()}
     return as_set([members[key] for key in combine(*map(set, sets))])
 
 

@@ -43,7 +43,7 @@ def _merge(call: Invocation) -> Value:
             if key is None and isinstance(member.data, Unknown):
                 items = {name: _overridable(value, member) for name, value in items.items()}
         items.update(last.items)
-    # A key added to the last map would override what any caller passes for it.
+    # Fixes may not add a key to the last map if it would override what a caller passes.
     body = (
         None
         if any(_is_from_a_variable(argument, call) for argument in call.arguments[:-1])

@@ -24,7 +24,7 @@ from eksnglint.values.value import (
 
 _GROUP_REFERENCE = r"\$(?:\{(\w+)\}|(\w+)|\$)"
 _REPEAT = r"\{(\d+)(?:,(\d*))?\}"
-# What has another meaning, or none, in Go's syntax. Escapes and classes are matched to skip them.
+# Syntax that Go reads differently or rejects. Escapes and classes are matched to skip them.
 _DIALECT = (
     r"(?P<refused>\(\?(?:<?[=!]|>)|\\[1-9](?![0-7]))"
     r"|\\Q(?P<quoted>.*?)(?:\\E|\Z)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]|\$"
@@ -72,7 +72,7 @@ def is_match(pattern: str, text: str) -> bool:
 
 
 def _go_matches(pattern: str, text: str) -> list[Any]:
-    """Go skips an empty match that touches the one before it."""
+    """Returns the matches as Go finds them: it skips an empty match right after another match."""
     kept: list[Any] = []
     for match in _matches(_from_go(pattern), text):
         if match[0] or not kept or match.start() > kept[-1].end():

@@ -21,10 +21,10 @@ FUNCTIONS: dict[str, Function] = {}
 
 
 def function(name: str, takes_unknown: bool = False) -> Callable[[Function], Function]:
-    """Register one that works on values, and so keeps their origins.
+    """Registers a function that works on `Value`s, and so keeps their origins.
 
-    It sees strings with holes and collections with unknown members, but a wholly unknown argument
-    only if it asks to.
+    The function receives strings with holes and collections with unknown members. It receives a
+    wholly unknown argument only with `takes_unknown`.
     """
 
     def register(implementation: Function) -> Function:
@@ -39,7 +39,10 @@ def function(name: str, takes_unknown: bool = False) -> Callable[[Function], Fun
 
 
 def plain(name: str, compute: Callable[..., Any], *readers: Callable[[Value], Any]) -> None:
-    """Register one that works on wholly known Python data. The last reader repeats."""
+    """Registers a function that works on fully known Python data.
+
+    Each reader converts one argument, and the last reader converts all the remaining ones.
+    """
 
     def call(invocation: Invocation) -> Value:
         arguments = invocation.arguments

@@ -10,7 +10,7 @@ from eksnglint.terraform.scope import Invocation
 from eksnglint.values.convert import to_int, to_str, to_text
 from eksnglint.values.value import Value, check_count, check_length, derived_unknown, string
 
-# Go's white space. Python's also takes in four control characters.
+# Go's white space characters. Python's also include four control characters.
 _SPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
@@ -56,7 +56,7 @@ def replace_text(text: Text, old: str, new: str) -> Value:
         return derived_unknown(string(old))
     check_length(len(text.chars) + check_count(text.chars.count(old)) * len(new))
     replaced = text.substitute(re.escape(old), new)
-    # What a hole stands for is changed too.
+    # The replacement may also change the unknown parts, so their recorded values are dropped.
     return string(replaced._replace(holes=()))
 
 
