@@ -18,7 +18,7 @@ _DEFAULT = "default"
 
 
 class Subject(NamedTuple):
-    """What an entry is about. It has no line and no message, so it outlives both."""
+    """What a baseline entry is about. It has no line or message, so both may change."""
 
     path: str  # Relative to the baseline file.
     rule: str
@@ -28,7 +28,7 @@ class Subject(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """One subject, accepted in one environment. None stands for any."""
+    """One accepted subject in one root and environment. None matches any of them."""
 
     subject: Subject
     root: str | None  # Relative to the baseline file.
@@ -92,7 +92,7 @@ class _File:
         """For each of the finding's groups, the entries that accept it."""
         root, names = _root_of(finding, self.folder), finding.seen_in.environments
         for subject in _subjects_of(finding, self.folder):
-            # The first release had an entry for each key of a mistake that is now one finding.
+            # The first release wrote one entry per key for mistakes that are now one finding.
             fields = (finding.field, *finding.other_fields)
             yield [
                 entry
@@ -109,7 +109,7 @@ class Baseline:
         self._mask = mask
 
     def _spellings(self, finding: Finding) -> set[Finding]:
-        """A name that git does not hold is written masked, but version 1 has it as it is."""
+        """Returns the finding masked and unmasked, since version 1 stored private names as is."""
         return {finding, self._mask.over(finding)} if self._mask and self._files else {finding}
 
     def __contains__(self, finding: object) -> bool:
@@ -118,7 +118,7 @@ class Baseline:
         )
 
     def stale(self, findings: Sequence[Finding], checked_folders: Sequence[str]) -> int:
-        """How many entries match no finding, in the files whose whole folder was checked."""
+        """Counts the entries that match no finding, in baselines whose whole folder was checked."""
         count = 0
         for file in self._files:
             if any(is_within(file.folder, folder) for folder in checked_folders):
@@ -129,7 +129,7 @@ class Baseline:
 
 
 def render(findings: Iterable[Finding], file: str) -> str:
-    """A line for each subject and root, sorted, so that version control shows changes plainly."""
+    """Returns the baseline's text, one sorted line per subject and root, for readable diffs."""
     folder = _folder_of(file)
     environments: dict[tuple[Subject, str | None], set[str]] = {}
     for finding in findings:

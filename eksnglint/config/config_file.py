@@ -33,11 +33,11 @@ class _File(NamedTuple):
 class _Key(NamedTuple):
     description: str
     schema: Schema
-    read: Callable[[Cursor, _File], Any]  # Gives the field of `Config` that has the key's name.
+    read: Callable[[Cursor, _File], Any]  # Reads the value for the `Config` field of this name.
 
 
 def _list_of(item: Schema) -> Schema:
-    """A single item may stand for a list."""
+    """Returns the schema of a list that may also be written as a single item."""
     return {"anyOf": [{"type": "array", "items": item}, item]}
 
 
@@ -187,7 +187,7 @@ def read_config(store: Store, path: str, shared: Sequence[Policy] = ()) -> Confi
 
 
 def schema() -> Schema:
-    """For editors. It cannot know a team's policies, so it suggests rule names but takes any."""
+    """Returns the JSON Schema for editors. Any rule name is valid, since it may be a policy."""
     keys = {
         name: {"description": key.description, "anyOf": [key.schema, {"type": "null"}]}
         for name, key in _KEYS.items()

@@ -46,14 +46,14 @@ def read_file(store: Store, path: str) -> Cursor:
 
 
 def _refuse_repeated_keys(source: Source) -> None:
-    """The later one would silently replace a policy or a requirement."""
+    """Rejects duplicate keys, which would silently replace a policy or a requirement."""
     try:
         waiting = list(yaml.compose_all(source.text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     except yaml.YAMLError as error:
         raise UsageError(f"{display_path(source.path)}:1: invalid YAML: {error}") from None
     seen: set[yaml.Node] = set()
     while waiting:
-        if (node := waiting.pop()) in seen:  # An alias leads to it again.
+        if (node := waiting.pop()) in seen:  # A YAML alias can lead to the same node again.
             continue
         seen.add(node)
         if isinstance(node, yaml.SequenceNode):
@@ -112,7 +112,7 @@ def switch(node: Cursor) -> bool:
 
 
 def path_inside(store: Store, node: Cursor, folder: str) -> str:
-    """A repository must not make whoever checks it read files of theirs."""
+    """Resolves a path and rejects one outside the repository, which could expose private files."""
     path = store.real_path(os.path.join(folder, text(node).replace("\0", "")))
     if not is_within(path, store.boundary_of(folder)):
         advice = "such a path is allowed only in a command-line option"

@@ -17,7 +17,7 @@ from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Map, Seq
 from eksnglint.workspace.store import Store
 
-# It has to fit in `--select` and in a suppression comment.
+# A policy's name must be usable in `--select` and in a suppression comment.
 _NAME = "^[A-Za-z0-9][A-Za-z0-9_.-]*$"
 _KEYS: dict[str, Schema] = {
     "name": {"description": "The rule name of its findings.", "type": "string", "pattern": _NAME},
@@ -38,7 +38,7 @@ def read_policy_files(store: Store, paths: Iterable[str]) -> tuple[Policy, ...]:
 def read_policies(
     store: Store, listed: Cursor, folder: str, earlier: Sequence[Policy]
 ) -> tuple[Policy, ...]:
-    """The earlier ones, and those that a configuration states or names the files of."""
+    """Returns `earlier` plus the policies that a configuration defines or lists by file."""
     policies = tuple(earlier)
     for item in items(listed):
         if isinstance(item.data, Map):
@@ -64,11 +64,9 @@ def _with_file(store: Store, path: str, policies: tuple[Policy, ...]) -> tuple[P
 
 def _with_policy(node: Cursor, earlier: tuple[Policy, ...]) -> tuple[Policy, ...]:
     policy = _policy(node)
-    if policy in earlier:  # Its file is named twice.
+    if policy in earlier:  # The same policy file is listed twice.
         return earlier
-    if twin := next(
-        (other_policy for other_policy in earlier if other_policy.name == policy.name), None
-    ):
+    if twin := next((existing for existing in earlier if existing.name == policy.name), None):
         message = f"there is a policy {policy.name} already, at {twin.path}:{twin.line}"
         raise wrong(node.get("name"), message)
     return (*earlier, policy)

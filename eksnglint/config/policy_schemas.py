@@ -1,4 +1,4 @@
-"""Judges a fact by a JSON Schema, with three answers: it holds, it fails, or it cannot be told."""
+"""Checks a field against a JSON Schema. The result is pass, fail or unknown."""
 
 from __future__ import annotations
 
@@ -34,22 +34,22 @@ Keyword = Callable[[Any, Any, Any, dict[str, Any]], Errors]
 
 
 class _OpenList(list[Any]):
-    """It may have more members."""
+    """A list that may have more members than are known."""
 
 
 class _OpenMap(dict[str, Any]):
-    """It may have more members."""
+    """A map that may have more entries than are known."""
 
 
 class Failure(NamedTuple):
-    path: tuple[str | int, ...]  # To the part of the fact that fails.
+    path: tuple[str | int, ...]  # The path to the part of the value that fails.
     keyword: str
     wanted: Any
 
 
 class PolicyResult(NamedTuple):
-    failures: list[Failure]  # Those that are certain.
-    is_complete: bool  # No part of the answer turns on something unknown.
+    failures: list[Failure]  # Only the failures that are certain.
+    is_complete: bool  # True if no part of the result depends on an unknown value.
 
     @property
     def holds(self) -> bool:

@@ -23,7 +23,7 @@ _ON_THE_SAME_VALUE_EACH = ("allOf", "anyOf", "oneOf", "dependentSchemas")
 _REMARKS = ("$defs", "$comment", "title", "description")
 _KEYWORDS = (*KEYWORD_TYPES, *_ON_THE_SAME_VALUE, *_ON_THE_SAME_VALUE_EACH,
     "type", "const", "enum", "$ref", *_REMARKS)  # fmt: skip
-# Without one of its partners, a keyword does nothing.
+# Each of these keywords has no effect without one of the keywords listed for it.
 _PARTNERS = {
     "if": ("then", "else"),
     "then": ("if",),
@@ -38,7 +38,7 @@ _A_TYPE = {"array": "a list", "object": "a map", "boolean": "true or false"}
 
 
 def vet(condition: Cursor) -> None:
-    """`condition` is one field's name and its schema."""
+    """Rejects an invalid or ineffective condition, which is a field's name and its schema."""
     judged = GROUP
     for name in field_path(condition.name):
         judged = _member(judged, name, condition)
@@ -74,9 +74,9 @@ def _member(whole: Type, name: str, node: Cursor) -> Type:
 
 
 class _Walk:
-    """Goes through a valid schema beside the type of the value that each part judges.
+    """Walks a valid schema, tracking the type of the value that each subschema checks.
 
-    The type is None where that value may be any part of a record.
+    The type is None where that value may be any field of a record.
     """
 
     def __init__(self, condition: Cursor) -> None:
@@ -162,7 +162,7 @@ def _compile(pattern: str, node: Cursor) -> None:
 
 
 def _require_possible(node: Cursor, judged: Type, what: str) -> None:
-    """A value that the field never has would make `when` or `not` match nothing."""
+    """Rejects a value that the field never has, as `when` or `not` would then match nothing."""
     value, wanted = _plain(node), judged.json
     if value is None:
         return

@@ -13,7 +13,7 @@ from eksnglint.workspace.resolver import ModuleSettings
 from eksnglint.workspace.store import DISK, Store
 
 FILE_NAME = ".eksnglint.yaml"
-UNCHECKED = "unchecked"  # Stands among the rules of `per-path-ignores`.
+UNCHECKED = "unchecked"  # Accepted in place of a rule name in `per-path-ignores`.
 
 # Variable files and (name, value) pairs, in the order given.
 Variables = tuple[str | tuple[str, str], ...]
@@ -34,7 +34,7 @@ class Environment(NamedTuple):
 
 
 class Config(NamedTuple):
-    folder: str = os.sep  # Its patterns are relative to this.
+    folder: str = os.sep  # Path patterns are relative to this folder.
     select: tuple[str, ...] | None = None
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
@@ -49,7 +49,7 @@ class Config(NamedTuple):
     fail_on: FailOn | None = None
     fail_on_unchecked: bool = False
     render: bool = True
-    policies: tuple[Policy, ...] = ()  # Those of `--policies` too.
+    policies: tuple[Policy, ...] = ()  # Includes the policies from `--policies`.
 
     def excludes(self, path: str) -> bool:
         return bool(self.exclude) and self._matches(path, self.exclude)
@@ -61,7 +61,7 @@ class Config(NamedTuple):
         return self.excludes(path) or (bool(patterns) and self._matches(path, patterns))
 
     def accepts_gap(self, path: str) -> bool:
-        """Whether what cannot be checked there is known, and need not be listed."""
+        """Whether `per-path-ignores` hides the unchecked notices for this path."""
         patterns = [p for p, rules in self.per_path_ignores.items() if UNCHECKED in rules]
         return bool(patterns) and self._matches(path, patterns)
 
@@ -90,21 +90,21 @@ class Options(NamedTuple):
     cache: bool = True
     render: bool = True  # Whether Helm and Kustomize may be started.
     store: Store = DISK
-    configured_in: Store | None = None  # Both sides of a change have the new configuration.
+    configured_in: Store | None = None  # Lets both sides of a diff use the new configuration.
     workspace: str | None = None
     workspaces: tuple[str, ...] = ()  # Known to exist, though the code may not name them.
-    environment: str | None = None  # The only one to read.
-    all_environments: bool = False  # `show` reads every one, as `check` does.
+    environment: str | None = None  # If set, only this environment is read.
+    all_environments: bool = False  # Makes `show` read every environment, as `check` does.
     module_paths: Mapping[str, str] = {}
     tf_vars: Mapping[str, str] = {}  # The `TF_VAR_` variables, by the names that they set.
     data_dir: str = ""
     policies: tuple[Policy, ...] = ()
-    reads_excluded: bool = False  # `exclude` hides findings, but never a reader of an edited file.
+    reads_excluded: bool = False  # Reads excluded folders too, since they may use an edited file.
     shows_user_data: bool = False
-    mask: Mask | None = None  # Every run with these options adds what it must not print.
+    mask: Mask | None = None  # Collects the words that must not be printed, across runs.
     kubernetes: str | None = None  # The version to judge clusters at, or "next".
-    builds_fixes: bool = True  # The old side of a change has no use for them.
-    memo: Memo | None = None  # A run makes its own, unless it is to share one with other runs.
+    builds_fixes: bool = True  # False for the old side of a diff, which needs no fixes.
+    memo: Memo | None = None  # A cache to share between runs. By default each has its own.
 
     @property
     def settings_store(self) -> Store:

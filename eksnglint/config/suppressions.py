@@ -25,12 +25,12 @@ class Suppression(NamedTuple):
 
     @property
     def key(self) -> tuple[str, int, str]:
-        """The same in every job that reads its file."""
+        """Identifies the suppression across all jobs that read its file."""
         return self.comment.source.path, self.comment.start, self.rule
 
 
 def find(sources: Iterable[Source]) -> list[Suppression]:
-    """One for each rule of each comment."""
+    """Returns one suppression for each rule that each comment names."""
     found = []
     for source in sources:
         for match in re.finditer(_COMMENT, source.text) if "eksnglint" in source.text else ():
@@ -45,7 +45,10 @@ def find(sources: Iterable[Source]) -> list[Suppression]:
 
 
 def _covered(comment: Span) -> Span:
-    """The comment's line, or if it stands alone the next with code, and all nested under it."""
+    """Returns the span that a comment suppresses, including all lines nested under it.
+
+    It starts at the comment's line, or at the next line of code if the comment is on its own line.
+    """
     source, text = comment.source, comment.source.text
     start = source.line_start(comment.start)
     if not text[start : comment.start].strip():
@@ -79,7 +82,7 @@ def matching(
 
 
 def fault_if_idle(comment: Suppression, names: Sequence[str]) -> tuple[str, Fault]:
-    """What to say of a comment, should it turn out to hide nothing."""
+    """Returns the rule name and fault to report if a comment suppresses nothing."""
     span = comment.comment
     at = max(span.text.rfind(comment.rule), 0) if comment.rule else 0
     span = span._replace(

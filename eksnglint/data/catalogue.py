@@ -13,7 +13,7 @@ from eksnglint.model.span import UsageError
 from eksnglint.model.spelling import did_you_mean
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
-# A wheel holds them inside the package; a checkout, beside it.
+# The rule pages are inside the package in a wheel, and beside it in a checkout.
 _FOLDERS = (os.path.join(_PACKAGE, "rules"), os.path.join(os.path.dirname(_PACKAGE), "rules"))
 
 
@@ -57,7 +57,7 @@ def require_known(name: str, where: str, policies: Iterable[Policy] = ()) -> str
 
 
 def rules_with(policies: Iterable[Policy]) -> dict[str, Rule]:
-    """Every rule by name. Of several configurations' policies of one name, the first stands."""
+    """Returns every rule and policy by name. If policies share a name, the first is used."""
     rules = {name: rule(name) for name in rule_names()}
     for policy in policies:
         rules.setdefault(policy.name, _as_rule(policy))
@@ -68,7 +68,7 @@ def _as_rule(policy: Policy) -> Rule:
     def listed(conditions: dict[str, Any]) -> str:
         pairs = conditions.items()
         return "; ".join(
-            f"{field}: {json.dumps(member, ensure_ascii=False)}" for field, member in pairs
+            f"{field}: {json.dumps(schema, ensure_ascii=False)}" for field, schema in pairs
         )
 
     return Rule(
@@ -102,5 +102,5 @@ def rule(name: str) -> Rule:
 
 @cache
 def default_rules() -> frozenset[str]:
-    """Told by one line of each page, as parsing them all would slow every run."""
+    """Returns the rules that are on by default, by text search, as parsing each page is slow."""
     return frozenset(name for name in rule_names() if b"\nopt_in: true" not in _page(name))

@@ -10,17 +10,17 @@ from eksnglint.model.effect import Effect
 
 
 class TypeFacts(NamedTuple):
-    # Settings by dotted path, which stands for all below it too.
+    # The settings that have each effect. A dotted path includes everything below it.
     effects: Mapping[Effect, Sequence[str]] = {}
     otherwise: Effect = "unknown"
     why: Mapping[str, str] = {}  # By setting, or else by effect.
     kept: Sequence[str] = ()  # Deleting one of these from the code leaves the old value.
     implied: Mapping[str, Any] = {}  # What a kept setting is if it was never given.
     unset: Mapping[str, Any] = {}  # Values that are the same as leaving a setting out.
-    # The table and the name of the API's schema, whose defaults are the same as that too.
+    # The table and name of the API schema, whose defaults also count as unset.
     schema: Sequence[str] = ()
-    counts_when_empty: Sequence[str] = ()  # Settings for which empty and left out are two things.
-    durations: Sequence[str] = ()  # Settings for which "1h" and "60m" are one.
+    counts_when_empty: Sequence[str] = ()  # Settings for which empty differs from unset.
+    durations: Sequence[str] = ()  # Settings for which "1h" equals "60m".
     sets: Sequence[str] = ()  # Lists whose order does not count. `*` stands for all.
 
     def effect_of(self, path: Sequence[str]) -> Effect:
@@ -50,7 +50,7 @@ def replacing_arguments(resource_type: str) -> list[str] | None:
 
 
 def unset_arguments() -> Mapping[str, Any]:
-    """For such arguments, the values that are the same as leaving them out."""
+    """Returns, for arguments that replace a resource, the values that equal being unset."""
     found: Mapping[str, Any] = load("changes")["same_as_unset"]
     return found
 

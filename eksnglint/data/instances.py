@@ -42,7 +42,7 @@ def instance_type(name: str) -> InstanceType | None:
 
 @cache
 def karpenter_labels(name: str) -> dict[str, str]:
-    """The labels that follow from the type alone; empty for an unknown type. Do not change it."""
+    """Returns the labels that an instance type determines, if known. Do not modify the result."""
     table = load("instances")
     if name not in table["types"]:
         return {}
@@ -63,7 +63,7 @@ def well_known_labels() -> frozenset[str]:
 
 
 def label_column(key: str) -> dict[str, str | None]:
-    """One of `type_labels` for every type, by name."""
+    """Returns the value of one of `type_labels` for every instance type, by name."""
     table = load("instances")
     if key == _NAME:
         return {name: name for name in table["types"]}
@@ -72,7 +72,7 @@ def label_column(key: str) -> dict[str, str | None]:
 
 
 def pod_addresses(name: str, lost_interfaces: int = 0) -> int | None:
-    """The most pods that the VPC CNI can serve without prefixes, two on the host's network."""
+    """Returns the VPC CNI's pod limit without prefix delegation, with two host-network pods."""
     limit: int | None = load("instances")["pod_addresses"].get(name)
     if limit is None or not lost_interfaces:
         return limit
@@ -82,7 +82,7 @@ def pod_addresses(name: str, lost_interfaces: int = 0) -> int | None:
 
 @cache
 def _pod_addresses_per_interface() -> dict[str, int]:
-    """An interface keeps one of its addresses for itself."""
+    """Returns the pod addresses per network interface, which keeps one address for itself."""
     table = load("instances")["interface_addresses"]
     return {name: int(addresses) - 1 for addresses, names in table.items() for name in names}
 
@@ -97,18 +97,12 @@ def sizes_of(family: str) -> tuple[str, ...]:
     table = load("instances")
     names = {*table["types"], *table["pod_addresses"], *table["other_types"]}
     ours = sorted(name for name in names if name.startswith(f"{family}."))
-    ours.sort(
-        key=lambda name: (
-            other_instance_type.memory_mib
-            if (other_instance_type := instance_type(name))
-            else float("inf")
-        )
-    )
+    ours.sort(key=lambda name: known.memory_mib if (known := instance_type(name)) else float("inf"))
     return tuple(name.partition(".")[2] for name in ours)
 
 
 def smallest_local_disk_gb(names: tuple[str, ...]) -> int:
-    """0 unless every one of the types is known and has local NVMe."""
+    """Returns the smallest local NVMe size, or 0 if any type is unknown or has none."""
     smallest = 0
     for known in map(instance_type, names):
         if known is None or not known.nvme_gb:

@@ -32,7 +32,7 @@ def first_image(os: OS | None, version: Minor) -> str | None:
 
 
 def first_image_with_containerd_2(version: Minor) -> str | None:
-    """Of AL2023. None if every image for the version has containerd 1."""
+    """Returns the first AL2023 release with containerd 2 for the version, if there is one."""
     return _record(min(version, newest())).get("containerd_2_from")
 
 

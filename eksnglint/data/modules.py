@@ -31,7 +31,11 @@ def releases() -> list[Version]:
 
 @cache
 def inputs(version: Version, table: str) -> dict[str, Input]:
-    """`table` is "arguments", "managed", "self-managed", or one of the two with "-submodule"."""
+    """Returns a release's inputs, by name.
+
+    `table` is "arguments", "managed", "self-managed", "managed-submodule" or
+    "self-managed-submodule".
+    """
     entries: dict[str, Any] = {}
     for release, tables in _changes().items():
         if release <= version:

@@ -15,16 +15,16 @@ EKS_REPAIRS, AUTO_MODE_REPAIRS = False, True
 GP3_BASELINE = {"iops": 3000, "throughput": 125}
 IMAGE_VOLUME_TYPES: dict[OS | None, str] = {OS.AL2: "gp2", OS.AL2023: "gp3"}
 BOTTLEROCKET_GP3_FROM = (1, 33)
-KARPENTER_VOLUME_TYPE = "gp3"  # Of the devices that it maps when a class maps none.
+KARPENTER_VOLUME_TYPE = "gp3"  # Used when an EC2NodeClass has no block device mappings.
 KUBELET_KEPT_FREE_PERCENT = 10  # The hard eviction threshold nodefs.available.
 KUBELET_RESERVED_GIB = 1  # The ephemeral storage in kube-reserved.
 
-# EKS chose Amazon Linux 2 for groups made before the first, and offers none from the second.
+# EKS defaulted to Amazon Linux 2 before the first version, and drops it from the second.
 _AL2023_IS_DEFAULT, _AL2_IS_GONE = (1, 30), (1, 33)
 
 
 def eks_disk_size(os: OS | None) -> int:
-    """In GiB, for a managed group without a launch template."""
+    """Returns the default disk size in GiB of a managed group without a launch template."""
     return 50 if os is OS.WINDOWS else 20
 
 

@@ -7,8 +7,8 @@ from eksnglint.data.tables import load
 
 class ChartPort(NamedTuple):
     port: int
-    port_key: str = ""  # The dotted path of the value that changes it.
-    switch: str = ""  # That of the value which turns the webhook or API service off.
+    port_key: str = ""  # The dotted path of the chart value that changes the port.
+    switch: str = ""  # The path of the value that turns the webhook or API service off.
     before: tuple[str, int] | None = None  # A version of the chart, and the port until then.
 
 

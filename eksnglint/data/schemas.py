@@ -17,7 +17,7 @@ class Field(NamedTuple):
     required: Sequence[str] = ()
     needs_one_of: Sequence[str] = ()
     enum: Sequence[str] = ()
-    any_case: bool = False  # Of the values in `enum`.
+    any_case: bool = False  # Whether the values in `enum` are case-insensitive.
     pattern: str = ""
     minimum: int | None = None
     maximum: int | None = None
@@ -36,7 +36,10 @@ class Field(NamedTuple):
 
 @cache
 def schema(table: str, name: str) -> Field | None:
-    """`table` is karpenter, eksctl or nodeadm. Karpenter's go by their apiVersion and kind."""
+    """Returns a schema from the table karpenter, eksctl or nodeadm.
+
+    Karpenter's schemas are named by their apiVersion and kind.
+    """
     built: dict[tuple[str, ...], dict[str, Field]] = {}
     root = None
     # A table lists each field before those inside it.

@@ -1,4 +1,4 @@
-"""Words that are plainly no secret: numbers, AWS's identifiers, and all that our own pages use."""
+"""Words that cannot be secrets: numbers, AWS identifiers, and the words of our own data files."""
 
 import os
 import re

@@ -14,7 +14,7 @@ from eksnglint.model.span import Source, Span
 
 _HEADER = re.compile(r'\s*+([\w-]++)((?:[ \t]*+(?:"_*"|[\w-]++))*+)[ \t]*\{')
 _LABEL = re.compile(r'"_*"|[\w-]+')
-# Slips that show without parsing: a character foreign to HCL, or `=` with nothing after it.
+# Typos that show without parsing: a character that HCL does not use, or `=` with no value.
 _SUSPECT = re.compile(r"[@$`';\\^~]|=[ \t]*(?:[\n,}]| =)")
 
 

@@ -11,7 +11,8 @@ from importlib.machinery import PathFinder
 from eksnglint.hcl.lalr import Machine, Tree
 from eksnglint.workspace import cache as disk
 
-_LAYOUT = 2  # Raised when `table_builder` writes another form, so that older files are not read.
+# Increase this when `table_builder` changes its format, so that older files are not read.
+_LAYOUT = 2
 
 
 def _content(path: str) -> bytes:
@@ -21,7 +22,7 @@ def _content(path: str) -> bytes:
 
 @cache
 def fingerprint() -> str:
-    """Changes with the grammar, and does not import it."""
+    """Returns a checksum of the grammar, without importing python-hcl2."""
     spec = PathFinder.find_spec("hcl2")
     assert spec and spec.origin
     grammar = _content(os.path.join(os.path.dirname(spec.origin), "hcl2.lark"))
@@ -38,7 +39,7 @@ def parser(uses_cache: bool = True) -> Machine:
         return Machine(_content(shipped_tables()))
     name = os.path.basename(shipped_tables())
     if uses_cache and (stored := disk.read(name)):
-        with suppress(Exception):  # Whatever is wrong with an entry, it is a miss.
+        with suppress(Exception):  # Any fault in a cache entry counts as a cache miss.
             (found := Machine(stored)).parse("a = [{ b = c(1) }]\n")
             return found
     from eksnglint.hcl import table_builder

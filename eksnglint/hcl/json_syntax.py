@@ -21,7 +21,7 @@ _TOKEN = r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]+'
 
 
 def read_json(source: Source, trees: TreeCache | None = None) -> ast.Expr:
-    """With `trees`, strings are templates; without, they are plain text."""
+    """Parses a JSON file. Strings are read as templates only if `trees` is given."""
     try:
         json.loads(source.text, parse_int=parse_number)
     except json.JSONDecodeError as error:

@@ -15,7 +15,7 @@ from typing import Any
 Tree = tuple[str, int, int, tuple[Any, ...]]
 # What a symbol adds to its parent's children, and the text that it covers. Empty ones start at -1.
 _Item = tuple[list[Tree], int, int]
-# Its name, its pattern, and the names of the matches that are keywords.
+# A terminal's name, its pattern, and the names of the matches that are keywords.
 _Terminal = tuple[str, re.Pattern[str], dict[str, str] | None]
 
 _NOISE = frozenset({"new_line_or_comment", "COMMA", "EQ", "COLON", "DOT", "QMARK", "LPAR", "RPAR",
@@ -63,7 +63,7 @@ class Machine:
         raise GrammarError(len(text), 0)
 
     def _hand_up(self, below: int, top: int, token: str) -> int:
-        """The state after the rules that make no node. A value passes one for each precedence."""
+        """Returns the state after the rules that build no node, one for each precedence level."""
         while (action := self._actions(top).get(token, 0)) < 0:
             symbol, _, node = self._tables["rules"][~action]
             if node:
@@ -76,7 +76,7 @@ class Machine:
         return dict(zip(words[::2], map(int, words[1::2]), strict=True))
 
     def _tokens(self, text: str, states: list[int]) -> Iterator[tuple[str, int, int]]:
-        """Which terminals count depends on the state that the parser has reached."""
+        """Yields the tokens. Which terminals can match depends on the parser's current state."""
         ignored, may_start, length = self._tables["ignored"], self._may_start, len(text)
         start = at = 0
         while at < length:

@@ -65,7 +65,7 @@ class Parser:
 
 
 def _first_stray_word(masked: str, error: GrammarError) -> GrammarError:
-    """The grammar takes a stray word for the start of a block, and so fails only lines later."""
+    """Moves an error back to a stray word, which the grammar mistakes for the start of a block."""
     stray = re.compile(_STRAY_WORD).search(
         masked, max(error.offset - 2000, 0), error.offset + error.length + 1
     )
@@ -142,7 +142,7 @@ class _Builder:
             case "binary_op":
                 operator, right = children[1][3]
                 operands = self._each((children[0], right))
-                end = operands[1].span.end  # The grammar counts a following line break in.
+                end = operands[1].span.end  # The grammar's span includes a following line break.
                 return ast.Operation(span._replace(end=end), self.span(operator).text, operands)
             case "for_tuple_expr" | "for_object_expr":
                 return self._for(span, children)
@@ -201,5 +201,5 @@ def _number(span: Span) -> int | float:
 
 
 def parse_expression(source: Source, trees: TreeCache) -> ast.Expr:
-    """A text that is one expression and nothing else."""
+    """Parses a source that consists of one expression."""
     return Parser(source, trees).expression(mask_file(source)[0].rstrip(), 0)

@@ -15,14 +15,14 @@ def lark_parser() -> Lark:
 
 
 def build_tables() -> bytes:
-    """Takes seconds. Lark itself would save a pickle, which can run code; JSON cannot."""
+    """Compiles the tables, which takes seconds. They are JSON, as Lark's pickle could run code."""
     lark: Any = lark_parser()
     table, by_state = lark.parser.parser.parser.parse_table, lark.parser.lexer.lexers
     lexers = list(dict.fromkeys(by_state.values()))
     rules = {rule: number for number, rule in enumerate(lark.rules)}
 
     def row(state: int) -> str:
-        """Its lexer, then each symbol with the state to go to or, inverted, a rule."""
+        """Encodes a state: its lexer, then each symbol with its next state or inverted rule."""
         steps = table.states[state].items()
         actions = (
             f"{symbol} {to if verb is Shift else ~rules[to]}" for symbol, (verb, to) in steps
@@ -44,17 +44,17 @@ def build_tables() -> bytes:
 
 
 def _terminal(pattern: str) -> list[str]:
-    """Its pattern, and the ASCII characters that a match can start with."""
+    """Returns a terminal's pattern, and the ASCII characters that a match can start with."""
     starts = (
-        candidate
-        for candidate in map(chr, range(128))
-        if regex.match(pattern, candidate, partial=True)
+        character
+        for character in map(chr, range(128))
+        if regex.match(pattern, character, partial=True)
     )
     return [pattern, "".join(starts)]
 
 
 def _lexer(lexer: Any) -> list[Any]:
-    """Its terminals in the order that they are tried, and the words that are keywords to it."""
+    """Returns a lexer's terminals in the order that they are tried, and its keywords."""
     order = [terminal.name for terminal in lexer.scanner.terminals]
     keywords = {
         name: {terminal.pattern.value: terminal.name for terminal in unless.scanner.terminals}
@@ -64,7 +64,7 @@ def _lexer(lexer: Any) -> list[Any]:
 
 
 def _rule(rule: Any) -> list[Any]:
-    """Its symbol and length, and the name of its node, or none where a lone child stands for it."""
+    """Returns a rule's symbol, length and node name, which is empty if its only child is used."""
     symbol, size = str(rule.origin.name), len(rule.expansion)
     is_its_child = size == 1 and not rule.alias and (rule.options.expand1 or symbol == "expr_term")
     return [symbol, size, "" if is_its_child else str(rule.alias or symbol)]

@@ -62,7 +62,7 @@ def unescape(span: Span) -> Text:
 
 
 def _tokens(span: Span, parse: ParseExpression, quoted: bool) -> list[Text | _Tag]:
-    """Tags and literal text. As in HCL, a literal ends with its line, which bounds `~`."""
+    """Splits a template into tags and literals. As in HCL, `~` trims within one line only."""
     source, done = span.source, span.start
     pattern = _SPECIAL_OR_ESCAPE if quoted else _SPECIAL
     tokens: list[Text | _Tag] = []

@@ -21,17 +21,19 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 class TreeCache:
-    """Keyed by masked text, which holds no string and no comment of the user's."""
+    """A cache of parse trees, keyed by masked text, so it holds no user strings or comments."""
 
     def __init__(self, on_disk: bool = False) -> None:
         self._on_disk = on_disk
         self._by_source: WeakKeyDictionary[Source, dict[str, Tree]] = WeakKeyDictionary()
         self._changed: set[Source] = set()
-        # What was built of whole files, which many jobs, environments and fixes each ask for.
+        # Results built from whole files, which many jobs, environments and fixes share.
         self.built = Memo()
 
     def build(self, source: Source, masked: str, builder: Callable[[Tree], T]) -> T:
-        """What `builder` makes of the text's tree. A stored tree that it fails on is a miss."""
+        """Applies `builder` to the text's tree. If it fails on a cached tree, the text
+        is reparsed.
+        """
         if source not in self._by_source:
             self._by_source[source] = _stored(source) if self._on_disk else {}
         trees = self._by_source[source]
@@ -51,7 +53,7 @@ class TreeCache:
         self._changed.clear()
 
 
-@lru_cache(maxsize=2048)  # With strings masked, much of an estate is the same text.
+@lru_cache(maxsize=2048)  # With strings masked, many blocks have the same text.
 def _parsed(masked: str, uses_cache: bool) -> Tree:
     return grammar.parse(masked, uses_cache)
 
@@ -68,7 +70,7 @@ def _stored(source: Source) -> dict[str, Tree]:
 
 
 def _spans(tree: Tree, masked: str) -> bool:
-    """Whether its entries leave none of the text out."""
+    """Whether the tree's entries cover all of the text."""
     done = 0
     for _, start, end, _ in tree[3]:
         if masked[done:start].strip():
@@ -78,6 +80,6 @@ def _spans(tree: Tree, masked: str) -> bool:
 
 
 def _entry_name(source: Source) -> str:
-    """Two files may share a name, as each tree inside is kept under its whole text."""
+    """Returns a file's cache entry name. Collisions are safe, as trees are keyed by full text."""
     checksum = zlib.crc32(source.text.encode(errors="replace"))
     return f"trees-{__version__}-{grammar.fingerprint()}-{len(source.text):x}-{checksum:08x}"

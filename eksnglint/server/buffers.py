@@ -27,7 +27,7 @@ class Problems(NamedTuple):
 
 
 class Buffers:
-    """Paths are real paths. Problems are kept by job, so an edit lints only what it touches."""
+    """The open files, by real path. Problems are kept per job, so an edit relints only its jobs."""
 
     def __init__(self, options: Options) -> None:
         self._disk = WatchedDisk()
@@ -45,12 +45,12 @@ class Buffers:
 
     def edit(self, path: str, content: bytes) -> None:
         if path not in self.contents:
-            self.look_again()  # The text may take away a job that the saved file stood for.
+            self.look_again()  # The unsaved text may remove a job that the saved file had.
         self.contents[path] = content
         self._waiting.add(path)
-        # This edit may cure what stopped another file's lint, such as a half-typed configuration.
+        # This edit may fix what stopped another file's lint, such as a half-typed configuration.
         self._waiting.update(
-            candidate for candidate, jobs in self._jobs_of.items() if candidate in jobs
+            open_path for open_path, jobs in self._jobs_of.items() if open_path in jobs
         )
         self._edits += 1
         if self._edits % _EDITS_REMEMBERED == 0:
@@ -64,7 +64,7 @@ class Buffers:
         self.look_again()
 
     def look_again(self) -> None:
-        """Files that are not open may have changed."""
+        """Queues every open file for linting, because files that are not open may have changed."""
         self._waiting.update(self.contents)
 
     def look_at_disk(self) -> None:
@@ -73,7 +73,7 @@ class Buffers:
             self.look_again()
 
     def lint_waiting(self) -> bool:
-        """Whether there was anything to do."""
+        """Lints the queued files, and returns whether there were any."""
         done: set[str] = set()
         had_work = bool(self._waiting)
         while self._waiting:
@@ -94,13 +94,13 @@ class Buffers:
         return masked(problems, self._options)
 
     def _drop(self, jobs: Iterable[str]) -> None:
-        """Other open files that stand for these jobs bring them back."""
+        """Drops these jobs' problems, and queues the other open files that belong to them."""
         for job in jobs:
             self._problems.pop(job, None)
             self._waiting.update(path for path, own in self._jobs_of.items() if job in own)
 
     def _lint(self, path: str, done: set[str]) -> set[str]:
-        """Gives the jobs that the file stands for. `done` has those that are up to date."""
+        """Lints a file's jobs unless all are in `done`, and returns their folders."""
         try:
             run = Run([path], self.options)
             if (folders := {job.folder for job in run.candidates}) <= done:

@@ -1,4 +1,4 @@
-"""Our paths, columns and bytes, as the protocol's addresses, positions and edits."""
+"""Converts paths, columns and bytes to the protocol's URIs, positions and edits."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Documents:
 
     def __init__(self, workspace: Workspace, store: Store) -> None:
         self._store, self._codec = store, workspace.position_codec
-        # An editor may have opened a file through a link, and knows it only by that address.
+        # An editor may have opened a file through a symlink, and knows it only by that URI.
         self._open = {
             path_of(text_document.uri, store): text_document.uri
             for text_document in workspace.text_documents.values()
@@ -36,7 +36,7 @@ class Documents:
         return self._open.get(real) or uris.from_fs_path(real) or real
 
     def range(self, path: str, start: tuple[int, int], end: tuple[int, int]) -> types.Range:
-        """Each end is a line and a column that count from 1."""
+        """Converts two (line, column) pairs, counted from 1, to a protocol range."""
         return types.Range(self._position(path, *start), self._position(path, *end))
 
     def whole_line(self, path: str, line: int) -> types.Range:
@@ -44,7 +44,7 @@ class Documents:
         return self.range(path, (line, len(text) - len(text.lstrip()) + 1), (line, len(text) + 1))
 
     def edits(self, path: str, content: bytes) -> list[types.TextEdit]:
-        """Only the lines that differ, so that the cursor and marks stay where they are."""
+        """Returns edits for only the changed lines, so the cursor and marks stay in place."""
         old, new = self.lines(path), self._split(path, content)
 
         def start_of(index: int) -> types.Position:
@@ -64,7 +64,8 @@ class Documents:
         return []
 
     def _split(self, path: str, content: bytes) -> list[str]:
-        # An editor that loads a file drops its byte order mark; one that kept it has sent it.
+        # Editors drop a file's byte order mark on loading. In an open file, keep what the editor
+        # sent.
         encoding = "utf-8" if os.path.abspath(path) in self._open else "utf-8-sig"
         return _LINE.findall(content.decode(encoding, "replace"))
 
@@ -78,6 +79,6 @@ class Documents:
 
 
 def path_of(uri: str, store: Store) -> str | None:
-    """None for text that is no file, such as an old revision or a new, unnamed buffer."""
+    """Returns a URI's real path, or None if it is no file, such as an unnamed buffer."""
     path = uris.to_fs_path(uri)
     return store.real_path(path) if path else None

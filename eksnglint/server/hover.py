@@ -15,7 +15,7 @@ _MOST_PAGES = 3
 
 
 def describe(path: str, lines: Sequence[str], line: int, options: Options) -> str:
-    """Plain, aligned text; empty where there is no group. `line` counts from 1."""
+    """Returns the hover text for a line, counted from 1. It is empty if there is no group."""
     groups = _groups_at(display_path(path), lines, line, Run([path], options).show().groups)
     pages = [plain(page(_without_unset(group))) for group in groups[:_MOST_PAGES]]
     if more := len(groups) - len(pages):
@@ -24,7 +24,7 @@ def describe(path: str, lines: Sequence[str], line: int, options: Options) -> st
 
 
 def _without_unset(group: GroupView) -> GroupView:
-    """A pop-up has little room."""
+    """Removes the settings that are unset, because a pop-up has little room."""
     told = (
         origin for origin in group.origins if origin.fact.unknown or origin.fact.value is not None
     )
@@ -34,7 +34,7 @@ def _without_unset(group: GroupView) -> GroupView:
 def _groups_at(
     path: str, lines: Sequence[str], line: int, groups: Sequence[GroupView]
 ) -> list[GroupView]:
-    """Those that are declared around the line, or else those that take a value from it."""
+    """Returns the groups declared around the line, or else those that take a value from it."""
     for opening in _openings(lines, line):
         if declared := [group for group in groups if group.position == (path, opening)]:
             return declared
@@ -44,7 +44,7 @@ def _groups_at(
 
 
 def _openings(lines: Sequence[str], line: int) -> Iterator[int]:
-    """The line, then each above it that is indented less. That holds in half-typed text too."""
+    """Yields the line and each less indented line above, which also works on half-typed text."""
     least = None
     for number in range(min(line, len(lines)), 0, -1):
         text = lines[number - 1]

@@ -25,7 +25,7 @@ class StrictProtocol(LanguageServerProtocol):
             raise
 
     def handle_message(self, message: Any) -> None:
-        method = getattr(message, "method", None)  # A response has none.
+        method = getattr(message, "method", None)  # A response has no method.
         if method and (refusal := self._refusal(method)):
             if hasattr(message, "id"):  # A notification is dropped.
                 self._send_response(message.id, error=refusal)

@@ -21,7 +21,7 @@ from eksnglint.workspace.files import decode
 
 class Offer(NamedTuple):
     title: str
-    contents: Mapping[str, bytes]  # Of each file that it changes, by real path.
+    contents: Mapping[str, bytes]  # The new content of each changed file, by real path.
     is_preferred: bool = False
 
 
@@ -30,7 +30,10 @@ def offers(finding: Finding, options: Options) -> list[Offer]:
 
 
 def _is_part_of(finding: Finding, merged: Finding, options: Options) -> bool:
-    """Lines are left out, as edits move them. `merged` is as the editor was shown it."""
+    """Whether `finding` is part of `merged`, the finding that the editor was shown.
+
+    Line numbers are not compared, because edits move them.
+    """
     finding = masked(finding, options)
     is_alike = (finding.rule, finding.path, finding.field) == (
         merged.rule,
@@ -44,10 +47,8 @@ def _fix(finding: Finding, options: Options) -> Iterator[Offer]:
     if not (fix := finding.fix) or fix.held_back or not options.store.is_file(finding.path):
         return
     run = Run([finding.path], options)
-    # Here a person picks each edit and sees it, so the title's warning stands in for the flag.
-    loop, _ = verified(
-        run, lambda other_finding: _is_part_of(other_finding, finding, options), True
-    )
+    # Unsafe fixes need no flag here: the user picks each edit, and its title has the warning.
+    loop, _ = verified(run, lambda found: _is_part_of(found, finding, options), True)
     if loop.made:
         warnings = [f"it changes {fix.unsafe}"] if fix.unsafe else []
         warnings += [effect_words(fix)] if fix.replaces_nodes else []
@@ -57,7 +58,10 @@ def _fix(finding: Finding, options: Options) -> Iterator[Offer]:
 
 
 def _suppression(finding: Finding, options: Options) -> Iterator[Offer]:
-    """Inside user data a comment would roll the nodes, so the steps on the way there are tried."""
+    """Offers a suppression comment at the finding, or else at one of its related lines.
+
+    A comment inside user data would replace the nodes, so it is not offered there.
+    """
     for shown, line in [(finding.path, finding.line), *(step[:2] for step in finding.related)]:
         path = os.path.abspath(shown)
         with suppress(InputError):
@@ -79,7 +83,7 @@ def _only_hides(finding: Finding, contents: Mapping[str, bytes], options: Option
     if (
         change.errors
         or change.findings
-        or any(other_change.effect != "none" for other_change in change.changes)
+        or any(group_change.effect != "none" for group_change in change.changes)
     ):
         return False
     run = Run(list(contents), options)

@@ -30,7 +30,8 @@ class Server(LanguageServer):
     protocol: StrictProtocol
 
     def __init__(self, options: Options) -> None:
-        # Whole texts, as pygls counts lines in its own way when it applies a part.
+        # Ask for whole documents, because pygls counts lines differently when it applies partial
+        # edits.
         super().__init__(
             "eksnglint", __version__, types.TextDocumentSyncKind.Full, protocol_cls=StrictProtocol
         )
@@ -44,7 +45,7 @@ class Server(LanguageServer):
         return Documents(self.workspace, self.buffers.options.store)
 
     def _open_document(self, uri: str) -> TextDocument | None:
-        # pygls files them under another spelling of the address.
+        # pygls stores documents under a different spelling of the URI.
         return next(
             (
                 text_document
@@ -55,7 +56,7 @@ class Server(LanguageServer):
         )
 
     def update(self, uri: str) -> None:
-        """Take over a document as the editor has it now, open or closed."""
+        """Updates the buffers after the editor opens, changes or closes a document."""
         if path := path_of(uri, self.store):
             self.folder = self.folder or os.path.dirname(path)
             self._changed.add(uri)
@@ -71,7 +72,7 @@ class Server(LanguageServer):
     def publish(self) -> None:
         if not self.protocol.is_serving():
             return
-        # Outside git, this bounds what is searched. The folder may be deleted, or made again.
+        # Outside git, the working directory limits the search. It may be deleted or recreated.
         os.chdir(self.folder if self.store.is_folder(self.folder) else _HOLDS_NO_PROJECT)
         failures: list[Notice] = []
         with guarded(self.folder, failures, "checking the open files"):
@@ -84,7 +85,7 @@ class Server(LanguageServer):
             self.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
 
     def _send(self, now: dict[str, list[types.Diagnostic]]) -> None:
-        """An edited file always gets an answer, and comes last."""
+        """Publishes the diagnostics that changed. Edited files are always published, and last."""
         others = sorted({*now, *self._published} - self._changed)
         for uri in (*others, *self._changed):
             if uri in self._changed or now.get(uri) != self._published.get(uri):
@@ -110,7 +111,7 @@ def _on_text(server: Server, params: Any) -> None:
 
 
 def _watch_files(server: Server, _: types.InitializedParams) -> None:
-    """A job may read a file of any name, such as a script or a template."""
+    """Asks the editor to watch all files, since a job may read any script or template."""
     workspace = server.client_capabilities.workspace
     watching = workspace.did_change_watched_files if workspace else None
     if watching and watching.dynamic_registration:
@@ -120,7 +121,7 @@ def _watch_files(server: Server, _: types.InitializedParams) -> None:
 
 
 def _on_save(server: Server, _: types.DidSaveTextDocumentParams) -> None:
-    server.buffers.look_at_disk()  # Or the same change would be noticed again later.
+    server.buffers.look_at_disk()  # Otherwise the save would be noticed again later.
     server.buffers.look_again()
 
 

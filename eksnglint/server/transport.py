@@ -33,7 +33,7 @@ class _Input(io.RawIOBase):
         while chunk := os.read(sys.stdin.fileno(), 2**20):
             self._chunks.put(chunk)
         self._chunks.put(b"")
-        self._chunks.put(b"")  # A message that is cut short reads twice.
+        self._chunks.put(b"")  # A truncated message reads the end of input twice.
 
     def readable(self) -> bool:
         return True

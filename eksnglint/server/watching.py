@@ -9,18 +9,18 @@ from eksnglint.workspace.store import Disk, Entry
 
 
 class WatchedDisk(Disk):
-    """Stamps each path before it is read, so that a change during a lint is not missed."""
+    """Records each path's stamp before reading it, so a change during a lint is not missed."""
 
     def __init__(self) -> None:
         self._stamps: dict[str, object] = {}
-        self._probes: dict[str, bool] = {}  # Whether each exists, where no more was asked.
+        self._probes: dict[str, bool] = {}  # Paths that were only tested for existence.
 
     def watch(self, path: str) -> None:
         if (path := os.path.abspath(path)) not in self._stamps:
             self._stamps[path] = self.stamp(path)
 
     def has_changed(self) -> bool:
-        """If it has, all is forgotten, as everything is about to be read again."""
+        """Whether a watched path has changed. If so, the stamps are cleared for the next lint."""
         has_changed = any(self.stamp(path) != was for path, was in self._stamps.items()) or any(
             Disk.exists(self, path) != was for path, was in self._probes.items()
         )
