@@ -1,1 +1,1 @@
-"""Two tables of resources to what happens to each group and cluster."""
+"""Compares two tables of resources, and says what happens to each group and cluster."""

@@ -1,4 +1,4 @@
-"""What a cluster, a managed group or an Auto Scaling group is sent, with its launch template."""
+"""Collects the arguments of a cluster, managed group or Auto Scaling group, and its template."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _VERSION_IN_POLICY = (
 
 
 def arguments_of(resource: Resource, contents: Contents) -> dict[str, Content | None]:
-    """User data is decoded."""
+    """Returns the arguments that the provider sends to AWS, with user data decoded."""
     names = [name for name in resource.node.names() if name not in _NOT_SENT]
     arguments = {name: contents.of(resource.argument(name), name) for name in names}
     if resource.type in _ENCODED and (decoded := _decoded_user_data(resource)):
@@ -49,7 +49,7 @@ def of_cluster(cluster: Resource, contents: Contents) -> Sent:
     try:
         triggers = contents.of_triggers(cluster)
         settings = record({**arguments_of(cluster, contents), "replace_triggered_by": triggers})
-    except InputError:  # No rule reads these arguments, so a fault in one is no error.
+    except InputError:  # No rule reads these arguments, so an invalid one is not reported.
         settings = NOTHING
     return Sent(
         declaration.address,
@@ -92,7 +92,7 @@ def of_group(
     settings["replace_triggered_by"] = contents.of_triggers(resource)
     policy = resource.node.block("mixed_instances_policy")
     if not policy.unset and not policy.unknown and not launch.reference.unknown:
-        # The template is put where any other group has it, as it has the same effect there.
+        # The policy's template goes under `launch_template` below, as it has the same effect.
         overrides = policy.block("launch_template").get("override")
         spread = contents.of(policy.get("instances_distribution").value)
         parts = {"instances_distribution": spread, "override": contents.of(overrides.value)}
@@ -155,11 +155,11 @@ def _decoded_user_data(template: Resource) -> Value | None:
 
 
 def _line_ends(template: Resource | None, contents: Contents) -> dict[str, Content]:
-    """Of each file that gives lines to its user data. Terraform sends them as they are saved."""
+    """Returns the line endings of each file in the user data. Terraform sends them as saved."""
     user_data = _decoded_user_data(template) if template else None
     pieces = user_data.data.pieces if user_data and isinstance(user_data.data, Text) else ()
     spans = [piece.span for piece in pieces if piece.span and piece.verbatim]
-    spans.sort(key=lambda span: "\n" in span.text)  # Of one file's, the last counts.
+    spans.sort(key=lambda span: "\n" in span.text)  # The last span of each file wins.
     return {
         span.path: contents.of_line_ends(span)
         for span in spans
@@ -180,7 +180,7 @@ def _implied_by_eks(group: NodeGroup, cluster_version: Content | None) -> dict[s
     implied = {"release_version": computed("release", (), "the newest at its last update")}
     implied["version"] = cluster_version or computed("version", (), "its cluster's version")
     if group.template.kind == "none":
-        # With a template, EKS records neither.
+        # With a launch template, EKS records neither of these defaults.
         implied["instance_types"] = listing([scalar(platform.EKS_INSTANCE_TYPE)])
         implied["disk_size"] = scalar(platform.eks_disk_size(group.os))
     system = platform.default_os(group.kubernetes_version)

@@ -1,4 +1,4 @@
-"""Changes to a cluster that take all of its nodes with them."""
+"""Finds the changes to a cluster that replace or delete all of its nodes."""
 
 from __future__ import annotations
 
@@ -46,12 +46,14 @@ class Fate(NamedTuple):
         )
 
     def removes(self, group: Sent) -> bool:
-        """Whether it is one of Auto Mode's objects, whose nodes go with Auto Mode."""
+        """Whether the group is an Auto Mode object that loses its nodes as Auto Mode is
+        turned off.
+        """
         uses = group.settings.text("template", "spec", "nodeClassRef", "kind")
         return self.event == "auto-mode-off" and "NodeClass" in (group.type, uses)
 
     def added_to(self, own: list[Verdict], group: Sent) -> list[Verdict]:
-        """A group's own verdicts, after those of its cluster."""
+        """Returns the cluster's verdicts as they apply to the group, followed by its own."""
         causes = [cause for cause in self.causes if cause.effect == "replace"]
         # Terraform keeps an Auto Scaling group, whose new template then names the new cluster.
         launches = [verdict.effect for verdict in own if verdict.effect in ("roll", "new-nodes")]
@@ -71,7 +73,7 @@ def fate_of(before: Sent, after: Sent) -> Fate | None:
 
 
 def planned_fate(cluster: PlannedChange) -> Fate | None:
-    """A plan's action is certain, and it names the causes itself."""
+    """Returns what a plan does to a cluster. A plan states both the action and its causes."""
     before, after = cluster.before, cluster.after
     if cluster.action != "replace":
         return _auto_mode_switched_off(before, after)
@@ -136,7 +138,10 @@ def _by_rule(old: Content, new: Content, before: Sent, after: Sent) -> Iterator[
 
 
 def _only_under_provider_5(old: Content, new: Content, after: Sent) -> Iterator[Verdict]:
-    """The EKS module needs provider 6 from v21. Of any other cluster, the provider is not known."""
+    """Yields the differences that replace a cluster under AWS provider 5, but not under 6.
+
+    The EKS module needs provider 6 from v21. For any other cluster, the provider is unknown.
+    """
     found = list(
         differences(old.get(_REMOTE_NETWORK), new.get(_REMOTE_NETWORK), (_REMOTE_NETWORK,))
     )

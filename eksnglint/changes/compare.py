@@ -29,7 +29,10 @@ _INSTANCE_KEY = re.compile(r'\[(?:"[^"]*"|[^\]]*)\]')
 
 
 def compare(before: Reading, after: Reading, planned: Iterable[Fate] = ()) -> list[GroupChange]:
-    """Groups that were not edited are left out. `planned` is what a plan does to clusters."""
+    """Returns what happens to each group, leaving out groups that were not edited.
+
+    `planned` is what a plan does to the clusters.
+    """
     moves = _pending_moves(before, after)
     old, new = [moves.applied_to(group) for group in before.groups], list(after.groups)
     # Overlays may declare one Kubernetes object in several files.
@@ -49,7 +52,7 @@ def compare(before: Reading, after: Reading, planned: Iterable[Fate] = ()) -> li
 
 
 def cluster_pairs(before: Reading, after: Reading) -> list[tuple[Sent, Sent]]:
-    """A cluster at another address is paired with the one that its groups had before."""
+    """Pairs old and new clusters. One whose address changed is matched through its groups."""
     moves = _pending_moves(before, after)
     old, new = [moves.applied_to(cluster) for cluster in before.clusters], list(after.clusters)
     # Several of eksctl's files may use one name.
@@ -70,7 +73,7 @@ def cluster_changes(before: Reading, after: Reading) -> Iterator[ClusterChange]:
     yield from (fate.change(after.environment) for fate in _fates(before, after))
     moves = _pending_moves(before, after)
     kept = {old.resource for old, _ in cluster_pairs(before, after)}
-    # A call that cannot be read may hold it now, and is reported for that.
+    # A module call that cannot be read may now hold the cluster, and is reported separately.
     out_of_sight = [
         *after.forgotten,
         *(new.address for new in after.groups if new.type == "unseen"),
@@ -82,7 +85,7 @@ def cluster_changes(before: Reading, after: Reading) -> Iterator[ClusterChange]:
 
 
 def backend_change(before: Reading, after: Reading) -> Iterator[GroupChange]:
-    """A first backend is no change, as `init` then offers to copy the state."""
+    """Reports a changed backend. Adding the first is no change: `init` offers to copy the state."""
     if not (before.backend and after.backend and after.groups):
         return
     for difference in differences(before.backend, after.backend, (BACKEND,)):
@@ -94,25 +97,28 @@ def backend_change(before: Reading, after: Reading) -> Iterator[GroupChange]:
 
 
 def _identity(sent: Sent) -> tuple[Hashable, ...]:
-    """Groups whose keys are unknown share an address, and differ in what gives the key."""
+    """Returns the key by which old and new groups are paired.
+
+    Groups whose keys are unknown share an address, so what computes the key tells them apart.
+    """
     existence = sent.settings.get("existence")
     return sent.type, sent.resource, existence and existence.digest
 
 
 def _pending_moves(before: Reading, after: Reading) -> Moves:
-    """A `moved` block that the old code had too has been applied."""
+    """Returns the moves still to be applied. A `moved` block in the old code too counts as done."""
     written = [move for move in after.moves if move not in before.moves]
     gone = set(map(Moves(written).address, before.resources)) - after.resources
     # Terraform itself moves a resource that gains or loses `count`.
     implied = [
-        (candidate, candidate[:-3] if candidate.endswith("[0]") else f"{candidate}[0]")
-        for candidate in sorted(gone)
+        (address, address[:-3] if address.endswith("[0]") else f"{address}[0]")
+        for address in sorted(gone)
     ]
     return Moves([*written, *(move for move in implied if move[1] in after.resources)])
 
 
 def new_names(before: Reading, after: Reading) -> Iterator[tuple[GroupName, GroupName]]:
-    """Each old group's name, with the one that it has now."""
+    """Yields each old group's name together with its name after the change."""
     moves, new = _pending_moves(before, after), {group.resource: group for group in after.groups}
     for old in before.groups:
         if heir := new.get(moves.address(old.resource)):
@@ -120,7 +126,7 @@ def new_names(before: Reading, after: Reading) -> Iterator[tuple[GroupName, Grou
 
 
 def drifting(after: Reading, changes: list[GroupChange]) -> Iterator[Notice]:
-    """The groups that were not edited, but that the apply of these changes may roll."""
+    """Yields a notice for each group that was not edited, but that the next apply may roll."""
     edited = {(change.address, change.key) for change in changes}
     for group in after.groups if changes else ():
         is_rolled_by_apply = group.type in (MANAGED, SCALING_GROUP)
@@ -130,7 +136,7 @@ def drifting(after: Reading, changes: list[GroupChange]) -> Iterator[Notice]:
 
 
 def version_jumps(before: Reading, after: Reading) -> Iterator[Notice]:
-    """The control planes that skip a minor version, or go back."""
+    """Yields a notice for each control plane that skips a minor version or is downgraded."""
     for old, new in cluster_pairs(before, after):
         name = f"{new.address} ({after.environment})" if after.environment else new.address
         was, now = (parse_minor_version(side.settings.text("version")) for side in (old, new))
@@ -142,7 +148,9 @@ def version_jumps(before: Reading, after: Reading) -> Iterator[Notice]:
 def _take_pairs(
     old: list[Sent], new: list[Sent], identity: Callable[[Sent], Hashable]
 ) -> list[tuple[Sent, Sent]]:
-    """Removes them from both lists."""
+    """Pairs the old and new entries that have the same identity, and removes them from the
+    lists.
+    """
     waiting: dict[Hashable, list[Sent]] = {}
     for sent in old:
         waiting.setdefault(identity(sent), []).append(sent)
@@ -217,7 +225,7 @@ def _may_hide(other: Reading, sent: Sent) -> bool:
 
 
 def _is_template_of(template: Sent, sent: Sent) -> bool:
-    """A chart's template that is not read goes by the end of its path."""
+    """Whether `template` is an unread Helm template in the file that declares `sent`."""
     path = sent.origin.path
     return path == template.origin.path and "templates/" in template.address
 

@@ -1,4 +1,4 @@
-"""Values to `Content`. An unknown one is described by what it is computed from."""
+"""Converts values to `Content`. An unknown value is described by what it is computed from."""
 
 from __future__ import annotations
 
@@ -58,43 +58,49 @@ _MOST_ORIGINS = 400
 
 @lru_cache(maxsize=1024)
 def _as_secret(key: str) -> str:
-    """The name under which all that a map holds is starred, if the map's own name calls for it."""
+    """Returns the name under which to mask a map's values, or "" if `key` suggests no secret."""
     line = f'{key.removesuffix("s")} = "sample-value"'
     return key.removesuffix("s") if redact(line) != line else ""
 
 
 class Contents:
-    """Converts the values of one evaluation. What many of them share is converted once."""
+    """Converts the values of one evaluation, and converts shared values only once."""
 
     def __init__(self, usage: Usage, own_call: str = "") -> None:
         self._usage, self._own_call = usage, own_call
         self._done: dict[object, Content] = {}
-        # By identity, with the value itself so that its identity is not given to another.
+        # These caches are keyed by id(), and keep the object alive so that its id is not reused.
         self._maps: dict[tuple[int, bool], tuple[Map, Content]] = {}
         self._shared: dict[tuple[int, str], tuple[object, Content | None]] = {}
         self._paths: dict[Source, str] = {}
         self._lines: dict[Span, list[Origin]] = {}
         # The addresses of the resources that any value came from.
         self.resources: set[str] = set()
-        self.lookups: dict[str, Resource] = {}  # The data sources among them, as they are shown.
+        self.lookups: dict[str, Resource] = {}  # The data sources among them, by displayed name.
         self.saved: Mapping[str, bytes] = {}  # The files that were read, by real path.
-        # An output of the unit in a folder, or of the roots that a remote state may be of.
+        # Looks up an output of a Terragrunt unit, or of the roots that a remote state may belong
+        # to.
         self.upstream: Callable[[str | Resource, str], list[Value]] = lambda source, name: []
-        # The default tags of the provider that serves an address.
+        # Looks up the default tags of a resource's provider.
         self.default_tags: Callable[[Resource], Content | None] = lambda resource: None
 
     def apart_from(self, call: str) -> Contents:
-        """For a call's own arguments, which its outputs would otherwise repeat in full."""
+        """Returns a converter for a call's own arguments, which does not expand the call's outputs.
+
+        The outputs would otherwise repeat those arguments in full.
+        """
         return Contents(self._usage, call)
 
     def of(self, value: Value | None, key: str = "") -> Content | None:
-        """None for null. `key` is the name that it is given under, which may mark a secret."""
+        """Converts a value, or returns None for null. `key` is its name, which may mark a
+        secret.
+        """
         if value is None or value.data is None:
             return None
         return self._convert(value, key)
 
     def shared(self, owner: object, key: str, make: Callable[[], Content | None]) -> Content | None:
-        """What each of an owner's many groups will ask for is made once."""
+        """Caches the result of `make` by owner and key, as many groups ask for the same one."""
         if (identity := (id(owner), key)) not in self._shared:
             self._shared[identity] = owner, make()
         return self._shared[identity][1]
@@ -106,7 +112,9 @@ class Contents:
         return self._resource(declared, attribute)
 
     def of_template(self, template: Resource | None, named: Cursor) -> Content | None:
-        """What a launch template is known by, with the lines by which a group came to use it."""
+        """Returns a launch template's identity, with the lines through which a group refers
+        to it.
+        """
         if template is None:
             return self.of(named.value)
         spans = [site.entry.first_line() for site in named.value.sites] if named.value else []
@@ -114,9 +122,10 @@ class Contents:
         return self._resource(template, "id")._replace(origins=origins)
 
     def of_triggers(self, declared: Resource) -> Content:
-        """By address, as a trigger that is only added or removed replaces nothing.
+        """Returns the targets of `replace_triggered_by`, keyed by address.
 
-        Any edit to one counts, or to its one attribute. No text is kept, as it may be secret.
+        Adding or removing a trigger replaces nothing. An edit to its resource, or to the attribute
+        that it names, does. No text is kept, as it may be secret.
         """
         found = {}
         for owner, attribute, value in declared.triggers():
@@ -130,7 +139,10 @@ class Contents:
         return record(found)
 
     def of_version(self, version: Value | None, template: Resource | None) -> Content | None:
-        """A template's edits are judged one by one, so its own version must not repeat them."""
+        """Converts the template version that a group uses, without the template's arguments.
+
+        Edits to the template are judged one by one, so the version must not repeat them.
+        """
         basis = references.unguarded(version)
         if not template or not basis or basis.operation != "attribute":
             return self.of(version, "version")
@@ -146,7 +158,7 @@ class Contents:
         )
 
     def _guard_of(self, value: Value | None) -> Content | None:
-        """What decides whether a member is in its map or list, if that is unknown."""
+        """Returns the unknown condition, if any, that puts a member in its map or list."""
         is_guarded = value and value.basis and value.basis.operation == "guard"
         return self._input(value.basis) if value and is_guarded else None
 
@@ -159,7 +171,7 @@ class Contents:
 
     def of_line_ends(self, span: Span) -> Content:
         saved = self.saved.get(span.source.path, b"")
-        # In HCL, the mark lies outside any heredoc.
+        # In an HCL file, the byte order mark lies outside any heredoc.
         has_mark = saved.startswith(BOM_UTF8) and not span.source.path.endswith(HCL_SUFFIXES)
         ends = "CRLF" if "\n" in span.text and b"\r\n" in saved else "LF"
         ends += ", with a byte order mark" if has_mark else ""
@@ -170,7 +182,7 @@ class Contents:
         return self._origins(span.first_line())[0]
 
     def _convert(self, value: Value, key: str | None) -> Content:
-        """With no key, the value is only an input of another, and none of its text is kept."""
+        """Converts a value. With no key, it is only an input of another, and no text is kept."""
         data, spans = value.data, [site.entry.first_line() for site in value.sites]
         if isinstance(value.owner, Resource) and isinstance(data, Map) and data.maybe:
             content = self._resource(value.owner, None)
@@ -225,7 +237,7 @@ class Contents:
         for name, member in data.maybe:
             possible.setdefault(name or OTHER_KEYS, []).append(self._guarded(member))
         if [name for name, _ in data.maybe] == [None] and not self._guard_of(data.maybe[0][1]):
-            # One unknown map, merged in, is what it is by itself.
+            # A single unknown map that is merged in compares the same as that map alone.
             other = self._convert(data.maybe[0][1], None if key is None else "")
             return record({**parts, OTHER_KEYS: other._replace(may_be_null=True)})
         for name, members in possible.items():
@@ -241,7 +253,8 @@ class Contents:
         text, chars = value.data, to_str(value)
         content = scalar(chars)
         if value.basis and value.basis.operation == "rendered" and HOLE not in chars:
-            # Our text of the module's user data leaves out some of what decides it.
+            # The modelled user data leaves out some of the module's inputs, so they are compared
+            # too.
             content = content.rebuilt(self._basis(value.basis).parts)
         elif isinstance(text, Text) and HOLE in chars:
             behind = values_behind(text.holes)
@@ -263,14 +276,14 @@ class Contents:
         return content._replace(shown=redact(f'{lead}{chars}"')[len(lead) : -1])
 
     def _is_hidden(self, value: Value) -> bool:
-        """Whether it was typed where a sensitive variable takes its value from."""
+        """Whether the value was written where a sensitive variable takes its value from."""
         spans = [site.value for site in value.sites[:1]]
         if isinstance(value.data, Text):
             spans += [piece.span for piece in value.data.pieces if piece.span and piece.verbatim]
         return any(map(self._usage.sensitivity.is_declared, spans))
 
     def _code_of(self, value: Value, key: str | None) -> str:
-        """An unknown value is shown as the expression that gives it."""
+        """Returns the expression behind an unknown value, to be shown in its place."""
         if key is None or not value.sites:
             return ""
         span = value.sites[0].value
@@ -289,20 +302,20 @@ class Contents:
         return content._replace(shown=content.shown or self._code_of(value, key))
 
     def _placeholder(self, value: Value) -> Content | None:
-        """In plain YAML, what another tool will fill in is known only by how it is written."""
+        """Returns the text of a YAML placeholder, which is all that is known of its value."""
         spans = [site.value for site in value.sites[:1]]
         written = [span.text for span in spans if span.source.path.endswith(YAML_SUFFIXES)]
         return computed("placeholder", map(self._input, written)) if written else None
 
-    def _input(self, member: Any) -> Content | None:
-        """One input of a basis: a value, a word, another basis, or a way to work a value out."""
-        if isinstance(member, Basis):
-            return self._once(member, lambda: self._basis(member))
-        if isinstance(member, Value):
-            return self._convert(member, None)
-        if callable(member):
-            return self._input(member())
-        return None if member is None else scalar(member)._replace(shown="")
+    def _input(self, operand: Any) -> Content | None:
+        """Converts one input of a `Basis`: a value, a plain word, a `Basis`, or a callable."""
+        if isinstance(operand, Basis):
+            return self._once(operand, lambda: self._basis(operand))
+        if isinstance(operand, Value):
+            return self._convert(operand, None)
+        if callable(operand):
+            return self._input(operand())
+        return None if operand is None else scalar(operand)._replace(shown="")
 
     def _once(self, identity: object, convert: Callable[[], Content]) -> Content:
         if identity not in self._done:
@@ -325,23 +338,23 @@ class Contents:
             case "code" if isinstance(scope := inputs[1], Scope):
                 return self._code(inputs[0], scope)
             case "rendered":
-                return record({str(i): self._input(member) for i, member in enumerate(inputs)})
+                return record({str(i): self._input(operand) for i, operand in enumerate(inputs)})
             case "dependencies":
                 return computed("dependencies", ())
             case "same" | "tolist" | "tomap" | "tostring" if isinstance(inputs[0], Value):
                 return self._convert(inputs[0], None)
             case "sensitive":
-                # Without its parts, as even a map's keys may be secret.
+                # The parts are dropped, as even a map's keys may be secret.
                 hidden = (self._input(inputs[0]) or _NULL)._replace(parts={})
                 form = Form.SCALAR if hidden.form in (Form.LIST, Form.MAP) else hidden.form
                 label = hidden.label if hidden.form is Form.SCALAR else hidden.digest
                 return hidden._replace(form=form, label=label, shown=SENSITIVE, is_sensitive=True)
         return computed(
-            basis.operation, {str(i): self._input(member) for i, member in enumerate(inputs)}
+            basis.operation, {str(i): self._input(operand) for i, operand in enumerate(inputs)}
         )
 
     def _upstream(self, source: Input, name: str) -> Content:
-        """Which root it is, and what that root computes the output from."""
+        """Describes another root's output by that root, and by what it computes the output from."""
         known_by = (
             self._resource(source, "outputs")
             if isinstance(source, Resource)
@@ -356,7 +369,10 @@ class Contents:
     def _arguments(
         self, declared: Resource, names: Iterable[str] | None, attribute: str | None
     ) -> dict[str, Content]:
-        """Of something that a group refers to. No check reads it, so a fault in it is no error."""
+        """Converts the arguments of a resource that a group refers to.
+
+        No rule reads them, so an invalid one is compared as text and is not reported.
+        """
         try:
             found = references.arguments(declared, names, attribute)
             parts = {name: self._convert(value, None) for name, value in found.items()}
@@ -382,7 +398,7 @@ class Contents:
             elif declared.title and attribute:
                 shown = f"{attribute.rpartition('.')[2]} of {declared.title}"
             parts["."] = scalar(attribute or "")
-            if declared.mode == "data":  # Its name means nothing to its value.
+            if declared.mode == "data":  # A data source's name does not affect its value.
                 self.lookups[shown] = declared
                 return computed(
                     declared.type, {**parts, **self._looked_up_in(declared, attribute)}, shown
@@ -400,7 +416,7 @@ class Contents:
         return self._once((declared, attribute), convert)
 
     def _looked_up_in(self, data: Resource, attribute: str | None) -> dict[str, Content | None]:
-        """What a data source reads, beside its arguments."""
+        """Returns what a data source's result depends on, apart from its arguments."""
         if not isinstance(data, Declared):
             return {}
         attributes, found = data.block.body.attributes, dict[str, Content | None]()
@@ -418,18 +434,21 @@ class Contents:
         return found | {"its files": listing(held) if any(held) else None}
 
     def _beside(self, output: Value | None, others: list[str]) -> Content | None:
-        """Other outputs of the well-known module that gives this one."""
+        """Converts the outputs named in `others`, of the well-known module that gives `output`."""
         if not (output and output.basis and (named := module_output(output.basis))):
             return None
         with suppress(InputError):
             calls, _ = references.instances_meant(named[0](), named[1])
             known = [
-                (c, other)
-                for c in calls
+                (call, other)
+                for call in calls
                 for other in others
-                if references.deciding_inputs(c, other)
+                if references.deciding_inputs(call, other)
             ]
-            parts = [self._once(member, partial(self._of_call, *member)) for member in known]
+            parts = [
+                self._once(call_output, partial(self._of_call, *call_output))
+                for call_output in known
+            ]
             return computed("outputs", parts) if parts else None
         return None
 
@@ -452,7 +471,7 @@ class Contents:
         return computed("output", [build(Form.OBJECT, call.address, parts, shown)], shown)
 
     def _code(self, node: Any, scope: Scope) -> Content:
-        """What could not be evaluated is compared as syntax, with values for the parts that can."""
+        """Converts an expression that cannot be evaluated to syntax, with values where known."""
         if isinstance(node, ast.Access) and (found := references.nested_attribute(node, scope)):
             return self._resource(*found)
         if isinstance(node, ast.Splat) and all(isinstance(key, str) for key in node.keys):
@@ -487,7 +506,7 @@ class Contents:
         return self._input(field)
 
     def _file(self, name: ast.Expr, scope: Scope) -> Content | None:
-        """A function that is not evaluated, such as `filesha256`, still depends on its file."""
+        """Converts the file that an unevaluated function, such as `filesha256`, depends on."""
         with suppress(InvalidValue, InputError):
             if not is_unknown(value := evaluate(name, scope)):
                 return self.of_file(to_str(value), scope)

@@ -1,4 +1,4 @@
-"""Where two contents differ, whether they surely do, and which edit is behind it."""
+"""Finds where two contents differ, whether that is certain, and which edit caused it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from eksnglint.model.content import CHOICE, NOTHING, OTHER_KEYS, Content, Form, Origin
 from eksnglint.model.text import HOLE
 
-# What a member of a list of blocks is known by.
+# The keys that identify a block within a list of blocks.
 _NAMING_KEYS = ("device_name", "deviceName", "resource_type", "key")
 _RESOURCES = (Form.OBJECT, Form.MADE)
 _COLLECTIONS = (Form.LIST, Form.SET)
@@ -19,7 +19,7 @@ class Difference(NamedTuple):
     path: tuple[str, ...]
     before: Content | None
     after: Content | None
-    is_sure: bool  # False where only what a value is computed from is known to differ.
+    is_sure: bool  # False if only the inputs of a computed value are known to differ.
 
 
 class Cause(NamedTuple):
@@ -119,7 +119,7 @@ def _any_part_differs(before: Content, after: Content) -> bool:
 
 
 def _may_stand_for(pattern: Content, other: Content) -> bool:
-    """Whether some filling of the first one's holes gives the other."""
+    """Whether some values for the unknown parts of `pattern` would make it equal to `other`."""
     if pattern.form is not Form.TEXT:
         return False
     if HOLE not in pattern.shown or not other.shown or other.is_sensitive:
@@ -136,7 +136,7 @@ def _may_stand_for(pattern: Content, other: Content) -> bool:
 
 
 def cause_of(before: Content | None, after: Content | None) -> Cause:
-    """Follows the first part that differs, as far as the two are built alike."""
+    """Finds the edit behind a difference, by following the first part that differs."""
     if after is None:
         return Cause()
     known = {origin.checksum for origin in before.origins} if before else set()

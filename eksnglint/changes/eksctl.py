@@ -22,7 +22,7 @@ _OTHER_TYPE_SOURCES = (
 
 
 def with_defaults_settled(group: Content) -> Content:
-    """Two ways to write the same group come out the same."""
+    """Normalises defaults, so that two ways to write the same group compare equal."""
     if group.form is not Form.MAP:
         return group
     parts: dict[str, Content | None] = {**_volume(group).parts, **_sizes(group)}
@@ -48,14 +48,14 @@ def _volume(volume: Content) -> Content:
 
 
 def _ssh(ssh: Content) -> Content:
-    """A key turns SSH on, and SSH with no key takes the user's own."""
+    """Removes eksctl's SSH defaults: a key turns SSH on, and SSH with no key uses id_rsa.pub."""
     if ssh.text("allow") == "true" and ssh.text("publicKeyPath") == "~/.ssh/id_rsa.pub":
         return _without(ssh, {"publicKeyPath": "~/.ssh/id_rsa.pub"})
     return _without(ssh, {"allow": "true" if any(map(ssh.get, _SSH_KEYS)) else "false"})
 
 
 def _sizes(group: Content) -> dict[str, Content]:
-    """eksctl fills in each from the others."""
+    """Returns the three sizes, with missing ones derived from the others as eksctl does."""
     least = group.get("minSize") or group.get("desiredCapacity") or scalar(2)
     desired = group.get("desiredCapacity") or least
     most = group.get("maxSize") or (scalar(1) if desired.shown == "0" else desired)

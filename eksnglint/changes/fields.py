@@ -1,4 +1,4 @@
-"""Words each verdict: the setting's name, its old and new value, the line, and why."""
+"""Describes each verdict: the setting's name, its old and new value, the line, and why."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _AT_WORST = {"roll": "may roll", "replace": "may be replaced"}
 
 
 def worst(verdicts: list[Verdict]) -> Effect:
-    """A doubt matters only if it could do more than what is sure."""
+    """Returns the worst certain effect, or "unknown" if an uncertain one could be worse."""
     effects: list[Effect] = [
         verdict.effect for verdict in verdicts if _effect(verdict) != "unknown"
     ]
@@ -39,7 +39,7 @@ def _effect(verdict: Verdict) -> Effect:
 
 
 def fields_of(verdicts: Iterable[Verdict], before: Sent, after: Sent) -> tuple[FieldChange, ...]:
-    """The worst first. One edit that lands in several places, as a tag does, is listed once."""
+    """Returns the changed fields, worst first. An edit that reaches several is listed once."""
     found: dict[tuple[str, str | None, str | None], FieldChange] = {}
     for verdict in sorted(verdicts, key=lambda v: (-weight(v.effect), not v.difference.is_sure)):
         field = _field(verdict, before, after)
@@ -60,7 +60,7 @@ def _field(verdict: Verdict, before: Sent, after: Sent) -> FieldChange:
     if any(side and side.is_sensitive for side in (difference.before, difference.after)):
         old, new = (text and SENSITIVE for text in (old, new))
     elif old and new and old.count(SENSITIVE) != new.count(SENSITIVE):
-        # The side with fewer such parts may spell out what the other one hides.
+        # The side with fewer masked parts may reveal what the other side masks.
         old, new = SENSITIVE, SENSITIVE
     if name == "monitoring" and {old, new} <= {"true", "false", None}:
         old, new = ("on" if text == "true" else "off" for text in (old, new))
@@ -72,7 +72,10 @@ def _field(verdict: Verdict, before: Sent, after: Sent) -> FieldChange:
 
 
 def _is_free_text(difference: Difference) -> bool:
-    """Only single words are printed, and the values of tags and descriptions."""
+    """Whether a difference holds free text, which is not printed by default.
+
+    Single words, and the values of tags and descriptions, do not count as free text.
+    """
     if any(map(suggests_user_data, difference.path)):
         return True
     is_prose = not _PROSE.isdisjoint(difference.path)
@@ -94,7 +97,7 @@ def _holds_free_text(content: Content, is_prose: bool) -> bool:
 
 
 def _edited_lines(difference: Difference) -> Iterator[str]:
-    """Those that are new or, if there are none, those that were removed."""
+    """Yields the ranges of lines that are new or, if there are none, that were removed."""
     old, new = (list(_origins(side)) for side in (difference.before, difference.after))
     for own, other, suffix in (new, old, ""), (old, new, " (removed)"):
         known = {origin.checksum for origin in other}

@@ -1,4 +1,4 @@
-"""The effect of each difference between two sides of one group."""
+"""Decides the effect of each difference between the old and the new version of a group."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from eksnglint.model.secrets import suggests_user_data
 from eksnglint.model.sent import Follows, Sent
 from eksnglint.resources.table import MANAGED, SCALING_GROUP
 
-# Not the group's own settings, so one side may simply not see them.
+# These are not the group's own settings, so they may be visible on only one side.
 SURROUNDINGS = (
     "provider_region",
     "kubernetes_version",
@@ -29,9 +29,9 @@ _IGNORED = "ignored after creation"
 
 class Verdict(NamedTuple):
     difference: Difference
-    effect: Effect  # If the difference is not sure, the most that it can do.
+    effect: Effect  # For an uncertain difference, this is the worst case.
     why: str = ""
-    doubt: str = ""  # Why it is not sure, if that is not for want of a value.
+    doubt: str = ""  # Why it is uncertain, if the reason is not an unknown value.
     part: Literal["group", "template", "input"] = "group"
 
     def doubted(self, doubt: str) -> Verdict:
@@ -46,7 +46,7 @@ def in_normal_form(sent: Sent) -> Sent:
 
 
 def verdicts(before: Sent, after: Sent) -> Iterator[Verdict]:
-    """Both are in normal form."""
+    """Yields a verdict for each difference. Both sides must be in normal form."""
     found = list(_verdicts(before, after))
     yield from found
     scripts = [
@@ -66,35 +66,38 @@ def _verdicts(before: Sent, after: Sent) -> Iterator[Verdict]:
     ]
     yield from filter(None, own)
     is_swapped = not is_same(_template_id(before), _template_id(after))
-    # With another template, or none, there are no two versions of one to compare.
+    # If the group switches templates, they are compared only when both can be read.
     if not is_swapped or (before.template.parts and after.template.parts):
-        for other_difference in differences(before.template, after.template):
-            verdict = _in_template(other_difference, before, after)._replace(part="template")
+        for difference in differences(before.template, after.template):
+            verdict = _in_template(difference, before, after)._replace(part="template")
             yield from [] if is_swapped and verdict.effect == "none" else [verdict]
     yield from _no_longer_ignored(before, after)
     yield from deferred_lookups(before, after)
     for path in before.line_ends.keys() & after.line_ends.keys():
         ends = before.line_ends[path], after.line_ends[path]
-        for other_difference in differences(*ends, ("line ends in user data",)):
-            yield _in_template(other_difference, before, after)._replace(part="template")
+        for difference in differences(*ends, ("line ends in user data",)):
+            yield _in_template(difference, before, after)._replace(part="template")
     for name in {**after.unmodelled, **before.unmodelled}:
-        for other_difference in differences(
+        for difference in differences(
             before.unmodelled.get(name), after.unmodelled.get(name), (name,)
         ):
-            yield Verdict(other_difference, "replace").doubted(
+            yield Verdict(difference, "replace").doubted(
                 "eksnglint does not know what it does to nodes"
             )
     for name, written in {**before.written, **after.written}.items():
         if name in before.used_inputs or name in after.used_inputs:
             continue  # Another input switched it on or off, which the arguments show.
         old, new = (side.written.get(name) for side in (before, after))
-        for other_difference in differences(old and old.content, new and new.content, (name,)):
+        for difference in differences(old and old.content, new and new.content, (name,)):
             if written.why_idle and name not in after.unmodelled:
-                yield Verdict(other_difference, "none", written.why_idle, part="input")
+                yield Verdict(difference, "none", written.why_idle, part="input")
 
 
 def deferred_lookups(before: Sent, after: Sent) -> Iterator[Verdict]:
-    """A value that the plan does not know replaces a resource, whatever it turns out to be."""
+    """Yields a possible replacement for each setting whose data source is read only at apply.
+
+    A value that is unknown in the plan replaces the resource, whatever it turns out to be.
+    """
     for wait, digest in after.awaited.items():
         old, new = (side.settings.get(*wait.path) for side in (before, after))
         is_pending = before.awaited.get(wait, digest) != digest
@@ -104,7 +107,7 @@ def deferred_lookups(before: Sent, after: Sent) -> Iterator[Verdict]:
 
 
 def _no_longer_ignored(before: Sent, after: Sent) -> Iterator[Verdict]:
-    """A value that moves with no edit catches up once `ignore_changes` lets it."""
+    """Yields a verdict for each computed value that may catch up as it leaves `ignore_changes`."""
 
     def thawed(path: tuple[str, ...], part: Literal["group", "template"]) -> Difference | None:
         old, new = (side.settings if part == "group" else side.template for side in (before, after))
@@ -132,7 +135,7 @@ def _template_id(sent: Sent) -> Content | None:
 
 
 def _is_ignored(path: Sequence[str], ignored: Sequence[tuple[str, ...]]) -> bool:
-    return any(tuple(path[: len(member)]) == member for member in ignored)
+    return any(tuple(path[: len(prefix)]) == prefix for prefix in ignored)
 
 
 def _setting(difference: Difference, before: Sent, after: Sent) -> Verdict | None:
@@ -184,7 +187,7 @@ def _setting(difference: Difference, before: Sent, after: Sent) -> Verdict | Non
 
 
 def _newly_given(verdict: Verdict, before: Sent) -> Verdict | None:
-    """Such a setting had a value all along, which the platform chose."""
+    """Judges a newly written setting against the value that the platform had chosen for it."""
     difference, name = verdict.difference, verdict.difference.path[0]
     implied = before.implied.get(name) or literal(facts_of(before.type).implied.get(name))
     if implied is None or len(difference.path) > 1:
@@ -207,7 +210,7 @@ def _in_scaling_group(verdict: Verdict, after: Sent) -> Verdict:
     triggers = refresh.get("triggers") if refresh else None
     if verdict.effect == "replace":
         return verdict
-    if triggers and name in [member.shown for member in triggers.members()]:
+    if triggers and name in [trigger.shown for trigger in triggers.members()]:
         return verdict._replace(effect="roll", why="it is a trigger of the instance refresh")
     if name == "availability_zones":
         return _in_other_zones(verdict, after)
@@ -280,7 +283,7 @@ def _template_version(sent: Sent) -> Content | None:
 
 
 def _new_version(difference: Difference, after: Sent) -> Verdict:
-    """The effect of a version of the template that the group will use."""
+    """Returns the effect of a new template version that the group will use."""
     is_ignored = _is_ignored(("launch_template", "version"), after.ignored)
     is_by_name = after.follows in (Follows.LATEST_BY_NAME, Follows.DEFAULT_BY_NAME)
     if after.type == SCALING_GROUP and is_by_name:

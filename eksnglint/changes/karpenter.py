@@ -1,4 +1,4 @@
-"""Karpenter's settings that drift only the nodes which no longer match them."""
+"""Judges the Karpenter settings that drift only the nodes which no longer match them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from eksnglint.model.content import Content, Form
 from eksnglint.model.effect import Effect
 from eksnglint.model.quantity import parse_number
 
-SELECTED = "selected"  # Among a class's settings: what its selector terms match.
+SELECTED = "selected"  # The key, in a node class's settings, of what its selectors match.
 _SELECTORS = ("subnetSelectorTerms", "securityGroupSelectorTerms")
 
 _UNMATCHED: tuple[Effect, str] = ("unknown", "only nodes that no longer match it drift")
@@ -16,19 +16,19 @@ _STILL_MATCH: tuple[Effect, str] = ("new-nodes", "every running node still match
 
 
 def selects_others(difference: Difference, before: Content, after: Content) -> bool:
-    """Whether terms that were not edited no longer match what nodes may run in."""
+    """Whether unchanged selector terms now match other resources, so that nodes may drift."""
     has_same_terms = all(is_same(before.get(terms), after.get(terms)) for terms in _SELECTORS)
     old, new = (
         {found.digest for found in side.members()} if side else set()
         for side in (difference.before, difference.after)
     )
-    # A further subnet moves no node. Every node gets all of the security groups.
+    # An extra subnet drifts no node. An extra security group does, as every node gets them all.
     is_harmless = old <= new and difference.path[-1] != "security groups"
     return has_same_terms and bool(old) and not is_harmless
 
 
 def drift(difference: Difference, before: Content, after: Content) -> tuple[Effect, str] | None:
-    """None where every node drifts."""
+    """Returns the effect of a difference and the reason, or None if every node drifts."""
     name = difference.path[0]
     if difference.path[:3] == ("template", "spec", "requirements"):
         return _requirements(
@@ -59,7 +59,7 @@ def _digests(terms: Content | None) -> set[str]:
 
 
 def _term_values(node_class: Content, key: str) -> list[str]:
-    """Empty unless every term that selects an image does so by this key."""
+    """Returns each AMI selector term's value for `key`, or nothing if any term lacks it."""
     terms = node_class.get("amiSelectorTerms")
     found = [term.text(key) or "" for term in terms.members()] if terms else []
     return found if all(found) else []
@@ -103,7 +103,7 @@ def _allowed(term: Content) -> tuple[str | None, str | None, set[str]] | None:
 
 
 def _implies(known: Content, term: Content) -> bool:
-    """Whether a node that satisfies the first satisfies the second."""
+    """Whether every node that satisfies the requirement `known` also satisfies `term`."""
     old, new = _allowed(known), _allowed(term)
     if known.digest == term.digest or not old or not new or not old[0] or old[0] != new[0]:
         return known.digest == term.digest
@@ -116,9 +116,7 @@ def _implies(known: Content, term: Content) -> bool:
             return old[2] >= new[2]
         case "In", "Exists":
             return True
-        case ("Gt", "Gt") | ("Lt", "Lt") if all(
-            candidate.isdecimal() for candidate in old[2] | new[2]
-        ):
+        case ("Gt", "Gt") | ("Lt", "Lt") if all(bound.isdecimal() for bound in old[2] | new[2]):
             was, now = (max(map(parse_number, side[2]), default=0) for side in (old, new))
             return now <= was if new[1] == "Gt" else now >= was
     return False

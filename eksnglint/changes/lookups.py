@@ -1,4 +1,4 @@
-"""The resources that a group's data sources wait for, where an unknown value replaces the group."""
+"""Finds the resources that a group's data sources wait for, which can force a replacement."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ from eksnglint.terraform.blocks import Declared
 
 
 def with_waits(sent: Sent, contents: Contents) -> Sent:
-    """Other settings are left out: they change nothing if the value turns out to be the same."""
+    """Records what the data sources behind the group's replace-only settings wait for.
+
+    Other settings are left out: they change nothing if the value turns out to be the same.
+    """
     replacing = facts_of(sent.type).effects.get("replace", ()) if contents.lookups else ()
     awaited = {
         Wait(path, lookup.address, name): arguments.digest
@@ -37,7 +40,7 @@ def _lookups_behind(setting: Content | None, contents: Contents) -> Iterator[Dec
 
 
 def _awaited_by(lookup: Declared, contents: Contents) -> Content:
-    """All the arguments of each resource or call, by the name that it is referred to by."""
+    """Returns the arguments of each resource or module call that the data source waits for."""
 
     def arguments(resource: Resource) -> Content:
         given = references.arguments(resource, None, "tags")
@@ -47,7 +50,7 @@ def _awaited_by(lookup: Declared, contents: Contents) -> Content:
         found = {}
         with lookup.scope.evaluation.quietly():
             for name, resources in lookup.scope.awaited_by(lookup.block):
-                found[name] = build(Form.SET, "", [arguments(each) for each in resources])
+                found[name] = build(Form.SET, "", [arguments(resource) for resource in resources])
         return record(found)
 
     return contents.shared(lookup, "awaited", convert) or record({})

@@ -18,9 +18,9 @@ class Moves:
         self._done: dict[str, Content] = {}
 
     def address(self, address: str) -> str:
-        """Moves can be chained, and each applies once."""
+        """Returns the address after all moves. Moves can be chained, and each applies once."""
         pending = list(self._moves)
-        while move := next((member for member in pending if _applies(member, address)), None):
+        while move := next((waiting for waiting in pending if _applies(waiting, address)), None):
             pending.remove(move)
             address = move[1] + address[len(move[0]) :]
         return address
@@ -44,7 +44,7 @@ class Moves:
         is_resource = content.form in (Form.OBJECT, Form.MADE)
         if not content.parts and not is_resource:
             return content
-        # Inputs are shared many times over, but unlike settings are never shown.
+        # Computed inputs are widely shared and, unlike settings, never shown, so they are cached.
         is_input = content.form is Form.COMPUTED
         if is_input and (done := self._done.get(content.digest)):
             return content._replace(parts=done.parts, digest=done.digest)
@@ -57,6 +57,6 @@ class Moves:
 
 def _applies(move: tuple[str, str], address: str) -> bool:
     source, target = move
-    if target.endswith("]") and not source.endswith("]"):  # It gives a lone instance a key.
+    if target.endswith("]") and not source.endswith("]"):  # The move adds an instance key.
         return address == source or address.startswith(f"{source}.")
     return lies_under(address, source)

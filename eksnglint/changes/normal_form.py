@@ -13,7 +13,7 @@ from eksnglint.model.content import NOTHING, Content, Form, literal, scalar
 
 # Maps of the user's own keys, in which even an empty value counts.
 _FREE_FORM = ("tags", "default_tags", "labels", "annotations")
-# Blocks that repeat. Any other list of one block is that block.
+# These blocks can repeat. Any other list of one block is treated as that block.
 _REPEATED = ("block_device_mappings", "network_interfaces", "tag_specifications", "override",
     "additionalVolumes")  # fmt: skip
 _EMPTY = scalar("").digest
@@ -30,7 +30,7 @@ def normalised(settings: Content, facts: TypeFacts) -> Content:
 
 
 def _without_defaults(content: Content, field: Field, facts: TypeFacts) -> Content | None:
-    """None for what the API would fill in anyway."""
+    """Removes the values that equal the API's defaults, and returns None if nothing is left."""
     default = literal(field.default)
     default = default and _normal(default, field.path[-1], facts, None)
     if default and default.digest == content.digest:
@@ -51,7 +51,7 @@ def _without_defaults(content: Content, field: Field, facts: TypeFacts) -> Conte
 
 
 def _normal(content: Content, name: str, facts: TypeFacts, unset: Any) -> Content | None:
-    """None for what is as good as left out."""
+    """Returns the content in normal form, or None if it is the same as leaving it out."""
     if name in facts.counts_when_empty and is_empty(content):
         return content
     if content.form is Form.SCALAR and unset is None and name not in facts.durations:
@@ -82,7 +82,7 @@ def is_empty(content: Content) -> bool:
 
 
 def _in_seconds(duration: Content) -> Content:
-    """It is still shown as it was written."""
+    """Makes a duration compare by its seconds. It is still shown as it was written."""
     if duration.form is not Form.SCALAR or not re.fullmatch(f"(?:{_SPAN})+", duration.shown):
         return duration
     spans = re.findall(_SPAN, duration.shown)

@@ -1,4 +1,4 @@
-"""What Karpenter is given in a node class or pool, and eksctl for each of its groups."""
+"""Collects the settings of Karpenter's node classes and pools, and of eksctl's groups."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def of_all(inventory: Inventory, contents: Contents) -> Iterator[tuple[Sent, Res
 
 
 def _selected_by(group: NodeGroup, inventory: Inventory, contents: Contents) -> Content:
-    """The subnets and security groups in view that a class's selector terms match."""
+    """Returns the declared subnets and security groups that a node class's selectors match."""
     matched = {
         "subnets": placement.subnets_of(group, inventory).found.sure,
         "security groups": placement.security_groups_of(group, inventory).found.sure,
@@ -103,7 +103,7 @@ def _of_karpenter(
 
 
 def _of_carrier(manifest: Manifest, contents: Contents) -> dict[str, Content]:
-    """What makes Terraform delete the object, and apply it again."""
+    """Returns the settings that make Terraform delete the object and apply it again."""
     if (carrier := manifest.carrier) is None:
         return {}
     if carrier.type == "helm_release":
@@ -116,12 +116,12 @@ def _of_carrier(manifest: Manifest, contents: Contents) -> dict[str, Content]:
 
 
 def _network(config: Manifest, group: Content, contents: Contents) -> Content:
-    """What a group takes from the cluster's `vpc`."""
+    """Returns the settings that a group takes from the cluster's `vpc`."""
     vpc = config.node.get("vpc")
     reach = "private" if group.text("privateNetworking") == "true" else "public"
     subnets = contents.of(vpc.get("subnets", reach).value)
     if subnets and subnets.form is Form.MAP and (chosen := group.get("subnets")):
-        subnets = record({member.shown: subnets.get(member.shown) for member in chosen.members()})
+        subnets = record({subnet.shown: subnets.get(subnet.shown) for subnet in chosen.members()})
     names = ("id", "sharedNodeSecurityGroup")
     shared = {f"vpc.{name}": contents.of(vpc.get(name).value) for name in names}
     return record({**shared, f"vpc.subnets.{reach}": subnets})

@@ -1,4 +1,4 @@
-"""What each group is sent on both sides of a plan."""
+"""Reads each group's arguments before and after a Terraform plan."""
 
 from __future__ import annotations
 
@@ -25,10 +25,10 @@ from eksnglint.terraform.plan_values import PlannedResource, site_at
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.usage import Usage
 
-# What only AWS writes.
+# Only AWS sets these attributes.
 _REPORTED = ("id", "arn", "status", "resources", "tags_all", "latest_version", "default_version",
     "predicted_capacity", "warm_pool_size")  # fmt: skip
-# Within a template, what turns unknown when it is left out.
+# These launch template arguments become unknown in a plan when they are left out.
 _UNKNOWN_IF_LEFT_OUT = ("name", "name_prefix", "metadata_options", "block_device_mappings")
 _BY_NAME = {"$Latest": Follows.LATEST_BY_NAME, "$Default": Follows.DEFAULT_BY_NAME}
 _WHY_REPLACED = {
@@ -110,7 +110,7 @@ class _Reader:
                     yield PlannedChange(before, after, "update")
 
     def _cluster_of(self, group: PlannedResource) -> PlannedResource | None:
-        """The one that it names or that its call makes, or else the only one there is."""
+        """Returns the cluster that the group names or its module call creates, or the only one."""
         if group.type == MANAGED:
             return group.owners.get(("cluster_name",))
         clusters, call = self._old.of_type(CLUSTER), group_name(group.address)[0]
@@ -141,7 +141,7 @@ class _Reader:
         return Sent(*group_name(resource.address), origin, resource.type, resource.address, NOTHING)
 
     def _add_deposed(self, resource: PlanEntry) -> None:
-        """A group that an earlier replacement failed to delete."""
+        """Records the deletion of a group that an earlier replacement failed to delete."""
         alone = resource._replace(is_deposed=False)
         group = PlanResources(self._plan, [alone], False).of_type(resource.type)
         if group and is_node_group(group[0]):
@@ -185,7 +185,7 @@ class _Reader:
         return PlannedChange(before, after, "replace", resource.replace_paths, why)
 
     def _following(self, before: Sent, after: Sent, group: PlannedResource) -> Sent:
-        """Says how the group follows its template, which the plan shows only by its effect."""
+        """Works out which template version the group follows, as a plan shows only the result."""
         old, new = (side.settings.get("launch_template") or NOTHING for side in (before, after))
         was, version = old.get("version"), new.get("version")
         template = _template_of(group)
@@ -195,7 +195,7 @@ class _Reader:
             is_described = record({**after.template.parts, "description": None}).digest == (
                 record({**before.template.parts, "description": None}).digest
             )
-            # Such an edit makes a version that this plan does not show, and that the next takes up.
+            # A new description creates a version that only the next plan shows the group moving to.
             is_latest = template and version.shown == str(
                 template.side.values.get("latest_version")
             )
@@ -264,7 +264,7 @@ class _Reader:
         )
 
     def _policy(self, group: Cursor) -> Content:
-        """Without its template, which is put where any other group has it."""
+        """Returns the mixed instances policy without its template, which is recorded separately."""
         policy = group.block("mixed_instances_policy")
         overrides = policy.block("launch_template").get("override")
         return record(
@@ -278,7 +278,10 @@ class _Reader:
         )
 
     def _default_tags(self, group: Cursor) -> Content | None:
-        """`tags_all` repeats the group's own, and does so without their sensitive marks."""
+        """Returns the provider's default tags: those in `tags_all` that are not in `tags`.
+
+        `tags_all` repeats the group's own tags without their sensitive marks.
+        """
         own, every = group.get("tags"), group.get("tags_all")
         if own.unknown or every.unknown:
             return None
@@ -326,7 +329,7 @@ class _Reader:
         self._come += waiting.values()
 
     def _objects(self, planned: PlanResources) -> tuple[dict[str, list[Sent]], dict[str, str]]:
-        """Snapshots by the resource that applies them, and the resources that are not read."""
+        """Returns the objects by the resource that applies them, and why others were not read."""
         inventory = Inventory()
         unread = read_objects(planned, inventory)
         found: dict[str, list[Sent]] = {}
@@ -378,7 +381,7 @@ def _known_part(old: Content | None, new: Content) -> Content | None:
 
 
 def _without_blanks_turned_unknown(before: Sent, after: Sent) -> Sent:
-    """An attribute that is left to the provider, and empty, turns unknown in any update."""
+    """Drops the empty computed attributes, which the provider marks unknown in any update."""
     settings = {
         name: part
         for name, part in after.settings.parts.items()

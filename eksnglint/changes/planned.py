@@ -1,4 +1,4 @@
-"""What a plan does to a group. Its action is certain, and the differences only explain it."""
+"""Says what a plan does to each group. The action is certain, and differences only explain it."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from eksnglint.model.sent import Follows, Sent
 from eksnglint.resources.table import SCALING_GROUP
 
 _VERSION = ("launch_template", "version")
-_SAY_NOTHING = (_VERSION, ("description",))  # Of a group that is made again.
-# These come from data sources, which a plan may put off and which may then give what they gave.
+_SAY_NOTHING = (_VERSION, ("description",))  # These explain nothing when a group is replaced.
+# These come from data sources, which a plan may defer and which may return the same value.
 _LOOKED_UP = ("user_data", "image_id")
 _UNKNOWN = "it is known only after apply"
 _STAYS = "the plan leaves the group on its version of the template"
@@ -39,7 +39,7 @@ def changes_of(planned: Planned) -> list[GroupChange]:
     found = [
         *filter(None, judged),
         *compare(planned.before, planned.after, fates.values()),
-        *(_unseen(*member) for member in planned.unseen),
+        *(_unseen(*sent_and_why) for sent_and_why in planned.unseen),
     ]
     return sorted(
         found, key=lambda change: (change.key is None, change.address, -weight(change.effect))
@@ -60,7 +60,8 @@ def _judged(planned: PlannedChange, cluster: Fate | None) -> GroupChange | None:
     else:
         found = [_of_an_update(verdict, after) for verdict in found]
         said = {verdict.effect for verdict in found if verdict.part == "template"}
-        # What differs in the template says more than that its version does.
+        # A difference within the template says more than the change of its version, so that is
+        # dropped.
         found = [
             verdict
             for verdict in found
@@ -89,7 +90,8 @@ def _is_noise(difference: Difference) -> bool:
         and difference.path[1:]
         and not difference.is_sure
     ):
-        return True  # A new one has another name, and AWS has yet to fill the rest in.
+        # A new launch configuration has another name, and AWS has yet to fill in the rest.
+        return True
     # A provider stores zero or false for what is left out, and plans null for it.
     is_users_own = any(step in ("tags", "default_tags", "labels") for step in difference.path)
     was_zero = difference.before is not None and difference.before.shown in ("0", "false")
@@ -97,7 +99,10 @@ def _is_noise(difference: Difference) -> bool:
 
 
 def _of_a_replacement(found: list[Verdict], planned: PlannedChange) -> Iterator[Verdict]:
-    """All that AWS fills in turns unknown, which says nothing unless it is the cause."""
+    """Yields the verdicts that are worth showing for a group that the plan replaces.
+
+    Every attribute that AWS fills in becomes unknown, which matters only if it is the cause.
+    """
     for verdict in found:
         path = verdict.difference.path
         is_cause = verdict.part == "group" and any(
@@ -115,7 +120,7 @@ def _of_an_update(verdict: Verdict, after: Sent) -> Verdict:
         return verdict._replace(why=_STAYS)
     if verdict.effect == "replace":  # Our tables do not know the setting, or the provider is newer.
         triggers = after.settings.get("instance_refresh", "triggers")
-        names = [member.shown for member in triggers.members()] if triggers else []
+        names = [trigger.shown for trigger in triggers.members()] if triggers else []
         if after.type == SCALING_GROUP and verdict.difference.path[0] in names:
             return Verdict(verdict.difference, "roll", "it is a trigger of the instance refresh")
         return Verdict(verdict.difference, "in-place")
@@ -123,6 +128,6 @@ def _of_an_update(verdict: Verdict, after: Sent) -> Verdict:
         return verdict
     is_followed = verdict.part == "template" and after.follows is Follows.LATEST
     if is_followed and verdict.difference.path[0] not in _LOOKED_UP:
-        # It names a resource that is yet to be made, so the template gets a new version.
+        # The value refers to a resource yet to be created, so the template gets a new version.
         return verdict._replace(difference=verdict.difference._replace(is_sure=True))
     return verdict.doubted(_UNKNOWN)

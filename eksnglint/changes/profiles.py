@@ -1,4 +1,4 @@
-"""What a group's nodes are and what holds their drain back, as plain data."""
+"""Describes a group's nodes, and what can block their drain, as plain data."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from eksnglint.resources.inventory import Inventory
 from eksnglint.resources.resource import Resource
 from eksnglint.sources.shared.manifest import KubernetesObject
 
-_DEFAULT_BUDGET = "10%"  # Of Karpenter's NodePool.
+_DEFAULT_BUDGET = "10%"  # The default disruption budget of a Karpenter NodePool.
 
 
 def profile_of(
@@ -32,7 +32,7 @@ def profile_of(
 
 
 def _of_pools(pools: Sequence[NodePool], inventory: Inventory) -> Profile:
-    """A class rolls at the pace of its pools, which is known if they agree."""
+    """Returns the pools' combined profile. The budgets are known only if all pools agree."""
     if not pools:
         return Profile()
     are_known = all(pool.instance_types for pool in pools)

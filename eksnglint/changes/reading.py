@@ -63,7 +63,7 @@ def _of_cluster(cluster: Resource, table: ResourceTable, contents: Contents) -> 
 
 
 def _with_declaration(sent: Sent, resource: Resource, contents: Contents) -> Sent:
-    """With the inputs of a module call that reach no argument."""
+    """Adds the module's release, and the call's inputs that reach no resource argument."""
     declaration, written, unmodelled = resource.declaration, {}, {}
     for name, value, why in declaration.unsent_inputs():
         if content := contents.of(value, name):

@@ -21,11 +21,11 @@ from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Basis, Input, InvalidValue, Map, Seq, Value
 
 _NEVER_DECIDE = ("lifecycle", "timeouts", "provisioner", "connection")
-# These are what a data source searches by, but only decorate a resource.
+# A data source searches by tags, but on a resource they decide no other attribute.
 _DECORATIONS = ("tags", "tags_all")
 # A new tag makes a new version of a launch template.
 _SHOWS_TAGS = r"tags|(latest|default|template)_version"
-# A module may pass its tags on in any output but such as these.
+# A module may pass its tags on in any output, except those whose names match this.
 _HOLDS_NO_TAGS = (
     r"(?:^|[_.])(?:(?:id|arn|name|subnet|cidr|block|zone|az)s?|endpoint|version|url|region|data)\b"
 )
@@ -38,7 +38,7 @@ TEMPLATE_VERSIONS = ("latest_version", "default_version")
 def arguments(
     declared: Resource, names: Iterable[str] | None, attribute: str | None = None
 ) -> dict[str, Value]:
-    """Those that are set. With no names, all that could bear on the attribute or output."""
+    """Returns the arguments that are set: those in `names`, or all that may affect `attribute`."""
     body = Cursor(declared.arguments, declared.address, None)
     if names is None:
         kind, wanted = declared.mode, attribute or ""
@@ -63,7 +63,7 @@ def _at(node: Cursor, path: list[str]) -> Cursor:
 def deciding_arguments(declared: Resource, attribute: str | None) -> list[str] | None:
     if attribute in (None, *_FOLLOW_EDITS, *TEMPLATE_VERSIONS) or declared.mode == "data":
         return None
-    # A source gives a resource of its own only the arguments that matter.
+    # A modelled resource is given only the arguments that matter, so all of them count.
     return changes.replacing_arguments(declared.type) or (
         declared.node.names() if declared.title else None
     )
@@ -72,21 +72,18 @@ def deciding_arguments(declared: Resource, attribute: str | None) -> list[str] |
 def deciding_inputs(call: Resource, output: str) -> list[str] | str | None:
     source = Cursor(call.arguments, call.address, None).get("source").string().value
     # An element of an output depends on no more than the whole does.
-    found = (
-        changes.inputs_behind(source or "", candidate)
-        for candidate in (output, output.split(".")[0])
-    )
+    found = (changes.inputs_behind(source or "", name) for name in (output, output.split(".")[0]))
     inputs = next(filter(None, found), None)
     return [inputs] if isinstance(inputs, str) and "." in output else inputs
 
 
 def name_as_id(declared: Resource) -> Value | None:
-    """A cluster's id is its name."""
+    """Returns a cluster's name, which is also its id, or None for any other resource."""
     return declared.argument("name") if declared.type == "aws_eks_cluster" else None
 
 
 def unguarded(value: Value | None) -> Basis | None:
-    """What a value comes from, whatever decides that it is there."""
+    """Returns what a value is computed from, ignoring conditions on whether it is present."""
     basis = value.basis if value else None
     while basis and basis.operation == "guard":
         basis = inner if isinstance(inner := basis.inputs[0], Basis) else None
@@ -94,7 +91,7 @@ def unguarded(value: Value | None) -> Basis | None:
 
 
 def upstream_output(basis: Basis) -> tuple[Input, str] | None:
-    """For an output of a `dependency` or of remote state: the unit or data source, and its name.
+    """Returns the unit or data source, and the name, of a `dependency` or remote state output.
 
     The name is empty where all outputs are taken together.
     """
@@ -109,14 +106,14 @@ def upstream_output(basis: Basis) -> tuple[Input, str] | None:
 
 
 def instances_meant(calls: list[Resource], path: list[str]) -> tuple[list[Resource], str]:
-    """Those that the first key picks, if it picks any, and the dotted path of the output."""
+    """Returns the module instances that the first key selects, or all, and the output's path."""
     if picked := [call for call in calls if call.key is not None and [str(call.key)] == path[:1]]:
         return picked, ".".join(path[1:])
     return calls, ".".join(path)
 
 
 def nested_attribute(node: ast.Access, scope: Scope) -> tuple[Resource, str] | None:
-    """What a provider fills in within a block that the user wrote, as in `vpc_config[0].vpc_id`."""
+    """Returns the resource and path of a computed nested attribute, like `vpc_config[0].vpc_id`."""
     target: ast.Expr = node
     while isinstance(target, ast.Access) and isinstance(target.key, str | ast.Literal):
         target = target.target
@@ -128,7 +125,7 @@ def nested_attribute(node: ast.Access, scope: Scope) -> tuple[Resource, str] | N
 
 
 def values_within(value: Value | None) -> Iterator[Value]:
-    """Those that are no map or list, at any depth."""
+    """Yields the values at any depth that are not maps or lists."""
     node = Cursor(value, "", None)
     if value and (value.owner or not isinstance(value.data, Map | Seq)):
         yield value
@@ -137,14 +134,14 @@ def values_within(value: Value | None) -> Iterator[Value]:
 
 
 def outputs_found_by(data: Resource) -> list[str]:
-    """Those of a module that stand for what a data source finds, when it searches by another."""
+    """Returns the module outputs that stand for what a data source finds, such as subnets."""
     if data.type in ("aws_subnet", "aws_subnets", "aws_subnet_ids"):
         return [f"{kind}_subnets" for kind in ("private", "public", "intra", "database")]
     return []
 
 
 def files_read_by(data: Declared) -> Iterator[str]:
-    """What may be the path of one, from the root."""
+    """Yields the strings that may be paths, from the root module, of files a data source reads."""
     arguments, evaluation = Cursor(data.arguments, data.address, None), data.scope.evaluation
     for name in filter(_NAMES_A_FILE.fullmatch, arguments.names()):
         texts = (value.data for value in values_within(arguments.get(name).value))

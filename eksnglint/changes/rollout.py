@@ -1,4 +1,4 @@
-"""What a change costs: the pace of a roll, and the size of the nodes that come of it.
+"""Works out the pace of a roll, and the size of the nodes after a change.
 
 The figures are from the Amazon EKS User Guide's "Understand each phase of node updates", Auto
 Scaling's RefreshPreferences, and the AWS provider's node_group.go.
@@ -33,8 +33,10 @@ _UPDATE_CONFIG = {
 
 
 def costed(change: GroupChange, before: Sent, after: Sent) -> GroupChange:
-    """Both sides are in normal form."""
-    # A type that is written, and that reaches no node, leaves the old one running.
+    """Adds the rollout, node sizes and their warnings to a change. Both sides are in normal
+    form.
+    """
+    # If the new instance type reaches no node, the old type keeps running.
     is_kept = any(f.effect == "none" and f.name.startswith("instance type") for f in change.fields)
     size = NodeSize(_smallest(before), _smallest(before if is_kept else after))
     rollout = _rollout(before, after) if change.effect == "roll" else None
@@ -45,7 +47,7 @@ def costed(change: GroupChange, before: Sent, after: Sent) -> GroupChange:
 
 
 def described(change: GroupChange, group: Sent) -> GroupChange:
-    """A created group, with its system, types and size."""
+    """Adds a new group's operating system, instance types and size to its change."""
     types = group.profile.types
     least, most = group.nodes or (None, None)
     values = {
@@ -99,7 +101,7 @@ def _rollout(before: Sent, after: Sent) -> Rollout:
 
 
 def _number(settings: Content, *path: str, default: int) -> int | None:
-    """None when it is unknown."""
+    """Returns the whole number at `path`, `default` if it is absent, or None if it is unknown."""
     text = _text(settings, *path, default=str(default))
     return int(text) if text and re.fullmatch(r"\d{1,9}", text) else None
 
@@ -115,7 +117,10 @@ def _text(settings: Content, *path: str, default: str) -> str | None:
 
 
 def _paced(nodes: tuple[int, int] | None, limit: Callable[[int], int]) -> Rollout:
-    """`limit` gives the nodes at a time for a size. At least one is replaced, whatever it says."""
+    """Returns the nodes replaced at a time, and the number of batches, at both size limits.
+
+    `limit` gives the nodes at a time for a group size. At least one is always replaced.
+    """
     if nodes is None:
         return _UNKNOWN
     least, most = (min(size, max(limit(size), 1)) for size in nodes)
@@ -144,13 +149,16 @@ def _by_instance_refresh(group: Sent) -> Rollout:
     has_policy = group.settings.get("instance_maintenance_policy")
     if least is None or most is None or has_policy or not group.settings.get("instance_refresh"):
         return _UNKNOWN
-    most = max(most, _MAX_HEALTHY)  # A plan holds 0 for one that is left out.
+    most = max(most, _MAX_HEALTHY)  # A plan holds 0 if the percentage is left out.
     rollout = _paced(group.nodes, lambda size: size * most // 100 - math.ceil(size * least / 100))
     return rollout._replace(percent_at_a_time=most - least or None)
 
 
 def _by_budgets(budgets: tuple[str, ...]) -> Rollout:
-    """A pool has no size of its own, so a share gives no number of nodes."""
+    """Returns the pace that disruption budgets allow.
+
+    A NodePool has no fixed size, so a percentage gives no number of nodes.
+    """
     counts = [int(budget) for budget in budgets if re.fullmatch(r"\d{1,9}", budget)]
     shares = [share for share in map(parse_percent, budgets) if share is not None]
     if 0 in (*counts, *shares):
@@ -171,7 +179,10 @@ def _timeout(settings: Content) -> float | None:
 
 
 def _too_slow(rollout: Rollout) -> Iterator[str]:
-    """Only the one wait that EKS documents is counted, so a roll may time out with no warning."""
+    """Warns if the roll outlasts the update timeout.
+
+    Only the one wait that EKS documents is counted, so a roll may time out with no warning.
+    """
     if rollout.batches and rollout.timeout_minutes is not None:
         least, most = (batches * _WAIT_SECONDS / 60 for batches in rollout.batches)
         if most >= rollout.timeout_minutes:

@@ -17,7 +17,7 @@ _NAME = {MANAGED: "node_group_name", SCALING_GROUP: "name"}
 
 def warnings(before: Sent, after: Sent, effect: Effect, cluster: Fate | None) -> Iterator[str]:
     if cluster and cluster.event == "replace":
-        return  # The order and the refusals below are those of a cluster that stays.
+        return  # The warnings below apply only if the cluster is not replaced.
     if effect == "replace" and after.type in _NAME:
         yield _order(before, after)
     if effect != "replace" and after.type == MANAGED:
@@ -87,6 +87,6 @@ def _refusals(before: Sent, after: Sent) -> Iterator[str]:
 
 
 def _numbers(version: str | None) -> list[int]:
-    """Bottlerocket's releases end in a commit, which has no order."""
+    """Returns a version's numbers, without the commit hash that ends a Bottlerocket release."""
     ordered = re.sub(r"-(?!\d{8}$)\w+$", "", version or "")
     return [int(number) for number in re.findall(r"\d{1,18}", ordered)]
