@@ -21,7 +21,7 @@ class _Cell(NamedTuple):
 
 
 def _runs(text: str, comments: bool) -> Iterator[list[_Cell]]:
-    """The cells that line up with each other, on neighbouring lines."""
+    """Yields each run of cells, on neighbouring lines, that line up with each other."""
     masked = mask_file(Source("", text))[0]
     # A string is masked as underscores, so a line break inside a heredoc does not end its line.
     breaks = [match.start() for match in re.finditer("\n", text) if masked[match.start()] != "_"]
@@ -52,7 +52,7 @@ def _respacings(run: list[_Cell]) -> list[tuple[int, int, str]]:
 
 
 def realign(old: str, new: str, comments: bool) -> list[tuple[int, int, str]]:
-    """Edits to `new`, for either `=` or comments. A file that was not aligned is left alone."""
+    """Returns edits that align `=`, or comments, in `new`, but only if `old` was aligned."""
     if any(map(_respacings, _runs(old, comments))):
         return []
     return [edit for run in _runs(new, comments) for edit in _respacings(run)]

@@ -1,4 +1,4 @@
-"""`--fix` and `--diff`: what becomes of the verified edits."""
+"""Writes the verified edits for `--fix`, or turns them into a patch for `--diff`."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def verified(
     allows_unsafe: bool,
     baseline: Container[Finding] = (),
 ) -> tuple[FixLoop, list[GroupChange]]:
-    """The fixes that hold, made in memory, and what they do to nodes."""
+    """Makes the fixes in memory, and returns those that pass verification with their effects."""
     loop = FixLoop(run, allows_unsafe, baseline)
     while True:
         loop.run(wanted)
@@ -38,7 +38,7 @@ def fix_run(
     writes: bool,
     allows_unsafe: bool = False,
 ) -> CheckResult:
-    """With `writes`, the findings are those that remain; without, those on disk."""
+    """Runs the fixes. Returns the findings that remain if `writes`, and otherwise those on disk."""
     loop, changes = verified(run, lambda finding: finding not in baseline, allows_unsafe, baseline)
     drafts = loop.drafts
     untouched = run.check(drafts.asked(drafts.start), baseline)
@@ -63,7 +63,7 @@ def fix_run(
 
 
 def _changes(loop: FixLoop) -> Iterator[GroupChange]:
-    """In every root that reads the edited files, and in all of its environments."""
+    """Yields the changes to groups in every root and environment that reads the edited files."""
     drafts = loop.drafts
     for job, old, new in drafts.changed(drafts.start, loop.draft):
         root = display_path(drafts.jobs[job].folder)
@@ -71,7 +71,7 @@ def _changes(loop: FixLoop) -> Iterator[GroupChange]:
 
 
 def _reaching_no_node(loop: FixLoop, changes: list[GroupChange]) -> Iterator[tuple[Signature, str]]:
-    """Fixes that are meant to change nodes and would not, as in a template that is not followed."""
+    """Yields the fixes that should change nodes but would not, as in an unused template version."""
     idle = {
         (change.root, GroupName(change.address, change.key)): field.why
         for change in changes
@@ -84,7 +84,7 @@ def _reaching_no_node(loop: FixLoop, changes: list[GroupChange]) -> Iterator[tup
         roots = [display_path(loop.drafts.jobs[job].folder) for job in sorted(made.jobs)]
         for finding in made.findings:
             whys = [idle[key] for key in product(roots, finding.groups) if key in idle]
-            # A dead key may well ask for what the group has anyway.
+            # An ignored key may well ask for what the group has anyway, so unsafe fixes are exempt.
             if whys and finding.fix and finding.fix.replaces_nodes and not finding.fix.unsafe:
                 yield signature(finding), f"the edit would have no effect on the nodes: {whys[0]}"
 
@@ -94,14 +94,15 @@ def _held(
 ) -> Finding:
     is_cured = finding.groups and remains.isdisjoint(product([finding.rule], finding.groups))
     if is_cured and finding.fix and finding.fix.why_not:
-        return finding._replace(fix=None)  # Another fix takes it along, so nothing is held back.
+        # Another fix resolves this finding, so nothing is held back.
+        return finding._replace(fix=None)
     if finding.fix and (reason := reasons.get(signature(finding))):
         return finding._replace(fix=finding.fix.restricted(reason))
     return finding
 
 
 def _affected(changes: list[GroupChange]) -> tuple[Affected, ...]:
-    """Each group once, with its worst effect in any environment."""
+    """Returns each affected group once, with its worst effect in any environment."""
     worst: dict[tuple[str, GroupName], Effect] = {}
     for change in changes:
         key = change.root, GroupName(change.address, change.key)

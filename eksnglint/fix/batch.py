@@ -1,4 +1,4 @@
-"""Fixes that are tried together, and how a batch that fails is bisected."""
+"""Groups fixes into batches that are tried together, and bisects a batch that fails."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from eksnglint.fix.verify import Objection
 from eksnglint.model.finding import Edit, Finding, GroupName
 
 ByJob = dict[int, list[Objection]]
-ByPosition = dict[int, list[Objection]]  # In the batch.
+ByPosition = dict[int, list[Objection]]  # Keyed by a fix's position in the batch.
 
 
 class Target(NamedTuple):
@@ -37,15 +37,16 @@ class Batch:
         self._claims: dict[Hashable, object] = {}
 
     def offer(self, candidate: Candidate) -> None:
-        """It joins unless another fix has the same line or group. An equal edit may be shared."""
+        """Adds the fix unless a different edit in the batch touches the same line or group."""
         claims: dict[Hashable, object] = dict.fromkeys(candidate.targets, candidate.edits)
-        # A fix of a whole call may change all of its groups, which would hide another's harm.
+        # A fix to a whole module call may change all its groups, and so hide another fix's harm.
         claims |= dict.fromkeys(candidate.jobs, bool(candidate.targets))
         groups = {(target.job, target.group) for target in candidate.targets}
         for path in {edit.path for edit in candidate.edits}:
             edits = [edit for edit in candidate.edits if edit.path == path]
             lines = {line for edit in edits for line in range(edit.line, edit.end_line + 1)}
-            # Environments may mend one group at once only where each has a file of its own.
+            # Two environments may fix one group in the same batch only if they edit different
+            # files.
             claims |= {(path, part): edits for part in (*lines, *groups)}
         if all(self._claims.get(key, claim) == claim for key, claim in claims.items()):
             self._claims |= claims
@@ -53,7 +54,7 @@ class Batch:
 
 
 def suspects(batch: Sequence[Candidate], found: ByJob) -> ByPosition:
-    """Each objection that points to just one fix: the nearest to the group that it is about."""
+    """Assigns each objection to the fix nearest to its group, if just one fix is nearest."""
     if len(batch) == 1:
         return {0: [objection for against in found.values() for objection in against]}
     near: dict[Hashable, set[int]] = {}
@@ -74,7 +75,7 @@ def suspects(batch: Sequence[Candidate], found: ByJob) -> ByPosition:
 
 
 def _circles(target: Target) -> Iterator[Hashable]:
-    """The group, that group in any environment, its call, and its key in any root."""
+    """Yields ever wider matches: the target, its group in any environment, its call, its key."""
     yield target
     yield target.job, target.group
     yield target.job, target.group.address
@@ -82,7 +83,7 @@ def _circles(target: Target) -> Iterator[Hashable]:
 
 
 def bisected(batch: Sequence[Candidate], suspected: ByPosition) -> list[list[Candidate]]:
-    """Those that are not suspected and those that are, or else two halves."""
+    """Splits a batch into unsuspected and suspected fixes, or in half if none is suspected."""
     second = sorted(suspected) or range(len(batch) // 2, len(batch))
     apart = set(second)
     return [

@@ -20,7 +20,7 @@ class _Options(Protocol):
 
 
 class Linter(Protocol):
-    """What fixing needs of a run."""
+    """The part of a run that fixing needs."""
 
     jobs: list[Job]
 
@@ -37,7 +37,7 @@ class Linter(Protocol):
 
 
 class Draft(NamedTuple):
-    contents: dict[str, bytes]  # Of the files that differ from the store, by real path.
+    contents: dict[str, bytes]  # The edited files, by real path.
     outcomes: list[Outcome]  # In the order of `Drafts.jobs`.
 
 
@@ -55,7 +55,10 @@ class Drafts:
         return draft.outcomes[: len(self._run.jobs)]
 
     def call_witnesses(self, edits: Collection[Edit]) -> None:
-        """Finding them lists the repository, so it is best done for many edits at once."""
+        """Adds the other jobs that read the edited files, as witnesses.
+
+        Finding them lists the repository, so it is best done for many edits at once.
+        """
         if fresh := sorted(_paths(edits) - self._witnessed):
             self._witnessed.update(fresh)
             known = {job.folder for job in self.jobs[len(self._run.jobs) :]}
@@ -64,7 +67,10 @@ class Drafts:
     def with_edits(
         self, base: Draft, edits: Collection[Edit], latest: Draft | None = None
     ) -> Draft:
-        """Edits are against `base`. Other files are as in `latest`. Raises `InputError`."""
+        """Applies edits to the text of `base`, takes other files from `latest`, and lints again.
+
+        Raises `InputError` if an edit cannot be made.
+        """
         self.call_witnesses(edits)
         latest = latest or base
         by_file: dict[str, list[Edit]] = {}
@@ -83,7 +89,9 @@ class Drafts:
         return self._whole(draft)[job]
 
     def changed(self, before: Draft, after: Draft) -> Iterator[tuple[int, Outcome, Outcome]]:
-        """Each job that was linted again on the way from one to the other, by its index."""
+        """Yields the index and both outcomes of each job that was linted again between the
+        drafts.
+        """
         for index, new in enumerate(self._whole(after)):
             if new is not (old := self.outcome(before, index)):
                 yield index, old, new
@@ -96,7 +104,7 @@ class Drafts:
         raise InputError(path, "is outside the folder that is being checked")
 
     def _whole(self, draft: Draft) -> list[Outcome]:
-        """Its outcomes, with those of witnesses that were called after it was made."""
+        """Returns the draft's outcomes, first linting any witnesses that were added since."""
         if missing := list(range(len(draft.outcomes), len(self.jobs))):
             draft.outcomes.extend(self._lint(missing, draft.contents))
         return draft.outcomes

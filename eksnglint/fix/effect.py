@@ -1,4 +1,4 @@
-"""What one fix does to nodes, from `diff`'s table alone, so that it needs no second evaluation."""
+"""Predicts a fix's effect on nodes from `diff`'s tables, without a second evaluation."""
 
 from __future__ import annotations
 
@@ -10,7 +10,10 @@ from eksnglint.model.platform import Tool
 
 
 def expected_effect(proposal: Proposal, group: NodeGroup | None) -> Effect | None:
-    """None if it leaves running nodes alone. Other automatic fixes change disks or user data."""
+    """Returns the fix's effect on running nodes, or None if it leaves them alone.
+
+    An automatic fix that affects nodes always changes their disks or user data.
+    """
     if not proposal.replaces_nodes:
         return None
     if group is None or proposal.unsafe or proposal.held_back:

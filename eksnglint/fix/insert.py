@@ -64,7 +64,7 @@ def _after_yaml_block(span: Span, lines: list[str]) -> list[Splice]:
 
 
 def _last_code(span: Span) -> int:
-    """The offset after the last thing before the closing bracket, comments aside."""
+    """Returns the offset just after the last code before the closing bracket, ignoring comments."""
     end = span.end - 1
     while True:
         start = max(span.source.line_start(end), span.start)
@@ -77,7 +77,7 @@ def _last_code(span: Span) -> int:
 def _inside_brackets(
     span: Span, writer: Writer, lines: list[str], inline: str | None
 ) -> list[Splice]:
-    """`inline` is None where the syntax has no one-line form."""
+    """Inserts content before the closing bracket. `inline` is its one-line form, if it has one."""
     source, closing, last = span.source, span.end - 1, _last_code(span)
     is_empty, is_list = last == span.start + 1, span.text[0] == "["
     has_comma = source.text[last - 1] == ","

@@ -1,4 +1,4 @@
-"""Applies fixes in memory, and keeps only those that a second lint bears out."""
+"""Applies fixes in memory, and keeps only those that a second lint confirms."""
 
 from __future__ import annotations
 
@@ -25,12 +25,12 @@ Wanted = Callable[[Finding], bool]
 
 class Refusal(NamedTuple):
     reason: str
-    jobs: set[int]  # A fix in any of these is a reason to try again.
-    may_be_followed: bool = False  # It only uncovers findings that have fixes of their own.
+    jobs: set[int]  # The fix is tried again after another fix in any of these jobs.
+    may_be_followed: bool = False  # True if it only uncovers findings that can be fixed too.
 
 
 def signature(finding: Finding) -> Signature:
-    """It stays the same while other fixes move the finding's line."""
+    """Returns an identity for a finding that stays the same when other fixes move its line."""
     return finding.rule, finding.path, finding.field, finding.groups
 
 
@@ -46,7 +46,7 @@ class FixLoop:
         self.made: list[Candidate] = []
 
     def run(self, wanted: Wanted, chain: int = _CHAIN) -> None:
-        """Fix the findings that are wanted, and any as bad that those fixes uncover."""
+        """Fixes the wanted findings, and any equally severe ones that those fixes uncover."""
         for _ in range(_ROUNDS):
             if not (batch := self._next_batch(wanted, leading=False)):
                 break
@@ -62,7 +62,7 @@ class FixLoop:
         self.draft, self.made = self.drafts.start, []
 
     def explained(self, finding: Finding) -> Finding:
-        """A merged finding that is left, with the reason why its fix was not made."""
+        """Returns a remaining finding with the reason why its fix was not made."""
         if (fix := finding.fix) is None:
             return finding
         if refusal := self._refused.get(signature(finding)):
@@ -75,24 +75,24 @@ class FixLoop:
         return fix is not None and not fix.held_back and (self._allows_unsafe or not fix.unsafe)
 
     def _next_batch(self, wanted: Wanted, leading: bool) -> list[Candidate]:
-        """Worst first, and one set of edits at most for each group in each environment."""
+        """Returns the next fixes, most severe first, and at most one per group and environment."""
         outcomes = self.drafts.asked(self.draft)
         parts: dict[Hashable, list[tuple[int, Finding]]] = {}
         for job, outcome in enumerate(outcomes):
-            for other_finding in outcome.findings:
-                parts.setdefault(identity(other_finding), []).append((job, other_finding))
+            for finding in outcome.findings:
+                parts.setdefault(identity(finding), []).append((job, finding))
         merged = merge(
             filter(wanted, (finding for outcome in outcomes for finding in outcome.findings))
         )
         candidates: dict[tuple[Edit, ...], Candidate] = {}
-        for other_finding in sorted(merged, key=lambda finding: -rank(finding.severity)):
-            refusal = self._refused.get(signature(other_finding))
+        for finding in sorted(merged, key=lambda finding: -rank(finding.severity)):
+            refusal = self._refused.get(signature(finding))
             is_due = (refusal and refusal.may_be_followed) if leading else not refusal
-            if other_finding.fix and self._may_try(other_finding.fix) and is_due:
-                edits = other_finding.fix.edits
+            if finding.fix and self._may_try(finding.fix) and is_due:
+                edits = finding.fix.edits
                 own = candidates.setdefault(edits, Candidate(edits, [], set(), set()))
-                own.findings.append(other_finding)
-                for job, part in parts[identity(other_finding)]:
+                own.findings.append(finding)
+                for job, part in parts[identity(finding)]:
                     own.jobs.add(job)
                     environment = "".join(part.environments)
                     own.targets.update(Target(job, group, environment) for group in part.groups)
@@ -125,7 +125,7 @@ class FixLoop:
         }
 
     def _keep(self, batch: list[Candidate]) -> None:
-        """Adopt as much of the batch as holds. Edits are all against the text before the batch."""
+        """Adopts the fixes that pass verification. All edits refer to the text before the batch."""
         latest = self.draft
         kept: list[Candidate] = []
         self.drafts.call_witnesses(_edits(batch))
@@ -149,7 +149,7 @@ class FixLoop:
     def _tried(
         self, part: list[Candidate], kept: list[Candidate], latest: Draft
     ) -> tuple[Draft, ByJob]:
-        """The text with these fixes as well as those kept, and what speaks against it."""
+        """Returns the draft with both `part` and `kept` applied, and the objections to it."""
         paths = {edit.path for edit in _edits(part)}
         every = _edits([*kept, *part])
         try:
@@ -183,7 +183,7 @@ class FixLoop:
             for candidate in batch:
                 self._refuse(candidate, refused[signature(candidate.findings[0])].reason)
             return False
-        # Once a part is made, the other's edits are against old text; the caller finds them anew.
+        # Once one part is applied, the other's edits are stale, so the caller computes them again.
         return any(self._follow(part, chain) for part in bisected(batch, suspected))
 
     def _left_uncured(self, batch: list[Candidate], chain: int) -> ByJob:

@@ -1,4 +1,4 @@
-"""A file's change as a patch that `git apply` takes."""
+"""Formats changes to files as a patch for `git apply`."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def _lines(content: bytes) -> list[str]:
 
 
 def unified(name: str, before: bytes, after: bytes, secret_lines: Collection[str]) -> str | None:
-    """None if even the least context that git needs would show one of `secret_lines`."""
+    """Returns a unified diff, or None if even one line of context would show a secret line."""
     # Git ends a name that holds a space with a tab.
     old, new = [f"{side}/{name}" + "\t" * (" " in name) for side in "ab"]
     for context in (3, 1):
@@ -34,9 +34,9 @@ def unified(name: str, before: bytes, after: bytes, secret_lines: Collection[str
 def patch_of(
     originals: Mapping[str, bytes], contents: Mapping[str, bytes], secret_lines: Collection[str]
 ) -> tuple[str, list[str]]:
-    """One patch for all the files, and those that are left out as they would show a secret."""
+    """Returns one patch for all files, and the paths left out because they would show a secret."""
     patches, withheld = [], []
-    # `git apply` takes no `..`, but from the top of the repository needs none.
+    # `git apply` rejects `..`, so such paths are given from the top of the repository.
     leaves_here = any(display_path(path).startswith("../") for path in contents)
     base = (leaves_here and DISK.repository_of(os.getcwd())) or os.curdir
     for path, after in sorted(contents.items()):

@@ -24,7 +24,7 @@ _ANY_FILE_ABOVE = re.compile(r'\.\.(?:/?"|/\$\{|/\*)')
 
 
 class OtherReaders:
-    """It evaluates nothing, so it errs towards finding one."""
+    """Finds other code that may read a key. It evaluates nothing, so it errs towards a match."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -34,7 +34,7 @@ class OtherReaders:
         self.of = cache(self._reader_of)
 
     def _graph_of(self, where: str) -> Graph:
-        """Of a module's folder, or of one Terragrunt file."""
+        """Returns the graph of references of a module's folder, or of one Terragrunt file."""
         store = self._store
         paths = [where]
         if store.is_folder(where):
@@ -54,7 +54,10 @@ class OtherReaders:
         return next(map(display_path, chain(found, self._passing_on(path, boundary))), None)
 
     def _passed_to(self, path: str, key: str, boundary: str) -> Iterator[str]:
-        """Its own module has been searched. A value leaves by a call, a template or an output."""
+        """Yields the places that may get the key through a module call, a template or an output.
+
+        The key's own module has been searched already.
+        """
         listing, index = self._tree(boundary)
         home = os.path.dirname(path)
         for folder in index.closure(home):
@@ -80,7 +83,7 @@ class OtherReaders:
         )
 
     def _passing_on(self, path: str, boundary: str) -> Iterator[str]:
-        """Modules that name the file, and call remote code which no lint looks into."""
+        """Yields the modules that name the file and call remote modules, which are not linted."""
         _, index = self._tree(boundary)
         for folder, text in self._texts(path, boundary):
             if (
@@ -96,7 +99,9 @@ class OtherReaders:
         return listing, Index(Files(boundary, self._store), ModuleSettings({}, {}, ""), boundary)
 
     def _openers(self, path: str, boundary: str) -> Iterator[tuple[str, str]]:
-        """Each module or Terragrunt file that may open it, or be passed it, and its text."""
+        """Yields each module or Terragrunt file that may open or be passed `path`, with its
+        text.
+        """
         listing, index = self._tree(boundary)
         home, name = os.path.split(path)
         modules = {os.path.dirname(file) for file in listing.files(names.CONFIGURATION_SUFFIXES)}
@@ -104,7 +109,7 @@ class OtherReaders:
         is_shared = name.endswith(names.VARIABLE_SUFFIXES) and not listing.nearest(home, modules)
 
         def may_open(folder: str, text: str) -> bool:
-            # Its name may be computed, or come from `fileset`.
+            # The file's name may be computed, or come from `fileset`.
             is_near = is_within(path, folder) or f"/{os.path.basename(home)}" in text
             is_near |= is_within(folder, home) and bool(_ANY_FILE_ABOVE.search(text))
             return name in text or (
@@ -114,8 +119,7 @@ class OtherReaders:
         for folder in sorted(modules):
             if is_shared or may_open(folder, index.folder(folder).text):
                 yield from (
-                    (other_folder, index.folder(other_folder).text)
-                    for other_folder in index.closure(folder)
+                    (reached, index.folder(reached).text) for reached in index.closure(folder)
                 )
         for file in listing.files((".hcl",)):
             if file != path and may_open(

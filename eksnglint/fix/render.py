@@ -32,7 +32,7 @@ def _dedented(site: Site) -> str:
 
 
 def _name_left_behind(place: Place, target: Span) -> str:
-    """A name in its expression that a loop binds, unless the target is plainly in that loop too."""
+    """Returns a loop variable that the expression uses and that may be out of scope at `target`."""
     site, around = place.sites[-1], place.parent.body if place.parent else None
     if site.entry.holds(target) or (around and around.span.holds(target)):
         return ""
@@ -46,7 +46,7 @@ def _name_left_behind(place: Place, target: Span) -> str:
 
 
 class NoEdit(Exception):
-    """The change cannot be written here, and stays advice."""
+    """Raised when a change cannot be written automatically, so that it is only advised."""
 
     def __init__(
         self, reason: str = "the value is computed, or comes from an external module"
@@ -91,7 +91,9 @@ class Writer(NamedTuple):
         return ", ".join(f"{self.key(key)}{equals}{self.inline(v)}" for key, v in entries.items())
 
     def _as_written(self, setting: Setting[NewValue]) -> str:
-        """The author's own expression where it means the same here, else its value."""
+        """Returns the author's own expression if it means the same here, and otherwise its
+        value.
+        """
         for site in setting.place.sites[-1:]:
             there, here = site.value.source.path, self.target.source.path
             is_same_module = os.path.dirname(there) == os.path.dirname(here) and here.endswith(
@@ -118,7 +120,7 @@ class Writer(NamedTuple):
         return self.inline(setting.value)
 
     def lines(self, entries: dict[str, NewValue]) -> list[str]:
-        """Entries on lines of their own, not yet indented."""
+        """Returns the entries on lines of their own, not yet indented."""
         if self.syntax == "yaml":
             return [line for key, value in entries.items() for line in self._yaml_entry(key, value)]
         if self.syntax == "json":

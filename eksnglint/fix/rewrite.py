@@ -29,7 +29,10 @@ def edited(path: str, content: bytes, edits: Iterable[Edit]) -> bytes:
 
 
 def _splice(raw: str, splices: list[tuple[int, int, str]]) -> str:
-    """Offsets count `\\r\\n` as one character. New lines end as the line that they join does."""
+    """Applies splices whose offsets count CRLF as one character.
+
+    New lines get the same ending as the line that they join.
+    """
     returns = [match.start() - count for count, match in enumerate(re.finditer("\r\n", raw))]
     parts, done = [], 0
     for start, end, text in sorted(splices):

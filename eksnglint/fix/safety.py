@@ -1,4 +1,4 @@
-"""Whether an edit is right for values and readers that linting it again would not show."""
+"""Checks that an edit is safe for the values and readers that a second lint would not cover."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from eksnglint.workspace.names import CONFIGURATION_SUFFIXES, is_configuration
 
 _LITERAL = r"""[\w./+-]*|"[^"$%]*"|'[^']*'|\[\s*\]|\{\s*\}"""
 _PLAIN_REFERENCE = r"[\w.-]+"
-# A branch, a member of a map, or a fallback.
+# Matches a number in a conditional's branch, a map's value or a fallback argument.
 _CHOSEN_NUMBER = (
     r"(?m)(?:[?:]|(?<![=!<>])=|(?:lookup|try|coalesce)\([^()]*,)\s*(\d{1,5})\s*(?=[:,)}]|$)"
 )
@@ -30,7 +30,7 @@ class Safety:
         self.sharing = Sharing(graph, declarations, usage)
 
     def objection(self, proposal: Proposal, group: NodeGroup | None) -> str:
-        """Why `--fix` must not make it. Empty if nothing speaks against it."""
+        """Returns why `--fix` must not make the edit, or "" if it may."""
         reasons = (
             _pinned(proposal, group),
             self._moves_for_every_caller(proposal),
@@ -77,7 +77,9 @@ class Safety:
         )
 
     def _serves_any_image(self, proposal: Proposal, group: NodeGroup | None) -> str:
-        """A called module must not be fitted to the image that today's callers happen to pick."""
+        """Returns an objection if the edit ties a module to the AMI type that its callers now
+        pick.
+        """
         if not (proposal.depends_on_image and group):
             return ""
         places = group.image.type.place, *group.image.chosen_at
@@ -86,7 +88,7 @@ class Safety:
         is_fixed_in_place = len(typed) == 1 and typed[0].entry.source is group.place.span.source
         if not is_fixed_in_place and group.image.may_be_patched():
             return "values that eksnglint cannot read may select another AMI or device"
-        # From the module that declares the group out to the root.
+        # These are the module folders, from the one that declares the group out to the root.
         modules = [_folder(step.sites[-1].entry) for step in group.call.lineage() if step.sites]
         homes = {_folder(site.entry) for site in typed}
         is_default = any(
@@ -106,7 +108,10 @@ class Safety:
         return ""
 
     def _moves_for_every_caller(self, proposal: Proposal) -> str:
-        """Callers may override a variable's default, but not the `moved` block beside it."""
+        """Returns an objection if the edit pairs a `moved` block with a variable's default.
+
+        Callers can override the default, but not the block.
+        """
         calls = [
             change.place for change in proposal.changes if isinstance(change, changes.AddMoves)
         ]
@@ -118,18 +123,21 @@ class Safety:
         return ""
 
     def _needs_key(self, place: Place) -> str:
-        """Another expression may take this key out of a map, or a type may depend on it."""
+        """Returns an objection if another expression may read this key, or a type may require
+        it.
+        """
         entry = place.sites[-1].entry
         if reason := self.usage.why_rigid(entry):
             return reason
         is_code = entry.source.path.endswith((*CONFIGURATION_SUFFIXES, ".hcl"))
-        if is_code and not self.usage.definitions(entry):  # Written in the declaration itself.
+        # The key is written in the declaration itself.
+        if is_code and not self.usage.definitions(entry):
             return ""
         return self.sharing.of_entry(entry, place.name)
 
 
 def _computes(site: Site) -> bool:
-    """Other values of the module's variables may give something else here."""
+    """Whether the value is an expression, whose result may vary with the module's variables."""
     as_it_is = rf"(?:{_LITERAL})|\[\s*(?:(?:{_LITERAL})\s*,?\s*)\]"
     return site.syntax == "hcl" and not re.fullmatch(as_it_is, site.value.text)
 
@@ -162,7 +170,7 @@ def _pinned(proposal: Proposal, group: NodeGroup | None) -> str:
 
 
 def _may_shrink(proposal: Proposal, group: NodeGroup | None) -> str:
-    """An expression that cannot be resolved may still show the sizes that it chooses between."""
+    """Returns an objection if an unresolved size has a branch that would shrink the data volume."""
     volume = group.data_volume if group and proposal.delivers_gib == UNKNOWN_GIB else None
     if not (group and volume and (present := volume.size.value)):
         return ""
@@ -176,7 +184,7 @@ def _may_shrink(proposal: Proposal, group: NodeGroup | None) -> str:
 
 
 def _moves_whole(proposal: Proposal) -> bool:
-    """A value that leaves one key must land where every set of variable values will find it."""
+    """Whether a moved value lands where it takes effect for all values of the variables."""
     removed = [
         c.place for c in proposal.changes if isinstance(c, changes.ReplaceEntry) and not c.entries
     ]

@@ -1,4 +1,7 @@
-"""Who else in a job's own files would get an edit. Each answer is empty if nobody would."""
+"""Finds other code in a job's own files that an edit would affect.
+
+Each public method returns an objection, or "" if nothing else is affected.
+"""
 
 from __future__ import annotations
 
@@ -19,17 +22,17 @@ _LAUNCHERS = ("aws_instance", "aws_spot_instance_request", "aws_spot_fleet_reque
 
 class Sharing:
     def __init__(self, graph: Graph, declarations: Iterable[Span], usage: Usage) -> None:
-        """`declarations` are the calls and groups whose reading of a value we model."""
+        """`declarations` are the module calls and groups whose use of a value is modelled."""
         self._graph, self._usage, self._declarations = graph, usage, set(declarations)
 
     def of_entry(self, entry: Span, key: str) -> str:
-        """Any expression may take a key of this name out of a map."""
+        """Objects if any expression outside the entry may read a key of this name from a map."""
         reads = (read.span for read in self._graph.reads_of(key))
         read = next((span for span in reads if not entry.holds(span)), None)
         return f"{read.path}:{read.line} may read {key} too" if read else ""
 
     def of_keys(self, place: Place, keys: Iterable[str], group: NodeGroup | None) -> str:
-        """Another use of its local or variable may take out a key that is about to change."""
+        """Objects if another use of the same local or variable reads one of the changing keys."""
         outer = group.place.lineage() if group else []
         steps = [step for step in place.lineage() if not any(step is place for place in outer)]
         way = [site.entry for step in steps for site in step.sites]
@@ -43,7 +46,7 @@ class Sharing:
         return ""
 
     def by_alias(self, place: Place) -> str:
-        """An anchor in a file of settings may serve more than node groups."""
+        """Objects if the place is in a YAML anchor that is also used outside node groups."""
         for site in (site for step in place.lineage() for site in step.sites):
             if site.syntax == "yaml" and (anchor := re.match(r"&([\w-]+)", site.value.text)):
                 source = site.value.source
@@ -54,7 +57,7 @@ class Sharing:
         return ""
 
     def of_value(self, written: Span, place: Place) -> str:
-        """A value in a local or variable must feed nothing but node groups."""
+        """Objects if the value is in a local or variable that is also used outside node groups."""
         way = [site.entry for step in place.lineage() for site in step.sites]
         for reference, use in self._uses(written):
             if not any(span.holds(use.span) for span in (*way, *self._declarations)):
@@ -62,7 +65,10 @@ class Sharing:
         return ""
 
     def of_template(self, place: Place) -> str:
-        """Instances that are no nodes are not linted, and may be replaced with their template."""
+        """Objects if the launch template also launches instances that are not nodes.
+
+        Those instances are not linted, and a change to their template may replace them.
+        """
         for step in place.lineage():
             if step.sites and (template := re.search(r"\baws_launch_template\.[\w-]+", step.name)):
                 folder = os.path.dirname(step.sites[-1].entry.source.path)
@@ -80,7 +86,7 @@ class Sharing:
         return ""
 
     def _uses(self, written: Span) -> Iterator[tuple[str, Use]]:
-        """Of each local or variable whose value this is part of."""
+        """Yields the uses of each local or variable whose value contains `written`."""
         for reference, declaration, _ in self._usage.definitions(written):
             for use in self._graph.uses_of(reference, os.path.dirname(declaration.source.path)):
                 yield reference, use

@@ -1,4 +1,4 @@
-"""What edits do to resources that they are not meant for. `--fix` and `upgrade` allow none."""
+"""Finds changes to resources that edits were not meant for. `--fix` and `upgrade` allow none."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from eksnglint.model.span import Notice
 
 
 class SideEffects(NamedTuple):
-    unreadable: Sequence[Notice] = ()  # With any of these, nothing else can be told.
+    unreadable: Sequence[Notice] = ()  # If there are any, the changes could not be compared.
     changes: Sequence[GroupChange] = ()
 
 
 def side_effects(
     old: Outcome, new: Outcome, is_meant: Callable[[GroupChange], bool] = lambda change: False
 ) -> SideEffects:
-    """Of one job, before and after. No edit is meant to add or remove a group."""
+    """Returns the unintended changes to one job. Adding or removing a group is never intended."""
     if len(new.errors) > len(old.errors):
         return SideEffects([error for error in new.errors if error not in old.errors])
     if failures := [reading.failure for reading in new.readings if reading.failure]:

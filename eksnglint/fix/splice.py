@@ -54,7 +54,7 @@ def as_fix(proposal: Proposal, safety: Safety, group: NodeGroup | None = None) -
 
 
 def _changed_keys(proposal: Proposal, safety: Safety) -> Iterator[tuple[str, str]]:
-    """Those that code which was never evaluated may read."""
+    """Yields the file and name of each changed key that unevaluated code may read."""
     for change in proposal.changes:
         if isinstance(change, changes.ReplaceEntry | changes.RenameKey | changes.SetValue):
             entry = change.place.sites[-1].entry
@@ -66,7 +66,7 @@ def _changed_keys(proposal: Proposal, safety: Safety) -> Iterator[tuple[str, str
 
 
 def _joined(splices: list[Splice]) -> list[Splice]:
-    """In order. Neighbours that go from the end of a map take one comma along between them."""
+    """Sorts the splices, and joins adjacent removals at a map's end that share a comma."""
     later: list[Splice] = []
     for span, text in sorted(splices, key=lambda splice: splice[0].identity, reverse=True):
         if later and not text and not later[-1][1] and span.holds(later[-1][0]):
@@ -78,7 +78,7 @@ def _joined(splices: list[Splice]) -> list[Splice]:
 
 
 def _own_site(place: Place) -> Site:
-    """Where the key itself is written."""
+    """Returns the site where the key itself is written, or raises `NoEdit`."""
     site = place.sites[-1] if place.sites else None
     if site is None or site.syntax in ("computed", "value") or not site.entry.source.is_editable:
         raise NoEdit
@@ -142,7 +142,7 @@ def removal(site: Site) -> Splice:
     assert comma
     end = span.end + comma.end()
     if "," not in comma[0] and (site.syntax == "json" or before.strip()):
-        # The last entry takes the comma before it along.
+        # Removing the last entry also removes the comma before it.
         kept = text[: span.start].rstrip()
         if kept.endswith(","):
             return Span(span.source, len(kept) - 1, span.end), ""
@@ -154,7 +154,7 @@ def removal(site: Site) -> Splice:
 
 
 def _by_lines(splices: list[Splice]) -> list[list[Splice]]:
-    """Those that share a line are shown as one change to it."""
+    """Groups the splices that share a line, so that they are shown as one change."""
     runs: list[list[Splice]] = []
     for splice in splices:
         span, last = splice[0], runs[-1][-1][0] if runs else None

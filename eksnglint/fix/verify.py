@@ -18,14 +18,14 @@ from eksnglint.model.view import GroupView
 _NOT_BOOTABLE = ("st1", "sc1")
 _ABOUT_INPUTS = ("invalid-module-input", "unknown-node-group-key")
 
-_Target = tuple[GroupName, str | None]  # With its environment.
+_Target = tuple[GroupName, str | None]  # A group and its environment.
 
 
 class Objection(NamedTuple):
     reason: str
     group: GroupName | None = None
     environment: str = ""
-    cure: Fix | None = None  # The fix of a finding that the edits uncover.
+    cure: Fix | None = None  # The fix for the finding that the edits uncover, if any.
 
 
 def objections(edits: set[Edit], old: Outcome, new: Outcome) -> list[Objection]:
@@ -64,7 +64,7 @@ def _fixed(edits: set[Edit], old: Outcome) -> list[Finding]:
 def swept_along(
     edits: Collection[Edit], fixed: Sequence[Finding], others: Iterable[Finding]
 ) -> Iterator[Finding]:
-    """Those of the others whose text the edits replace, though it is not what they are for."""
+    """Yields the findings in `others` whose text the edits replace without being meant for them."""
     own = {(finding.path, finding.line, finding.column) for finding in fixed}
     for other in others:
         if (other.path, other.line, other.column) not in own and any(
@@ -90,14 +90,14 @@ def _about(finding: Finding, reason: str) -> Objection:
 
 
 def _held_here(fixed: list[Finding]) -> Iterator[Objection]:
-    """Another root or environment may see a reason against the very same edit."""
+    """Yields the objections that another root or environment has to the very same edit."""
     for finding in fixed:
         if finding.fix and finding.fix.held_back and not finding.fix.is_needless:
             yield _about(finding, _where(finding) + finding.fix.held_back)
 
 
 def _unmoved(old: Outcome, new: Outcome) -> Iterator[Objection]:
-    """A resource gets another address and a new `moved` block together, or neither."""
+    """Objects unless a resource's new address and its `moved` block come together."""
     for environment, before in old.addresses.items():
         after = new.addresses.get(environment, before)
         left_behind = {move.old for move in after.moves - before.moves}
@@ -112,12 +112,12 @@ def _unmoved(old: Outcome, new: Outcome) -> Iterator[Objection]:
 
 
 def _subject(finding: Finding) -> tuple[Any, ...]:
-    """What a finding is about, since lines and even keys move under a fix."""
+    """Identifies a finding without its line or key, as a fix may move both."""
     return finding.severity, finding.groups, finding.rule, finding.environments
 
 
 def uncovered(edits: set[Edit], old: Outcome, new: Outcome) -> list[Objection]:
-    """The fixed findings must be gone, and none as bad may have taken their place."""
+    """Objects if a fixed finding remains, or if a new one is at least as severe."""
     fixed = _fixed(edits, old)
     mildest = {
         finding.groups: rank(finding.severity)
@@ -140,12 +140,15 @@ def uncovered(edits: set[Edit], old: Outcome, new: Outcome) -> list[Objection]:
 
 
 def _is_never_brought(rule: str) -> bool:
-    """At any severity: a volume that EC2 may refuse, or a breach of the team's own policy."""
+    """Whether a fix must never introduce a finding of this rule, at any severity.
+
+    That holds for a volume that EC2 may refuse, and for the team's own policies.
+    """
     return rule == "ebs-parameter-mismatch" or rule not in rule_names()
 
 
 def _promised_sizes(fixed: list[Finding]) -> dict[_Target, int | None]:
-    """Has each group that the edits are for."""
+    """Maps each group that the edits are for to the data volume size that its fix promises."""
     return {
         (name, next(iter(finding.environments), None)): finding.fix.delivers_gib
         for finding in fixed
@@ -156,12 +159,13 @@ def _promised_sizes(fixed: list[Finding]) -> dict[_Target, int | None]:
 
 def _meant_by(fixed: list[Finding], old: Outcome) -> Callable[[GroupChange], bool]:
     targets, paths = _promised_sizes(fixed), {finding.path for finding in fixed}
-    # Each group of a call takes what a mended argument of that call now gives it.
+    # Fixing an argument of a module call is meant to change every group of that call.
     mends_a_call = any(finding.rule in _ABOUT_INPUTS and not finding.groups for finding in fixed)
 
     def is_meant(change: GroupChange) -> bool:
         if (change.address, change.key) not in old.group_names:
-            return change.path in paths  # A finding names no NodePool, but it may lie in one.
+            # A finding never names a NodePool, but may be located in one.
+            return change.path in paths
         return mends_a_call or _target(change) in targets
 
     return is_meant
@@ -177,7 +181,7 @@ def _also_changed(change: GroupChange) -> Objection:
 
 
 def _harm(sizes: dict[_Target, int | None], old: Outcome, new: Outcome) -> Iterator[Objection]:
-    """A fixed group gets its size, and no group loses anything."""
+    """Objects if a fixed group does not get its promised size, or any volume loses something."""
     for was, now in zip(old.groups, new.groups, strict=True):
         if reason := next(
             volume_losses(was, now, sizes.get((was.name, was.environment or None))), ""
@@ -186,7 +190,7 @@ def _harm(sizes: dict[_Target, int | None], old: Outcome, new: Outcome) -> Itera
 
 
 def volume_losses(was: GroupView, now: GroupView, promised: int | None = None) -> Iterator[str]:
-    """`promised` is the size that the data volume must have afterwards."""
+    """Yields what a group's volumes would lose. The data volume must get the `promised` size."""
     volumes = {volume["device"]: volume for volume in now.fields["volumes"]}
     boot_role = "os" if any(volume["role"] == "os" for volume in now.fields["volumes"]) else "data"
     for old in was.fields["volumes"]:

@@ -22,11 +22,14 @@ _RENAME_REFUSALS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY, errno.E
 
 
 class _NotReplaceable(InputError):
-    """As in a read-only folder or for a mounted file, where the file itself may be writable."""
+    """Raised when a file cannot be replaced by a rename, though it may be writable in place.
+
+    That happens in a read-only folder, and for a mounted file.
+    """
 
 
 class _Staged(NamedTuple):
-    """Both versions wait beside the file, so that going either way needs only a rename."""
+    """Copies of a file's new and old content, so that a write or its undo is only a rename."""
 
     path: str
     new: str
@@ -34,7 +37,10 @@ class _Staged(NamedTuple):
 
 
 def write_all(contents: Mapping[str, bytes], expected: Mapping[str, bytes] | None = None) -> None:
-    """`expected` is what each file held when it was read. Raises `InputError` or `Stopped`."""
+    """Writes all the files or none, and raises `InputError` or `Stopped` if it cannot finish.
+
+    `expected` is what each file held when it was read.
+    """
     with _signals_deferred() as signals, ExitStack() as cleanup:
         staged = [
             _stage(DISK.real_path(path), new, cleanup) for path, new in sorted(contents.items())
@@ -42,13 +48,11 @@ def write_all(contents: Mapping[str, bytes], expected: Mapping[str, bytes] | Non
         for path, before in (expected or {}).items():
             if path in contents and DISK.read_bytes(path) != before:
                 raise InputError(path, f"changed while it was being checked; {_UNTOUCHED}")
-        for count, other_staged in enumerate(staged):
+        for count, file in enumerate(staged):
             try:
-                os.replace(other_staged.new, other_staged.path)
+                os.replace(file.new, file.path)
             except OSError as error:
-                raise _refusal(
-                    other_staged.path, error, _roll_back(staged[:count], cleanup)
-                ) from None
+                raise _refusal(file.path, error, _roll_back(staged[:count], cleanup)) from None
         if signals:
             outcome = _roll_back(staged, cleanup)
             raise Stopped(
@@ -57,7 +61,7 @@ def write_all(contents: Mapping[str, bytes], expected: Mapping[str, bytes] | Non
 
 
 def write_output(path: str, text: str) -> None:
-    """A report or baseline. What a rename would not reach is written in place."""
+    """Writes a report or baseline, in place if the path cannot be replaced by a rename."""
     content = text.encode(errors="backslashreplace")
     try:
         if os.path.exists(path) and not _is_plain_file(path):
@@ -72,7 +76,7 @@ def write_output(path: str, text: str) -> None:
 
 
 def _is_plain_file(path: str) -> bool:
-    """Not a device or pipe, nor a file that is also reached by a descriptor or another name."""
+    """Whether the path is a regular file that no descriptor path or hard link also reaches."""
     is_descriptor = path.startswith(("/dev/std", "/dev/fd/", "/proc/"))
     return not is_descriptor and DISK.is_file(path) and os.stat(path).st_nlink == 1
 
@@ -123,7 +127,7 @@ def _stage(path: str, content: bytes, cleanup: ExitStack) -> _Staged:
 
 def _write_draft(draft: str, content: bytes, like: str | None) -> None:
     with open(draft, "xb") as file:
-        if like:  # Before the content, which may be secret.
+        if like:  # Permissions are set before the content, which may be secret, is written.
             if hasattr(os, "geteuid") and os.geteuid() == 0:
                 original = os.stat(like)
                 os.chown(draft, original.st_uid, original.st_gid)
@@ -140,7 +144,7 @@ def _discard(staged: _Staged) -> None:
 
 
 def _roll_back(replaced: list[_Staged], cleanup: ExitStack) -> str:
-    """Says what the files now hold."""
+    """Restores the replaced files, and returns a message that says whether that worked."""
     stuck = []
     for staged in replaced:
         try:
@@ -149,7 +153,7 @@ def _roll_back(replaced: list[_Staged], cleanup: ExitStack) -> str:
             else:
                 os.unlink(staged.path)
         except OSError:
-            cleanup.pop_all()  # The old text is now nowhere else.
+            cleanup.pop_all()  # Keep the backup, as it is now the only copy of the old text.
             copy = f" from {display_path(staged.old)}" if staged.old else ""
             stuck.append(f"{display_path(staged.path)} could not be restored{copy}")
     return "; ".join(stuck) or _UNTOUCHED
