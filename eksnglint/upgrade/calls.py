@@ -1,4 +1,4 @@
-"""The calls of the module as they are written, each with the values that it is seen to get."""
+"""Collects the module calls as they are written, each with its evaluated arguments."""
 
 from __future__ import annotations
 
@@ -24,8 +24,8 @@ class Call:
     entries: list[Entry]
     block: ast.Block | None
     body: Body | None  # Where an argument can be added.
-    source: Cursor | None  # Unless another file names the module.
-    # One for each root, environment and instance.
+    source: Cursor | None  # None if another file names the module.
+    # The call as evaluated, once for each root, environment and instance.
     sightings: list[ModuleCall] = field(default_factory=list)
 
     def entry(self, name: str) -> Entry | None:
@@ -46,7 +46,10 @@ class Calls:
         self._known: dict[tuple[str, int, int], Call] = {}
 
     def add(self, sighting: ModuleCall, unit: Cursor | None, files: list[Span]) -> list[Call]:
-        """`unit` is where a Terragrunt unit names the module, and `files` hold its inputs."""
+        """Records an evaluated call, and returns the written calls that it comes from.
+
+        `unit` is where a Terragrunt unit names the module, and `files` hold its inputs.
+        """
         written = self._inputs(files, unit) if unit else [self._block(sighting)]
         calls = [self._known.setdefault(call.span.identity, call) for call in written]
         for call in calls:

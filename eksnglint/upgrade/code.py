@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 
 
 def plain_string(expression: ast.Expr | str) -> str:
-    """Empty for anything that is computed."""
+    """Returns the text of a literal string, or "" for anything that is computed."""
     if isinstance(expression, str):
         return expression
     found = re.fullmatch(r'"([^"$%\\]*)"', expression.span.text)
@@ -39,7 +39,10 @@ def entries_of(literal: ast.ObjectOf) -> list[Entry]:
 
 
 def objects_in(expression: ast.Expr) -> list[ast.ObjectOf]:
-    """The literals whose keys become its own. A conditional's must keep one type, so stay out."""
+    """Returns the object literals that supply the expression's keys, looking through `merge`.
+
+    Conditionals are left out, as their branches must keep the same type.
+    """
     if isinstance(expression, ast.Parenthesised):
         return objects_in(expression.value)
     if isinstance(expression, ast.Call) and expression.name == "merge":
@@ -60,7 +63,7 @@ def key(name: str) -> str:
 
 
 def braced(entries: Mapping[str, str]) -> str:
-    """An object with a line for each expression, which `indented` lays out."""
+    """Returns an object with one entry on each line, for `indented` to lay out."""
     return "\n".join(["{", *(f"{key(name)} = {text}" for name, text in entries.items()), "}"])
 
 
@@ -75,11 +78,12 @@ def renaming(entry: Entry, name: str | None) -> list[Splice]:
 
 
 def spliced(span: Span, splices: Iterable[Splice]) -> str:
-    """Its text, with those of the splices that lie inside it."""
+    """Returns the span's text, after applying the splices that lie inside it."""
     whole, result, done = span.source.text, "", span.start
     for where, text in sorted(splices, key=lambda splice: splice[0].identity):
         if span.start <= where.start and where.end <= span.end:
-            if where.start < done:  # The last entry goes, and so does the one whose comma it takes.
+            # Both the last entry and the one before it are removed, and they share a comma.
+            if where.start < done:
                 result = result.rstrip(", ")
                 where = where._replace(end=where.end + result.endswith("{") * _gap_at(where))
             result += whole[done : where.start] + text
@@ -92,7 +96,7 @@ def _gap_at(span: Span) -> int:
 
 
 def with_entries(text: str, entries: Mapping[str, Any]) -> str:
-    """`text` is an object's, which may have lost entries already."""
+    """Adds entries to the text of an object, from which others may have been removed."""
     whole = Span(Source(os.sep, text), 0, len(text))
     return spliced(whole, additions(Body(whole, "hcl"), entries))
 
@@ -105,14 +109,12 @@ def indented(text: str, at: Span, step: str) -> str:
     """Lays out the lines after the first as `terraform fmt` would, for text that starts `at`."""
     masked = mask_file(Source("", f"{text}\n"))[0]
     # A string is masked as underscores. The lines of a heredoc or a long comment stay as they are.
-    bare = "".join(
-        "_" if mask == "_" else candidate for candidate, mask in zip(text, masked, strict=False)
-    )
+    bare = "".join("_" if mask == "_" else char for char, mask in zip(text, masked, strict=False))
     breaks = [match.start() for match in _COMMENT_OR_BREAK.finditer(bare) if match[0] == "\n"]
     lines: list[str] = []
     levels: list[int] = []  # For each step of indentation, how many brackets made it.
     for start, end in zip(
-        [0, *(other_break + 1 for other_break in breaks)], [*breaks, len(text)], strict=True
+        [0, *(offset + 1 for offset in breaks)], [*breaks, len(text)], strict=True
     ):
         code, line = masked[start:end], text[start:end].lstrip(" \t")
         opened = sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
@@ -127,7 +129,7 @@ def indented(text: str, at: Span, step: str) -> str:
 
 
 def aligned(text: str) -> str:
-    """For new blocks, which are lined up even in a file that is not."""
+    """Aligns the `=` signs in a new block, even if the rest of its file is not aligned."""
     source = Source("", text)
     gaps = [(Span(source, start, end), gap) for start, end, gap in realign("", text, False)]
     return spliced(Span(source, 0, len(text)), gaps)

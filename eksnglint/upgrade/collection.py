@@ -27,7 +27,8 @@ from eksnglint.upgrade.members import (
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Seq
 
-# Given a name and an expression, it gives a reference to it, or None where no local can hold it.
+# Defines a local from a name and an expression, and returns a reference to it, or None if no local
+# can hold the expression.
 Define = Callable[[str, str], str | None]
 
 _INLINE_COMMENT = re.compile(r"/\*(?s:.*?)\*/")
@@ -53,7 +54,7 @@ class Rewrite:
         self._literal = [
             entry for node in holders for o in code.objects_in(node) for entry in code.entries_of(o)
         ]
-        # Keys that are written elsewhere, and so are put right as they pass through the call.
+        # These keys are written outside the call, so an expression in the call converts them.
         self._adapted = [
             changed_name
             for changed_name in entries.changed_names(self._table)
@@ -68,15 +69,16 @@ class Rewrite:
         ]
         self._kept = union([member.old_defaults() for member in self._members])
         if self._entry and not self._members and "var." in self._entry.value.span.text:
-            self._kept = common_defaults(collection.table)  # For a caller that is not seen.
-        # A group with no template of the module's must not be given settings for one.
+            # They are kept for callers outside this repository.
+            self._kept = common_defaults(collection.table)
+        # A group that does not use the module's launch template must not get settings for one.
         is_mixed = not all(member.has_template for member in self._members)
         names = [name for name in OF_THE_TEMPLATE if is_mixed and name in self._kept]
         self._for_templates = {name: self._kept.pop(name) for name in names}
         self.extras = {m.key: extra for m in self._members if m.key and (extra := m.extras())}
 
     def text(self) -> str | None:
-        """The collection's new expression, if there is one to hold the defaults."""
+        """Returns the collection's new expression, or None if it is absent or empty."""
         if self._entry is None or (not self._members and _is_empty(self._entry.value)):
             self._keep_idle_defaults()
             return None
@@ -101,7 +103,7 @@ class Rewrite:
 
     def _seen(self, name: str) -> list[Cursor]:
         holders = [
-            child for member in self._members for child in (member.own, member.defaults) if child
+            holder for member in self._members for holder in (member.own, member.defaults) if holder
         ]
         return [node for holder in holders if not (node := holder.get(name)).absent]
 
@@ -112,7 +114,7 @@ class Rewrite:
             for node in self._seen(name)
             if not node.place.sites or node.place.sites[-1].entry.identity not in here
         ]
-        # What is wholly unknown may hold any key, and the proof will say so.
+        # A wholly unknown value may hold any key, which verification reports later.
         outside = [node for node in outside if node.place.sites or not node.wholly_unknown]
         is_renamed = name in self._table.renamed or entries.is_gone(self._table, name)
         return bool(outside) and (
@@ -129,10 +131,12 @@ class Rewrite:
         return union([m.old_defaults() for m in self._members if key in ("", m.key)])
 
     def _as_additions(self) -> list[Splice] | None:
-        """Old defaults go straight into a member, if no other would repeat them."""
+        """Returns edits that put the v20 defaults straight into a member, if only one needs
+        them.
+        """
         needy = [value for key, value in self._written if self._needs(key)]
         added = [(node, self._needs(key) | self.extras.get(key, {})) for key, node in self._written]
-        if len(needy) > 1 or not all(_can_take(*member) for member in added):
+        if len(needy) > 1 or not all(_can_take(*addition) for addition in added):
             return None
         return [
             (node.span, code.with_entries(code.spliced(node.span, self._splices), new))
@@ -140,13 +144,15 @@ class Rewrite:
         ]
 
     def _layers(self) -> tuple[str, str]:
-        """The defaults for members with a template, and those for all."""
+        """Returns the defaults for members that have a launch template, and those for all
+        members.
+        """
         name = self._collection.defaults or "addon_defaults"
         texts = {
             name.replace("node_group", "template"): _braced(self._for_templates),
             name: self._shared_defaults(),
         }
-        # A reference needs no other name.
+        # A plain reference needs no local of its own.
         found = [
             text if not text or code.is_reference(text) else self._define(name, text) or text
             for name, text in texts.items()
@@ -226,7 +232,7 @@ class Rewrite:
 
 
 def _written_members(value: ast.Expr) -> list[tuple[str, ast.Expr]]:
-    """Each with its key, which is empty if that is computed."""
+    """Returns each written member with its key, which is empty if it is computed."""
     if isinstance(value, ast.For):
         return [("", value.value)] if value.key and not value.groups else []
     if isinstance(value, ast.ListOf):
@@ -239,7 +245,7 @@ def _is_empty(value: ast.Expr) -> bool:
 
 
 def _can_take(value: ast.Expr, new: dict[str, Any]) -> bool:
-    """Whether it is a literal that surely lacks these keys."""
+    """Whether `new` is empty, or the value is an object literal that surely lacks its keys."""
     if not isinstance(value, ast.ObjectOf):
         return not new
     return not new or not any(entry.name in ("", *new) for entry in code.entries_of(value))
@@ -247,7 +253,7 @@ def _can_take(value: ast.Expr, new: dict[str, Any]) -> bool:
 
 def _braced(content: dict[str, Any]) -> str:
     return (
-        code.braced({name: code.literal(member) for name, member in content.items()})
+        code.braced({name: code.literal(value) for name, value in content.items()})
         if content
         else ""
     )

@@ -1,4 +1,4 @@
-"""The new text of the files of some roots. Nothing here writes."""
+"""Builds the upgraded text of the roots' files in memory."""
 
 from __future__ import annotations
 
@@ -50,9 +50,9 @@ def _splices(roots: Sequence[Root]) -> Iterator[Splice]:
 
 
 def _in_order(splices: Iterator[Splice]) -> list[tuple[Span, str]]:
-    """Insertions at one point become one, and so do removals that share a comma or a blank line."""
+    """Sorts the splices, and joins insertions at one point and removals that overlap."""
     joined: list[Splice] = []
-    for span, text in sorted(splices, key=lambda member: member[0].identity):
+    for span, text in sorted(splices, key=lambda splice: splice[0].identity):
         last = joined[-1][0] if joined else None
         if last and last.source.path == span.source.path and span.start <= last.end:
             if span.start < last.end and (text or joined[-1][1]):
@@ -63,13 +63,12 @@ def _in_order(splices: Iterator[Splice]) -> list[tuple[Span, str]]:
 
 
 def _carried(notice: Notice, source: dict[str, bytes], target: dict[str, bytes]) -> Notice:
-    """To the same line of the other text, or to what stands in its place."""
+    """Moves a notice from its line in `source` to the matching line in `target`."""
     path = os.path.abspath(notice.path)
     if path not in source or path not in target:
         return notice
     old, new = (
-        [b"".join(line.split()) for line in member[path].splitlines()]
-        for member in (source, target)
+        [b"".join(line.split()) for line in files[path].splitlines()] for files in (source, target)
     )
     for _, start, end, other_start, other_end in SequenceMatcher(
         None, old, new, False

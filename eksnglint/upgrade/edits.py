@@ -1,4 +1,4 @@
-"""All the edits to one call."""
+"""Works out all the edits to one module call."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _WHY_MOVED = "# Under module v21, the network plugin has to be installed before 
 
 class Edits:
     def __init__(self, call: Call, is_taken: Callable[[str], bool]) -> None:
-        """`is_taken` knows the locals that its module has, or is about to get."""
+        """`is_taken` says whether the calling module has, or is about to get, a local of a name."""
         self._call, self._is_taken = call, is_taken
         self._table = facts.inputs(call.table)
         self._step = (indent_at(call.entries[0].site.entry) if call.entries else "") or "  "
@@ -78,7 +78,7 @@ class Edits:
                 yield self._moved_away(defaults)
             done += [entry, defaults]
         for entry in call.entries:
-            if not any(entry is other_entry for other_entry in done):
+            if not any(entry is handled for handled in done):
                 yield from entries.upgraded(self._table, entry, call.values(entry.name))
 
     def _define(self, name: str, text: str) -> str | None:
@@ -101,7 +101,9 @@ class Edits:
         return Span(span.source, found.start() if found else line, line)
 
     def _moved_away(self, defaults: Entry) -> Splice:
-        """It takes along the comments above it, if a local holds them, and a blank line."""
+        """Removes a defaults argument, with a spare blank line and any comments moved to its
+        local.
+        """
         span, text = removal(defaults.site)
         above, whole = self._comments_above(defaults), span.source.text
         if span.start != above.end:
@@ -112,7 +114,7 @@ class Edits:
         return span._replace(start=start), text
 
     def _locals_block(self) -> list[Splice]:
-        """It goes after the call, since a comment above that is the call's."""
+        """Adds the `locals` block after the call, since a comment above the call belongs to it."""
         if not self.locals:
             return []
         definitions = [
@@ -121,7 +123,7 @@ class Edits:
         return [self._after_call(f"{_WHY_LOCALS}\nlocals {{\n" + "\n\n".join(definitions) + "\n}")]
 
     def _moved_block(self) -> list[Splice]:
-        """`before_compute` gives the add-on another address."""
+        """Adds `moved` blocks for vpc-cni, to which `before_compute` gives another address."""
         call = self._call
         if not self._moves_cni:
             return []
@@ -131,7 +133,7 @@ class Edits:
         )
         is_repeated = call.entry("count") or call.entry("for_each")
         if call.block and is_repeated:
-            # One that is switched off has no instance, and so nothing to move.
+            # A call that is switched off has no instance, and so nothing to move.
             prefixes = [prefix for prefix in prefixes if prefix.endswith("]")]
         if not prefixes:
             return []

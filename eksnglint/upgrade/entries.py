@@ -34,7 +34,7 @@ def upgraded(table: Inputs, entry: Entry, seen: Sequence[Cursor]) -> list[Splice
 
 
 def _removed(entry: Entry) -> Splice:
-    """The comments inside it stay."""
+    """Removes an entry, but keeps the comments inside it."""
     span = entry.site.entry
     if comments := list(filter(None, re.findall(_STRING_OR_COMMENT, span.text))):
         rest = span.source.text[span.end : span.source.line_end(span.end)]

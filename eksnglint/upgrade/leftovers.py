@@ -1,4 +1,4 @@
-"""What a person still has to do or know once a root is upgraded. None of it changes a node."""
+"""Lists what the user still has to do or know after an upgrade. None of it changes a node."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ def of_sighting(call: ModuleCall) -> Iterator[Notice]:
     if arguments.get("bootstrap_self_managed_addons").boolean().value is not False and not is_auto:
         listed = arguments.get("cluster_addons")
         if missing := [
-            member for member in ("vpc-cni", "kube-proxy", "coredns") if listed.get(member).absent
+            addon for addon in ("vpc-cni", "kube-proxy", "coredns") if listed.get(addon).absent
         ]:
             message = f"a new cluster created from this code gets no {', '.join(missing)}"
             yield at(
@@ -105,7 +105,7 @@ def of_switched_off(call: ModuleCall) -> Iterator[Notice]:
 def _of_metrics_rule(arguments: Cursor) -> Notice:
     for key, rule in arguments.get("node_security_group_additional_rules").possible_children():
         is_same = all(
-            rule.get(name).string().value == candidate for name, candidate in _METRICS_RULE.items()
+            rule.get(name).string().value == expected for name, expected in _METRICS_RULE.items()
         )
         if is_same and key != _METRICS_KEY:
             message = "v21 adds this same rule, and AWS rejects a duplicate, so the apply fails"
@@ -116,7 +116,10 @@ def _of_metrics_rule(arguments: Cursor) -> Notice:
 def of_dependencies(
     configurations: Sequence[Configuration], calls: Sequence[ModuleCall]
 ) -> Iterator[Notice]:
-    """v21 counts on data sources, which Terraform puts off while a dependency has changes."""
+    """Warns of `depends_on` on or around a call.
+
+    v21 uses data sources in `count`, and Terraform defers those while a dependency has changes.
+    """
     around = {
         place.at_key().span.identity
         for call in calls
@@ -137,22 +140,20 @@ def of_dependencies(
 def _waiting_calls(configurations: Sequence[Configuration]) -> Iterator[ast.Block]:
     for module in configurations:
         for name in module.names("module"):
-            with suppress(InputError):  # Reading the root has reported it.
+            with suppress(InputError):  # The error was reported when the root was read.
                 block = module.block("module", name)
                 if block and "depends_on" in block.body.attributes:
                     yield block
 
 
 def _of_idle_variables(get: Callable[[str], Cursor], table: str) -> Iterator[Notice]:
-    """Inputs that go, and that a caller could have steered."""
+    """Yields a notice for each removed input that was set from a variable."""
     inputs = facts.inputs(table)
     kept = [
         "cluster_service_ipv4_cidr",
         *(collection.defaults for collection in COLLECTIONS),
-    ]  # In another form.
-    for name in (
-        candidate for candidate in (*inputs.removed, *inputs.dispensable) if candidate not in kept
-    ):
+    ]  # These inputs survive in another form.
+    for name in (gone for gone in (*inputs.removed, *inputs.dispensable) if gone not in kept):
         for site in get(name).place.sites[-1:]:
             if "var." in site.value.text and site.key and name in site.key.text:
                 message = (
@@ -165,14 +166,14 @@ def _of_idle_variables(get: Callable[[str], Cursor], table: str) -> Iterator[Not
 def _of_dormant_keys(member: Member) -> Iterator[Notice]:
     if member.table in DEFAULTS:
         release, newest = member.call.release, parse_version(facts.target().version)
-        old, new = (modules.inputs(item, member.table) for item in (release.version, newest))
+        old, new = (modules.inputs(version, member.table) for version in (release.version, newest))
         for name in new.keys() - old.keys():
             if (node := member.get(name)).place.sites and not node.unset:
                 yield at(node, f"{release.label} did not read {name}, and v21 does")
 
 
 def of_other_submodule(block: ast.Block, folder: str, release: Release) -> Notice:
-    """One that declares no nodes, so that nothing can be proved of it."""
+    """Returns the notice for a submodule that declares no nodes, and so cannot be verified."""
     where, name = block.site.entry, folder.rpartition("/")[2]
     if name == "aws-auth":
         return Notice.at(where, "the aws-auth submodule is not in v21, so this call stays on v20")
@@ -187,9 +188,7 @@ def of_other_submodule(block: ast.Block, folder: str, release: Release) -> Notic
         message = f"the {name} submodule stays on {release.label}; move it to v21 by hand"
     if name == "karpenter":
         gone = [
-            candidate
-            for candidate in facts.inputs(name).removed
-            if candidate in block.body.attributes
+            argument for argument in facts.inputs(name).removed if argument in block.body.attributes
         ]
         message += f": v21 has no {', '.join(gone)}" if gone else ""
         message += "; it grants only Karpenter v1's permissions, by Pod Identity and not IRSA"
@@ -235,7 +234,7 @@ def _constraints(module: Configuration) -> Iterator[tuple[str, ast.Expr]]:
 
 
 def _admits(constraint: ast.Expr, least: str) -> bool:
-    """Whether it allows any release from `least` on."""
+    """Whether the constraint allows any release from `least` on."""
     terms = parse_terms(code.plain_string(constraint)) or []
     floor = parse_version(least)
     bounds = [parse_version(text) for _, text in terms]

@@ -1,4 +1,4 @@
-"""The groups, Fargate profiles and add-ons that a call is seen to get, and what each must keep."""
+"""Finds a call's groups, Fargate profiles and add-ons, and the v20 defaults each must keep."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -23,13 +23,13 @@ COLLECTIONS = (
 )
 # v20 never read these from the defaults.
 OWN_KEYS = ("create", "name")
-# Old defaults that only a template of the module's own carries.
+# These v20 defaults apply only to a launch template that the module creates.
 OF_THE_TEMPLATE = ("enable_monitoring", "metadata_options")
 CNI = "vpc-cni"
 
 _USER_DATA = ("enable_bootstrap_user_data", "pre_bootstrap_user_data", "bootstrap_extra_args",
     "cloudinit_pre_nodeadm", "user_data_template_path")  # fmt: skip
-# Beside `ami_id` the type is never sent, and picks only the format of the user data.
+# With `ami_id`, the AMI type is never sent, and selects only the format of the user data.
 _TYPE_OF_PLATFORM = {
     "linux": "AL2_x86_64",
     "al2023": "AL2023_x86_64_STANDARD",
@@ -60,12 +60,14 @@ class Member(NamedTuple):
         return all(self.get(name).boolean().value is not False for name in switches)
 
     def blanks(self, name: str) -> bool:
-        """In v20 an empty value hid the default for its template. In v21 it takes it."""
+        """Whether a launch template input is set but empty. v20 then skipped the default; v21 uses
+        it.
+        """
         node = self.get(name)
         return not node.absent and node.unset and self.has_template and not self.call.submodule
 
     def old_defaults(self) -> dict[str, Any]:
-        """Those that it relies on, and that v21 changes."""
+        """Returns the v20 defaults that this member relies on, and that v21 changes."""
         has_efa = self.get("enable_efa_support").boolean().value is True
         kept = dict(facts.inputs(self.table).defaults) if has_efa else common_defaults(self.table)
         if _creates_addons_bare(self.call):
@@ -78,7 +80,7 @@ class Member(NamedTuple):
         }
 
     def extras(self) -> dict[str, Any]:
-        """What it alone has to be told under v21."""
+        """Returns the arguments that only this member needs under v21."""
         if self.table == "addon":
             return {"before_compute": True} if self._is_late_cni() else {}
         follows_platform = self.get("ami_type").unset and (
@@ -95,7 +97,10 @@ class Member(NamedTuple):
         return {}
 
     def _is_late_cni(self) -> bool:
-        """v21 makes a cluster with no network plugin, so managed groups need this one first."""
+        """Whether this is vpc-cni, and has to be installed before the managed groups.
+
+        v21 creates a cluster with no network plugin.
+        """
         return (
             self.key == CNI
             and not self.get("before_compute").boolean().value
@@ -105,13 +110,13 @@ class Member(NamedTuple):
 
 
 def common_defaults(table: str) -> dict[str, Any]:
-    """Those of v20 that v21 changes, for a member without EFA."""
+    """Returns the v20 defaults that v21 changes, for a member without EFA."""
     defaults = facts.inputs(table).defaults
     return {name: value for name, value in defaults.items() if name != "enable_efa_only"}
 
 
 def _creates_addons_bare(call: ModuleCall) -> bool:
-    """Then v20 resolved no conflicts either."""
+    """Whether the cluster has no preinstalled add-ons, in which case v20 resolved no conflicts."""
     preinstalled = call.node.get("bootstrap_self_managed_addons").boolean().value
     return preinstalled is False and not call.release.precedes((20, 30, 0))
 

@@ -1,4 +1,4 @@
-"""What v21 cannot be told, or would take in another sense, which comparing nodes may not show."""
+"""Finds inputs that v21 lacks or reads differently, which comparing nodes may not show."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def at(node: Cursor, message: str) -> Notice:
 
 
 def of_sighting(call: ModuleCall, written: Sequence[Call]) -> Iterator[Notice]:
-    """`written` are the places where its arguments can be edited."""
+    """Yields the obstacles to upgrading a call. `written` is where its arguments can be edited."""
     yield from _out_of_reach(call, written)
     for member in every_member(call):
         yield from _of_member(member)
@@ -118,7 +118,7 @@ def _of_auto_mode(call: ModuleCall) -> Iterator[Notice]:
 
 
 def reads_of_outputs(call: Call, texts: Sequence[Source]) -> Iterator[Notice]:
-    """`texts` are the files of the module that holds the call."""
+    """Yields each use of an output that v21 removes. `texts` are the calling module's files."""
     if call.block:
         own = rf"\bmodule\.{re.escape(call.block.labels[0])}"
         groups = rf"(?:values\()?{own}\.\w+_node_groups\b\)?"
@@ -134,7 +134,7 @@ def reads_of_outputs(call: Call, texts: Sequence[Source]) -> Iterator[Notice]:
 
 
 def addresses_of_cni(call: ModuleCall, written: Call, texts: Sequence[Source]) -> Iterator[Notice]:
-    """An `import` or `moved` block would contradict the one that moves the add-on."""
+    """Yields each `import` or `moved` block that would conflict with the move of vpc-cni."""
     if written.block and any(
         member.table == "addon" and member.extras() for member in every_member(call)
     ):
@@ -145,7 +145,9 @@ def addresses_of_cni(call: ModuleCall, written: Call, texts: Sequence[Source]) -
 
 
 def reads_of_variables(call: Call, texts: Sequence[Source]) -> Iterator[Notice]:
-    """What Terragrunt lays beside the module's own files sees its variables."""
+    """Yields each use of a renamed or removed variable in files that Terragrunt adds to the
+    module.
+    """
     table = facts.inputs(call.table)
     names = "|".join([*table.renamed, *table.removed, *table.dispensable])
     for span, name in _matches(rf"\bvar\.({names})(?![\w-])", texts):
@@ -154,7 +156,7 @@ def reads_of_variables(call: Call, texts: Sequence[Source]) -> Iterator[Notice]:
 
 
 def reads_of_inputs(included: Call, texts: Sequence[Source], of: str = "") -> Iterator[Notice]:
-    """A unit may read the inputs of a file that it includes, or `of` another unit."""
+    """Yields each read of a renamed input, in an included file or in the unit named by `of`."""
     renamed = facts.inputs(included.table).renamed
     if names := "|".join(entry.name for entry in included.entries if entry.name in renamed):
         for span, name in _matches(rf"\b{re.escape(of)}inputs\.({names})(?![\w-])", texts):
@@ -169,7 +171,7 @@ def unseen_members(call: ModuleCall) -> Iterator[Notice]:
 
 
 def unknowns(call: ModuleCall) -> Iterator[Notice]:
-    """Values that have to be converted, and cannot be seen. They explain a proof that fails."""
+    """Yields the unknown values that have to be converted, to explain a failed verification."""
     for member in every_member(call):
         names = ["ami_id", "metadata_options", *shapes.reshapes(facts.inputs(member.table))]
         for node in map(member.get, names) if member.table not in _NO_NODES else ():
@@ -178,7 +180,7 @@ def unknowns(call: ModuleCall) -> Iterator[Notice]:
 
 
 def changed_meanings(call: ModuleCall) -> Iterator[Notice]:
-    """Keys that only one of the two releases reads. They too explain a proof that fails."""
+    """Yields the keys that only one of the releases reads, to explain a failed verification."""
     for member in every_member(call):
         for name in () if call.submodule else facts.inputs(member.table).renamed.values():
             if not (node := member.get(name)).unset and not node.wholly_unknown:

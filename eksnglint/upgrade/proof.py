@@ -1,4 +1,4 @@
-"""Words what stands against an upgrade, once the old and the new code are compared."""
+"""Describes what blocks an upgrade, once the old and the new code have been compared."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _FILLED_IN = (
 
 
 def objections(side_effects: SideEffects, introduced: Iterable[Finding]) -> Iterator[Notice]:
-    """Those about one root. Lines are those of the new code."""
+    """Yields the objections to upgrading one root, with line numbers in the new code."""
     for error in side_effects.unreadable:
         yield error._replace(message=f"the upgraded code cannot be read: {error.message}")
     if side_effects.unreadable:

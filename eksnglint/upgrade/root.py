@@ -1,4 +1,4 @@
-"""One Terraform root or Terragrunt unit: its calls of the module, and what stands in their way."""
+"""Examines one Terraform root or Terragrunt unit for module calls and upgrade obstacles."""
 
 from __future__ import annotations
 
@@ -71,13 +71,15 @@ class Root:
 
     @property
     def call_files(self) -> set[str]:
-        """Those that name v20 of the module, so that whoever else reads them can be found."""
+        """Returns the files that name v20 of the module, so that their other readers can be
+        found.
+        """
         spans = [_source_of(call).place.at_key().span for call in self._old]
         return {span.source.path for span in spans if span.source.is_editable}
 
     @property
     def unchecked(self) -> list[Notice]:
-        """What may hide a call of the module."""
+        """Returns the notices that may hide a call of the module, if nothing at all was found."""
         held = self.inventories.values()
         is_blind = (
             not self._sightings
@@ -89,15 +91,15 @@ class Root:
     def refuse(self, objections: list[Notice]) -> None:
         if not objections:
             return
-        # Every setting of such a member is in doubt, for that one reason.
+        # A wholly unknown group puts all its settings in doubt, so only that cause is reported.
         if unseen := [notice for call in self._old for notice in obstacles.unseen_members(call)]:
             self.reasons += unseen
             return
         self.reasons += objections
-        for other_call in self._old:
+        for call in self._old:
             self.reasons += [
-                *obstacles.unknowns(other_call),
-                *obstacles.changed_meanings(other_call),
+                *obstacles.unknowns(call),
+                *obstacles.changed_meanings(call),
             ]
 
     def examine(self, calls: Calls) -> None:
@@ -139,13 +141,13 @@ class Root:
     def _texts(self, folder: str) -> list[Source]:
         files, found = self._index.files, []
         for name in files.names_in(folder):
-            with suppress(InputError):  # Reading the root has reported it.
+            with suppress(InputError):  # The error was reported when the root was read.
                 if name.endswith((".tf", ".tofu")):
                     found.append(files.read(os.path.join(folder, name)))
         return found
 
     def _names_in_other_units(self) -> Iterator[tuple[Source, str]]:
-        """The label of each dependency on it, and of each local that reads its configuration."""
+        """Yields the file and name of each `dependency` or local that refers to this unit."""
         files = self._index.files
         key = "references to units", files.store, files.boundary
         for path, name, written in files.memo.once(key, lambda: _references_to_units(files)):
@@ -171,7 +173,9 @@ class Root:
         return [self.configuration(folder) for folder in folders if files.may_read(folder)]
 
     def _switched_off(self, walked: list[Module]) -> Iterator[ModuleCall]:
-        """Calls that no environment makes. They move too, since v20 refuses AWS provider 6."""
+        """Yields calls disabled in every environment. They are upgraded too: v20 refuses provider
+        6.
+        """
         seen = {call.node.place.at_key().span.identity for call in self._sightings}
         seen |= {node.place.at_key().span.identity for node in self._unread}
         for module in walked:
@@ -185,7 +189,10 @@ class Root:
                     yield ModuleCall(address, arguments, found, kind.submodule, module.scope)
 
     def look_for_unseen_calls(self, calls: Calls) -> None:
-        """Those that it never reaches, or that declare no nodes. All roots are examined by now."""
+        """Handles the calls that evaluation never reaches, or that declare no nodes.
+
+        All roots must have been examined first.
+        """
         unread = {node.place.at_key().span.identity for node in self._unread}
         unread |= {call.node.place.at_key().span.identity for call in self._sightings}
         for block, source, found in (
@@ -225,7 +232,7 @@ class Root:
 
 
 def _references_to_units(files: Files) -> list[tuple[str, str, str]]:
-    """Each one's file, its name there, and its path as written."""
+    """Returns the file, name and written path of each reference to a Terragrunt unit."""
     listing = Listing(files.store, files.boundary, files.boundary, lambda _: False, ())
     return [
         (path, label or local, written)
@@ -270,12 +277,12 @@ def _of_release(call: ModuleCall) -> Iterator[Notice]:
 
 
 def _old_calls_in(module: Configuration) -> Iterator[tuple[ast.Block, str, release.Release]]:
-    """Each that plainly names the module's package before v21, with its source and release."""
+    """Yields the block, source and release of each literal call of a release before v21."""
     for name in module.names("module"):
         with suppress(InputError):
             is_candidate = "terraform-aws-" in module.text("module", name)
             if is_candidate and (block := module.block("module", name)):
-                given = [block.body.attributes.get(member) for member in ("source", "version")]
+                given = [block.body.attributes.get(argument) for argument in ("source", "version")]
                 source, version = (
                     code.plain_string(attribute.value) if attribute else "" for attribute in given
                 )

@@ -1,6 +1,7 @@
 """Finds the sensitive values among groups, profiles and add-ons, with which v21 cannot plan.
 
-It compares each whole map with null in a `for_each`, and so one sensitive part taints that.
+v21 compares each whole map with null in a `for_each`, so one sensitive value makes the whole
+`for_each` sensitive.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from eksnglint.upgrade.members import every_member
 from eksnglint.upgrade.obstacles import at
 from eksnglint.values.value import Basis, Map, Seq, Value, values_behind
 
-# Attributes that their providers mark.
+# The providers mark these attributes as sensitive.
 _MARKED = {
     ("aws_ssm_parameter", "value"),
     ("aws_secretsmanager_secret_version", "secret_string"),
@@ -29,7 +30,9 @@ _CURE = (
 
 
 def in_members(call: ModuleCall, variables: Container[str]) -> Iterator[Notice]:
-    """`variables` are the root's sensitive ones, which may have no value here."""
+    """Yields each sensitive input. `variables` are the root's sensitive ones, which may be
+    unset.
+    """
     for member in () if call.submodule else every_member(call):
         for name in {*member.own.names(), *(member.defaults.names() if member.defaults else ())}:
             if _is_marked((node := member.get(name)).value, variables, {}):
@@ -37,36 +40,36 @@ def in_members(call: ModuleCall, variables: Container[str]) -> Iterator[Notice]:
                 yield at(node, f'{message} argument"; {_CURE}')
 
 
-def _is_marked(member: Any, variables: Container[str], visited: dict[int, Any]) -> bool:
-    if id(member) in visited:
+def _is_marked(value: Any, variables: Container[str], visited: dict[int, Any]) -> bool:
+    if id(value) in visited:
         return False
-    visited[id(member)] = member  # Held, so that its identity is not given to another.
-    if isinstance(member, Basis):
-        match member.operation:
+    visited[id(value)] = value  # The object is kept alive so that its id is not reused.
+    if isinstance(value, Basis):
+        match value.operation:
             case "sensitive":
                 return True
             case "unset":
-                return member.inputs[0] in variables
-            case "attribute" if isinstance(member.inputs[0], Resource):
-                return (member.inputs[0].type, member.inputs[1]) in _MARKED
-    return any(_is_marked(part, variables, visited) for part in _parts(member))
+                return value.inputs[0] in variables
+            case "attribute" if isinstance(value.inputs[0], Resource):
+                return (value.inputs[0].type, value.inputs[1]) in _MARKED
+    return any(_is_marked(part, variables, visited) for part in _parts(value))
 
 
-def _parts(member: Any) -> list[Any]:
-    if isinstance(member, Basis):
-        return list(member.inputs)
-    if not isinstance(member, Value):
+def _parts(value: Any) -> list[Any]:
+    if isinstance(value, Basis):
+        return list(value.inputs)
+    if not isinstance(value, Value):
         return []
-    data = member.data
+    data = value.data
     if isinstance(data, Seq):
         return list(data.items)
     if isinstance(data, Map):
-        return [] if member.owner else list(data.items.values())
-    # The evaluator keeps what `nonsensitive` is given hidden, so only the code shows the call.
-    if any("nonsensitive(" in site.value.text for site in member.sites):
+        return [] if value.owner else list(data.items.values())
+    # The evaluator keeps the argument of `nonsensitive` masked, so only the code shows the call.
+    if any("nonsensitive(" in site.value.text for site in value.sites):
         return []
     return [
-        member.basis,
-        member.encodes,
+        value.basis,
+        value.encodes,
         *(values_behind(data.holes) if isinstance(data, Text) else ()),
     ]

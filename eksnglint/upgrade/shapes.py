@@ -1,4 +1,4 @@
-"""Gives one input's value the shape that v21 wants: in a literal, or else by an expression."""
+"""Converts an input's value to the shape that v21 wants, in place or with an expression."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ from eksnglint.upgrade import code
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Map, Seq
 
-# For lists whose keys are never sent: what a member is called in the loop, and what names it.
+# For lists whose keys are never sent to AWS: the loop variable, and the key that names a member.
 _MEMBERS = {"taints": ("taint", "key"), "block_device_mappings": ("mapping", "device_name")}
-# For inputs whose members change too: what one is called in the loop, and its table.
+# For inputs whose members change too: the loop variable, and the members' table of inputs.
 _NESTED = {
     "access_entries": ("entry", "access-entry"),
     "iam_role_policy_statements": ("statement", "policy-statement"),
@@ -29,7 +29,9 @@ def reshapes(table: Inputs) -> list[str]:
 
 
 def of_expression(table: Inputs, name: str, value: ast.Expr, seen: Sequence[Cursor]) -> str:
-    """`seen` has what it evaluates to."""
+    """Returns the expression's text in v21's shape. `seen` holds the values that it evaluates
+    to.
+    """
     text = value.span.text
     if name == "delete_timeout":
         return f"{{ delete = {text} }}"
@@ -40,13 +42,15 @@ def of_expression(table: Inputs, name: str, value: ast.Expr, seen: Sequence[Curs
         return _of_literal(table, name, value)
     new = of_value(table, name, text, seen)
     if new == text and name in table.empty_is_null and "var." in text:
-        new = _null_if_empty(text)  # As a caller that is not seen may pass one.
+        new = _null_if_empty(text)  # A caller outside this repository may pass an empty value.
     takes_null = new != text and name not in table.null_is and any(map(_is_null, seen))
     return f"try({new}, null)" if takes_null else new
 
 
 def of_value(table: Inputs, name: str, text: str, seen: Sequence[Cursor]) -> str:
-    """An expression over `text`, or `text` itself if no value that is seen needs one."""
+    """Returns an expression that converts `text`, or `text` itself if no value in `seen`
+    needs it.
+    """
 
     def may_be(kind: type) -> bool:
         return any(node.wholly_unknown or isinstance(node.data, kind) for node in seen)
@@ -72,7 +76,7 @@ def of_value(table: Inputs, name: str, text: str, seen: Sequence[Cursor]) -> str
 
 
 def _inner_changes(name: str, seen: Sequence[Cursor]) -> dict[str, list[Cursor]]:
-    """The keys that have to change in its members, with what they are seen to hold."""
+    """Returns the keys that have to change in the input's members, with their evaluated values."""
     if name not in _NESTED:
         return {}
     table, changes = inputs(_NESTED[name][1]), {}
@@ -93,7 +97,9 @@ def _of_nested(
     seen: Sequence[Cursor],
     changes: dict[str, list[Cursor]],
 ) -> str:
-    """In place if it has the right shape itself, and each member is written out."""
+    """Converts the members in place if all are written out in the right shape, or else in a
+    loop.
+    """
     members: list[ast.Expr] = []
     if isinstance(value, ast.ListOf) and name in table.lists:
         members = list(value.items)
@@ -146,7 +152,7 @@ def _of_literal(table: Inputs, name: str, value: ast.ListOf | ast.ObjectOf) -> s
     if isinstance(value, ast.ListOf):
         return _list_as_map(name, value) if name in table.maps else text
     if name == "cluster_compute_config":
-        # Beside an empty list v21 sends a node role, and v20 sent none.
+        # With an empty list, v21 sends a node role, and v20 sent none.
         pools = [entry.value for entry in code.entries_of(value) if entry.name == "node_pools"]
         return code.spliced(
             value.span, [(node.span, "null") for node in pools if node.span.text == "[]"]
@@ -157,14 +163,14 @@ def _of_literal(table: Inputs, name: str, value: ast.ListOf | ast.ObjectOf) -> s
 
 
 def _null_beside(comments: str) -> str:
-    """They were inside brackets that are gone."""
+    """Returns `null`, with the comments that were inside the removed brackets."""
     if "\n" in comments and comments.strip():
         return f"({comments.rstrip()}\nnull\n)"
     return f"null {comments.strip()}".rstrip()
 
 
 def _list_as_map(name: str, value: ast.ListOf) -> str:
-    """v20 took a list's positions as its keys, so they stay where they are part of an address."""
+    """Rewrites a list as a map. Positions stay the keys where v20 made them part of an address."""
     keys = [_name_of(name, item) for item in value.items]
     is_in_order = name == "taints" or keys == sorted(keys)
     if not all(keys) or len(set(keys)) < len(keys) or not is_in_order:

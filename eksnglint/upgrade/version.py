@@ -1,4 +1,4 @@
-"""Moves a call's version or ref."""
+"""Changes a call's version or git ref to v21."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _RELEASE = re.compile(r"\b20\.\d+\.\d+")
 
 
 def moved(call: Call, source: Cursor) -> list[Splice]:
-    """`source` is the call's, evaluated."""
+    """Returns the edits that change the call's version. `source` is its evaluated source."""
     text = source.text()
     if recognise(text.chars, {}) is None:
         raise InputError(source.place.span, "the source is a fork, which may have no v21 release")
@@ -49,7 +49,9 @@ def moved(call: Call, source: Cursor) -> list[Splice]:
 
 
 def _constraint(old: str) -> str:
-    """A range stays one, but takes in no release that the proof did not cover, patches aside."""
+    """Returns the v21 constraint: exact if `old` was, or else the verified release and its
+    patches.
+    """
     is_exact = [symbol for symbol, _ in parse_terms(old) or ()] == ["="]
     return target().version if is_exact else f"~> {target().version}"
 
