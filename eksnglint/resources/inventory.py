@@ -41,16 +41,16 @@ class Cluster(NamedTuple):
     dropped: tuple[Dropped, ...] = ()
     late_cni: LateCni | None = None
     has_unknown_groups: bool = False
-    # CoreDNS has only its stock tolerations, and only these groups to run on.
+    # True if CoreDNS has only its default tolerations, and only these groups to run on.
     dns_depends_on_groups: bool = False
-    # Tags that two security groups have, both of which carry the cluster's own tag.
+    # The tags shared by two security groups that both carry the cluster's own tag.
     tags_on_two_security_groups: Callable[[], Mapping[str, Setting[str]]] = dict
     addon_addresses: Callable[[], Mapping[str, str | None]] = dict
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Inventory:
-    """Adapters fill it in; checks only read it."""
+    """What one job declares in one environment. Sources fill it in, and checks only read it."""
 
     root: str = "."  # Its job's folder, as reports print it.
     groups: list[NodeGroup] = field(default_factory=list)
@@ -61,24 +61,28 @@ class Inventory:
     budgets: list[DisruptionBudget] = field(default_factory=list)
     pod_autoscalers: list[PodAutoscaler] = field(default_factory=list)
     autoscalers: list[ClusterAutoscaler] = field(default_factory=list)
-    # Objects elsewhere in the tree that may be this cluster's. They count, but are not judged.
+    # Objects elsewhere in the repository that may be this cluster's. Rules take them into account,
+    # but report nothing on them.
     nearby_budgets: list[DisruptionBudget] = field(default_factory=list)
     nearby_pod_autoscalers: list[PodAutoscaler] = field(default_factory=list)
-    joined_version: tuple[int, int] | None = None  # Of its cluster, if another job declares that.
+    # The cluster's version, if another job declares it.
+    joined_version: tuple[int, int] | None = None
     encrypts_by_default: bool = False
     tree_declares_nodes: bool = False
     has_unread_nodes: bool = False  # A call or template may declare groups that are not listed.
-    may_have_nodes_elsewhere: Callable[[], bool] = bool  # In another job of the repository.
+    # Whether another job of the repository may.
+    may_have_nodes_elsewhere: Callable[[], bool] = bool
     # The files of each chart or overlay that could not be rendered in full, by real path.
     unrendered: set[str] = field(default_factory=set)
-    partly_judged: set[str] = field(default_factory=set)  # Those, and charts with no installer.
+    # The same files, and charts that nothing installs.
+    partly_judged: set[str] = field(default_factory=set)
     workspace: str | None = None
-    assumed_planes: list[ControlPlane] | None = None  # As `--kubernetes` has them.
+    assumed_planes: list[ControlPlane] | None = None  # The versions given with `--kubernetes`.
     resources: ResourceTable = field(default_factory=ResourceTable)
     unchecked: list[Notice] = field(default_factory=list)
     errors: list[Notice] = field(default_factory=list)
 
-    # What each group was read from, by its place, which a copy of the group shares.
+    # The resource that each group was read from. The key is its place, which copies share.
     _sources: dict[int, Resource] = field(default_factory=dict)
     _answers: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -91,7 +95,9 @@ class Inventory:
         return new
 
     def resource_of(self, group: NodeGroup) -> Resource | None:
-        """None for a group that is a Kubernetes object, or a part of one."""
+        """Returns the group's resource, or None if the group is a Kubernetes object or part
+        of one.
+        """
         return self._sources.get(id(group.place))
 
     def groups_by_resource(self) -> dict[Resource | None, list[NodeGroup]]:
@@ -101,7 +107,7 @@ class Inventory:
         return found
 
     def cluster_of(self, group: NodeGroup) -> Resource | None:
-        """The one that the group refers to or is declared in, or else the only one there is."""
+        """Returns the cluster that the group refers to or is declared in, or else the only one."""
         if resource := self.resource_of(group):
             return (
                 resource if resource.type == CLUSTER else self.resources.likely_cluster_of(resource)
@@ -113,7 +119,7 @@ class Inventory:
         return next(around, clusters[0] if len(clusters) == 1 else None)
 
     def once(self, question: Hashable, answer: Callable[[], T]) -> T:
-        """For a question that many groups ask."""
+        """Caches the answer to a question that many groups ask."""
         if question not in self._answers:
             self._answers[question] = answer()
         found: T = self._answers[question]
@@ -121,7 +127,9 @@ class Inventory:
 
     @property
     def is_autoscaled(self) -> bool:
-        """With more clusters than autoscalers, it is unclear which groups have one."""
+        """Whether each cluster has an autoscaler. With fewer, it is unclear which groups have
+        one.
+        """
         # A call of a submodule is listed as a cluster too, but its one group has no key.
         clusters = {
             cluster.address for cluster in self.clusters if any(g.key for g in cluster.groups)
@@ -130,7 +138,7 @@ class Inventory:
 
     @property
     def kubernetes_version(self) -> tuple[int, int] | None:
-        """Known only when every cluster here has the same one."""
+        """Returns the Kubernetes version, or None unless every cluster here has the same one."""
         versions = {cluster.kubernetes_version for cluster in self.clusters} or {
             self.joined_version
         }

@@ -61,7 +61,7 @@ class Made(Resource):
 
 
 def block(place: Place, arguments: Arguments) -> Value:
-    """A resource's body or a nested block. What it leaves out is missing from `place`."""
+    """Returns a resource's body or a nested block. An omitted argument is reported at `place`."""
 
     def compute(name: str) -> Value | None:
         argument = arguments.get(name)
@@ -79,7 +79,7 @@ def supplied(node: Cursor) -> Value:
 
 
 def default(data: object, place: Place, whose: Whose = Whose.MODULE) -> Value:
-    """What the source sends where the user leaves out the key at `place`."""
+    """Returns the default that the source sends when the user leaves out the key at `place`."""
     if isinstance(data, dict):
         members = {key: default(part, Place(key, (), place), whose) for key, part in data.items()}
         return Value(Map(members), supplied=Supplied(place, whose))
@@ -91,7 +91,7 @@ def or_default(node: Cursor, data: object) -> Value:
 
 
 def first(*values: Value) -> Value:
-    """The first that is neither null nor empty, or else the last."""
+    """Returns the first value that is neither null nor empty, or else the last."""
     chosen, *later = list(dropwhile(is_empty, values)) or values[-1:]
     # An entry of a map that is partly unknown may not be there, and then the next one counts.
     may_be_absent = chosen.basis and chosen.basis.operation == "entry"
@@ -99,7 +99,7 @@ def first(*values: Value) -> Value:
 
 
 def truth(switch: Value) -> bool | None:
-    """None when it is unknown."""
+    """Returns the switch as a boolean, or None if it is unknown."""
     try:
         return None if is_unknown(switch) else switch.data is not None and to_bool(switch)
     except InvalidValue:
@@ -115,14 +115,14 @@ def choice(
         presence = min(map(presence_of, branches))
         return unknown(reason_of(switch), presence).made_by("either", switch, *branches)
     chosen = on() if is_on else off()
-    # An edit to the switch is then seen to be the cause of the new value.
+    # Adding the switch's sites lets `diff` name an edit to it as the cause of the new value.
     return (
         chosen._replace(sites=(*chosen.sites, *switch.sites)) if chosen.data is not None else chosen
     )
 
 
 def joined(*parts: Value | str) -> Value:
-    """A name that the source puts together."""
+    """Joins the parts into one string, as a source does to build a name."""
     texts = [
         part if isinstance(part, str) else Text("") if part.data is None else to_text(part)
         for part in parts
@@ -140,7 +140,7 @@ def names(
 
 
 def end_to_end(parts: Iterable[Value]) -> Value:
-    """Lists and single values as one list. A list that is unknown stands for its members."""
+    """Concatenates lists and single values. An unknown list is kept in place of its members."""
     members: list[Value] = []
     maybe: list[Value] = []
     for part in parts:
@@ -153,7 +153,7 @@ def end_to_end(parts: Iterable[Value]) -> Value:
 
 
 def merged(*maps: Value) -> Value:
-    """Later entries win. A map that is unknown stands for its entries."""
+    """Merges maps, and later entries win. An unknown map is kept in place of its entries."""
     entries: dict[str, Value] = {}
     maybe: list[tuple[str | None, Value]] = []
     for part in maps:
@@ -166,7 +166,7 @@ def merged(*maps: Value) -> Value:
 
 
 def computed(what: str, *inputs: Input, presence: Presence = Presence.CERTAIN) -> Value:
-    """A value that only the apply gives, with what it depends on."""
+    """Returns a value that is known only after apply, and records what it depends on."""
     return unknown(f"{what} is known only after apply", presence).made_by(what, *inputs)
 
 
@@ -188,7 +188,7 @@ def tag_blocks(maps: list[tuple[Value, bool]]) -> Value:
 
 
 def with_places(node: Cursor) -> Value:
-    """A map whose entries keep their own places when it is merged with another."""
+    """Returns the map with a place on each entry, so that the places survive a merge."""
     if node.value is None or not isinstance(node.data, Map):
         return supplied(node)
     entries = {name: supplied(node.get(name)) for name in node.names()}

@@ -1,4 +1,4 @@
-"""The resource or remote module call that a value comes from."""
+"""Finds the resource or remote module call that a value comes from."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Output(NamedTuple):
 
 
 def output_behind(node: Cursor) -> Output | None:
-    """For an output of a module whose code is not read, or a part of that output."""
+    """Returns the output of an unread module that the value is, or is a part of."""
     basis = node.value.basis if node.value and node.wholly_unknown else None
     is_whole = True
     while basis and basis.operation in ("slice", "element", "tolist", "toset"):
@@ -37,7 +37,7 @@ def output_behind(node: Cursor) -> Output | None:
 
 
 def module_output(basis: Basis) -> tuple[Callable[[], list[Resource]], list[str]] | None:
-    """For `module.name.output[0]`, the way to find the call's instances, and the keys after it."""
+    """Splits `module.name.output[0]` into a lookup of the call's instances, and the later keys."""
     start, path = keys_behind(basis)
     if start.operation != "module":
         return None
@@ -45,7 +45,7 @@ def module_output(basis: Basis) -> tuple[Callable[[], list[Resource]], list[str]
 
 
 def keys_behind(basis: Basis) -> tuple[Basis, list[str]]:
-    """What a chain of known keys starts from, and those keys."""
+    """Splits a chain of index operations into the value that it starts from, and its known keys."""
     path: list[str] = []
     while basis.operation == "index" and isinstance(target := basis.inputs[0], Value):
         key = basis.inputs[1]
@@ -60,7 +60,7 @@ def keys_behind(basis: Basis) -> tuple[Basis, list[str]]:
 
 
 def key_maker(key: Cursor) -> str:
-    """The address of what makes this KMS key. Empty if that is not in this configuration."""
+    """Returns the address that creates this KMS key, or "" if it is not in this configuration."""
     if alias := resource_behind(key, "aws_kms_alias"):
         key = Cursor(alias.argument("target_key_id"), key.name, None)
     if resource := resource_behind(key, "aws_kms_key"):

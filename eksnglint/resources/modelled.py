@@ -13,7 +13,7 @@ MODELLED_CALL = "modelled module"
 
 
 class ModelledCall(Resource):
-    """Its outputs stay unknown values. `behind` says which resource each stands for."""
+    """A modelled module call. Its outputs stay unknown, and `behind` maps each to a resource."""
 
     type = MODELLED_CALL
     mode = "module"
@@ -26,7 +26,7 @@ class ModelledCall(Resource):
         raise NotImplementedError
 
     def behind(self, output: str) -> Resource | None:
-        """None for an output that is not modelled."""
+        """Returns the resource that an output refers to, or None if the output is not modelled."""
         return None
 
     def sent(self, name: str, otherwise: object = None) -> Value:

@@ -20,8 +20,9 @@ _KEEP_SOME = ("index", "element", "slice")
 class Referents(NamedTuple):
     sure: tuple[Resource, ...] = ()
     possible: tuple[Resource, ...] = ()
-    has_others: bool = False  # It may also refer to something that cannot be told.
-    is_part: bool = False  # It takes only some members of a list, or of what a stand-in is for.
+    has_others: bool = False  # True if it may also refer to something that cannot be identified.
+    # True if only some members of a list, or of a repeated resource, are used.
+    is_part: bool = False
 
     @property
     def only(self) -> Resource | None:
@@ -32,7 +33,7 @@ class Referents(NamedTuple):
         return not self.possible and not self.has_others
 
     def includes(self, resource: Resource) -> bool | None:
-        """None when it cannot be told."""
+        """Whether the resource is among those referred to, or None if that is unknown."""
         if any(found.address == resource.address for found in self.sure):
             return True
         is_possible = any(found.address == resource.address for found in self.possible)
@@ -53,7 +54,9 @@ def together(parts: Iterable[Referents]) -> Referents:
 
 
 def referents(node: Cursor, table: ResourceTable) -> Referents:
-    """A literal id, and what a data source finds, are among the others."""
+    """Returns the resources that a value refers to. A literal id or data source sets
+    `has_others`.
+    """
     return _of_value(node.value, table) if node.value else Referents()
 
 
@@ -92,8 +95,8 @@ def _of_basis(value: Value, basis: Basis | None, table: ResourceTable) -> Refere
     return whole if whole.only else whole._replace(sure=(), possible=whole.sure + whole.possible)
 
 
-def _in_doubt(member: Referents) -> Referents:
-    """The stand-in for a block that repeats an unknown number of times counts as a member."""
-    if member.only and not member.only.sure:
-        return member
-    return member._replace(sure=(), possible=member.sure + member.possible)
+def _in_doubt(found: Referents) -> Referents:
+    """Marks the referents as only possible, unless they are one resource of unknown count."""
+    if found.only and not found.only.sure:
+        return found
+    return found._replace(sure=(), possible=found.sure + found.possible)

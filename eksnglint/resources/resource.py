@@ -38,7 +38,7 @@ class Trigger(NamedTuple):
 
 
 class UnsentInput(NamedTuple):
-    """A key that the user gave to a call, and that reached no argument of its resources."""
+    """An input of a module call that reached no argument of its resources."""
 
     name: str
     value: Value
@@ -53,13 +53,14 @@ class Declaration:
 
     def __init__(self, address: str, place: Place, key: str | None = None) -> None:
         self.address, self.key, self.place = address, key, place
-        self.call = place  # What it shares with the other groups of the same call.
+        self.call = place  # The module call, which other groups may share.
         self.is_key_unknown = False
         self.launcher: Launcher | None = None
-        self.cluster: Resource | None = None  # Where the resource itself does not refer to one.
+        # Set if the resource itself does not refer to a cluster.
+        self.cluster: Resource | None = None
 
     def claimed_os(self) -> OS | None:
-        """What the user says that a custom image is, in an input that is not sent."""
+        """Returns the OS that the user declares for a custom AMI, in an input that is not sent."""
         return None
 
     def own_image(self) -> Image | None:
@@ -70,18 +71,20 @@ class Declaration:
         return template
 
     def completed(self, group: NodeGroup) -> NodeGroup:
-        """The group with its ignored inputs, and with advice in the source's own words."""
+        """Returns the group with its ignored inputs, and with advice in the source's own terms."""
         return group
 
     def unsent_inputs(self) -> Iterator[UnsentInput]:
         return iter(())
 
     def used_inputs(self) -> frozenset[str]:
-        """The names of the others, once `unsent_inputs` has told them apart."""
+        """Returns the names of the inputs that reached a resource. Call `unsent_inputs` first."""
         return frozenset()
 
     def release(self) -> tuple[str, Place] | None:
-        """Whose defaults apply, such as "module 21.19.0", and where that is chosen."""
+        """Returns the release whose defaults apply, such as "module 21.19.0", and where it is
+        set.
+        """
         return None
 
 
@@ -89,15 +92,15 @@ class Resource(Owner):
     type: str
     address: str  # In Terraform, its address in the state.
     mode: Mode = "resource"
-    key: str | int | None = None  # Of an instance of a block that is repeated.
-    sure: bool = True  # False for one that may not exist, or that stands for several.
-    caller: Place | None = None  # The module call that it lies in.
+    key: str | int | None = None  # The instance key, under `count` or `for_each`.
+    sure: bool = True  # False if the resource may not exist, or stands for several.
+    caller: Place | None = None  # The module call that contains the resource.
     depends_on: tuple[Place, ...] = ()  # Its own, then that of each call around it.
     title: str = ""  # What reports call it, if a source made it and the user has no name for it.
 
     @cached_property
     def arguments(self) -> Value:
-        """A map, whose entries are worked out when they are first asked for."""
+        """Returns the arguments as a map, whose entries are evaluated on first use."""
         raise NotImplementedError
 
     @cached_property
@@ -116,7 +119,7 @@ class Resource(Owner):
         return iter(())
 
     def doubts(self) -> list[Input]:
-        """What decides whether it exists, where that is not known."""
+        """Returns the unknown values that decide whether the resource exists."""
         return []
 
     def argument(self, name: str) -> Value | None:
@@ -124,7 +127,7 @@ class Resource(Owner):
         return data.items.get(name) if isinstance(data, Map) else None
 
     def attribute(self, name: str) -> Value:
-        """What a reference to it gives before anything is applied."""
+        """Returns what a reference to the attribute evaluates to before anything is applied."""
         value = None if name in ("id", "arn") else self.argument(name)
         if value is None or value.data is None:
             presence = Presence.CERTAIN if name in _ALWAYS_SET else Presence.MAYBE
@@ -140,7 +143,7 @@ class Unseen(Resource):
     sure = False
 
     def __init__(self, node: Cursor, is_call: bool = True) -> None:
-        """With `is_call`, the outputs that its own arguments refer to do not repeat those."""
+        """If `is_call`, `diff` does not expand the call's own outputs within its arguments."""
         self.address, self.node, self.is_call = node.name, node, is_call
         self.arguments = node.value or Value(None)
 

@@ -9,7 +9,7 @@ from eksnglint.model.change import Move
 from eksnglint.model.span import Span
 from eksnglint.resources.resource import Resource, resource_behind
 
-# Gives the resources of one type. It is asked only when something needs that type.
+# Returns the resources of one type. It is called only when something needs that type.
 Producer = Callable[[str], Iterable[Resource]]
 
 CLUSTER, BACKEND, PROVIDER = "aws_eks_cluster", "backend", "provider"
@@ -34,10 +34,11 @@ class ResourceTable:
         self.named_addresses: Callable[[], Iterable[NamedAddress]] = tuple
         # The provider block that serves a resource.
         self.provider_of: Callable[[Resource], Resource | None] = lambda resource: None
-        # Finds any of some words in the scripts, other YAML and neighbouring roots, which may
-        # act on the cluster in any way.
+        # Searches scripts, other YAML and neighbouring roots for any of the words, as those files
+        # may act on the cluster in any way.
         self.search_unread_files: Callable[[tuple[str, ...]], Span | None] = lambda words: None
-        # Objects of some kinds in the job's YAML files that hold a word, which no adapter reads.
+        # Finds objects of the given kinds in the job's YAML files that contain a word and that no
+        # source reads.
         self.loose_objects: Callable[[tuple[str, ...], str], list[Resource]] = lambda *asked: []
         self._producers: list[Producer] = []
         self._added: dict[str, list[Resource]] = {}
@@ -48,7 +49,9 @@ class ResourceTable:
 
     @property
     def is_empty(self) -> bool:
-        """Apart from what Terraform code would give if it were asked."""
+        """Whether no resource has been added. Those that Terraform code yields on demand do not
+        count.
+        """
         return not self._added
 
     def add_producer(self, producer: Producer) -> None:
@@ -56,7 +59,9 @@ class ResourceTable:
         self._produced.clear()
 
     def of_type(self, *types: str) -> list[Resource]:
-        """A data source's type starts with `data.`, and a module call's is `module`."""
+        """Returns the resources of these types. Data sources start with `data.`; calls are
+        `module`.
+        """
         for type in types:
             if type not in self._produced:
                 found = [resource for produce in self._producers for resource in produce(type)]
@@ -83,7 +88,7 @@ class ResourceTable:
         return next(named, None)
 
     def likely_cluster_of(self, resource: Resource) -> Resource | None:
-        """The same or, unless the resource names another, the only cluster there is."""
+        """Returns the resource's cluster or, unless it names another, the only cluster there is."""
         if cluster := self.cluster_of(resource):
             return cluster
         clusters = self.of_type(CLUSTER)
