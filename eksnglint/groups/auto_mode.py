@@ -19,13 +19,13 @@ from eksnglint.values.cursor import Cursor
 def group(
     address: str, key: str | None, place: Place, storage: Cursor | None, instances: Instances
 ) -> NodeGroup:
-    """`storage` is a class's `ephemeralStorage`, or None for the default class."""
+    """Builds an Auto Mode group. `storage` is `ephemeralStorage`, or None for the default class."""
     storage = storage or Cursor(None, "ephemeralStorage", place)
     device, imds = _device(storage), defaults()["imds"]
     size = device.size
     local_gb = smallest_local_disk_gb(instances.types.value or ())
     if size.value and size.value * GIB < local_gb * 10**9:
-        # Pods get the local disks then, and the volume that was asked for is not made.
+        # Pods then use the instance store, and the requested volume is not created.
         size = fixed(defaults()["storage"]["beside_instance_store_gib"], place, whose=Whose.EKS)
         instances = instances._replace(store_policy=fixed("RAID0", place, whose=Whose.EKS))
     # The kubelet's settings are not published.

@@ -30,7 +30,7 @@ def read(resource: Resource, table: ResourceTable) -> Iterator[NodeGroup]:
             attached = launch_template.read(launch.template, resource)
         else:
             attached = launch_configuration.read(template)
-        # A module for EKS makes no other kind of Auto Scaling group.
+        # An Auto Scaling group that an EKS module creates always holds nodes.
         if resource.declaration.launcher or membership.joins_eks(resource.node, template, attached):
             yield _group(resource, launch, template, attached)
 
@@ -84,7 +84,7 @@ def _image(declaration: Declaration, image_id: Cursor | None, template: Template
     if resource_behind(image_id, "image") and (own := declaration.own_image()):
         return own
     if declaration.launcher and not image_id.string().surely_asked:
-        return Image(claimed_os, custom=None)  # If it is empty, the source looks one up.
+        return Image(claimed_os, custom=None)  # If the id is empty, the source looks up an AMI.
     return images.custom_image(image_id, claimed_os)
 
 

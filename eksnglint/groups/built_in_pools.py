@@ -37,13 +37,13 @@ def read(cluster: Resource) -> Iterator[NodeGroup]:
 
 
 def _names(listed: Cursor) -> list[str | None]:
-    """None stands for any that are unknown."""
+    """Returns the pools' names, with None for any that are unknown."""
     names = [pool.string().value for pool in listed.children()]
     return list(dict.fromkeys([*names, None] if listed.partial else names))
 
 
 def _refused(listed: Cursor) -> Iterator[tuple[str, Dropped]]:
-    """eksctl's own list, `nodePools`, is checked with the rest of its file."""
+    """Yields the invalid names in `node_pools`. eksctl's `nodePools` is checked with its file."""
     known = defaults()["built_in_pools"]
     for pool in listed.children() if listed.name == "node_pools" else ():
         if (name := pool.string().value) and name not in known:

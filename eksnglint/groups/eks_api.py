@@ -26,7 +26,7 @@ _MODULE_OUTPUT = r'module\.[\w.\[\]"-]+'
 
 
 def ssh_key(node: Cursor) -> Setting[str]:
-    """A key pair that is named as another module's output is there to be used."""
+    """Reads an SSH key name. A key that comes from another module's output is taken to be set."""
     key = node.string()
     is_output = any(re.fullmatch(_MODULE_OUTPUT, site.value.text) for site in key.place.sites[:1])
     return key._replace(presence=Presence.CERTAIN) if key.asked and is_output else key
@@ -41,7 +41,7 @@ def remote_access(node: Cursor) -> Access:
 
 
 def labels(node: Cursor) -> tuple[Label, ...]:
-    """One with an unknown key stands for those that cannot be seen."""
+    """Reads the labels, and adds one with an unknown key if some cannot be seen."""
     seen = tuple(
         Label(key, label.string().value if key in node.names() else None, label.place.at_key())
         for key, label in node.possible_children()
@@ -51,7 +51,7 @@ def labels(node: Cursor) -> tuple[Label, ...]:
 
 
 def taints(node: Cursor, through_eks_api: bool = True) -> tuple[Taint, ...]:
-    """One with an unknown key stands for those that cannot be seen."""
+    """Reads the taints, and adds one with an unknown key if some cannot be seen."""
     seen = tuple(
         Taint(
             taint.get("key").string().value,
@@ -65,7 +65,7 @@ def taints(node: Cursor, through_eks_api: bool = True) -> tuple[Taint, ...]:
 
 
 def managed_tags(tags: Cursor) -> AutoscalerTags:
-    """A managed group's tags do not reach its Auto Scaling group."""
+    """Finds the autoscaler tags on a managed group, which do not reach its Auto Scaling group."""
     stranded = [name for name in tags.names() if name.startswith(NODE_TEMPLATE_TAG)]
     remedy = "put the tag on the Auto Scaling group with aws_autoscaling_group_tag"
     return AutoscalerTags(

@@ -33,7 +33,7 @@ def os_named_by(name: str) -> OS | None:
 
 
 def with_named_versions(image: Image, names: Sequence[str], place: Place) -> Image:
-    """With the Kubernetes version and the release that all of these stock images' names give."""
+    """Adds the Kubernetes version and release on which all of these stock AMI names agree."""
 
     def shared(pattern: str) -> Setting[str]:
         found = {match and match[0] for match in (re.search(pattern, name) for name in names)}
@@ -44,7 +44,7 @@ def with_named_versions(image: Image, names: Sequence[str], place: Place) -> Ima
 
 
 def os_of_type(name: str | None) -> OS | None:
-    """By prefix, so that a type newer than our table is still placed."""
+    """Returns the OS of an AMI type. A type newer than our table is recognised by its prefix."""
     if name and (known := ami_type(name)):
         return known.os
     family = OS.named((name or "").partition("_")[0].lower())
@@ -52,9 +52,9 @@ def os_of_type(name: str | None) -> OS | None:
 
 
 class _Lookup(NamedTuple):
-    names: list[str]  # That it searches for.
+    names: list[str]  # The names that the data source searches for.
     takes_newest: bool = False
-    places: tuple[Place, ...] = ()  # Of the names.
+    places: tuple[Place, ...] = ()  # Where the names are written.
 
 
 def _looked_up(image_id: Cursor, follows_ids: bool = True) -> _Lookup:
@@ -81,18 +81,20 @@ def _looked_up(image_id: Cursor, follows_ids: bool = True) -> _Lookup:
 
 
 def is_for_eks(image_id: Cursor) -> bool:
-    """Whether it is looked up by the name of an image that is built for Kubernetes nodes."""
+    """Whether the AMI is looked up by the name of an image that is built for Kubernetes nodes."""
     names = [*_looked_up(image_id).names, image_id.text().chars]
     return any(re.search(r"(?i)aws-k8s|(?<![a-z])eks(?![a-z])", name) for name in names)
 
 
 def os_of_user_data(text: str) -> OS | None:
-    """Only Bottlerocket takes TOML, so such user data says what an opaque image is."""
+    """Returns Bottlerocket if the user data is TOML settings, which no other OS takes."""
     return OS.BOTTLEROCKET if re.match(r"\s*(?:#(?!!).*\n\s*)*\[settings[.\]]", text) else None
 
 
 def custom_image(image_id: Cursor, claimed_os: OS | None) -> Image:
-    """An image given by id. A lookup that produced the id outranks what the group claims."""
+    """Describes an AMI given by id. A lookup behind the id outranks the OS that the group
+    claims.
+    """
     names, floats, places = _looked_up(image_id)
     if image_id.text().chars.startswith("resolve:ssm:"):
         names.append(image_id.text().chars)
@@ -111,7 +113,9 @@ def custom_image(image_id: Cursor, claimed_os: OS | None) -> Image:
 
 
 def with_release(image: Image, release_version: Cursor) -> Image:
-    """A managed group may also follow the newest image by looking its release up."""
+    """Marks the image as following the newest release if `release_version` is looked up that
+    way.
+    """
     if image.custom or not _looked_up(release_version).takes_newest:
         return image
     why = "its release_version is looked up"
@@ -124,7 +128,7 @@ def managed_image(
     image_id: Cursor | None,
     version: tuple[int, int] | None,
 ) -> Image:
-    """`image_id` is None when the launch template cannot be seen."""
+    """Describes a managed group's AMI. `image_id` is None if the launch template cannot be seen."""
     typed_os = os_of_type(sent_type.value)
     if image_id is not None and image_id.string().surely_asked:
         return custom_image(image_id, typed_os or claimed_os)._replace(type=sent_type)

@@ -25,7 +25,7 @@ def read(resource: Cursor) -> Attached:
         user_data = UserData(plain.text(), ((plain.place, plain.text()),))
     os = images.custom_image(image_id, images.os_of_user_data(user_data.text.chars)).os
     root, others = resource.block("root_block_device"), resource.get("ebs_block_device")
-    devices = [launch_template.block_device(child, child) for child in others.children()]
+    devices = [launch_template.block_device(device, device) for device in others.children()]
     if not root.absent:
         name = OS_DEVICE if os is OS.BOTTLEROCKET else data_device(os)
         device = fixed(name, root.place, whose=Whose.IMAGE) if name else unresolved(root.place)

@@ -46,7 +46,7 @@ def block_device(mapping: Cursor, ebs: Cursor) -> BlockDevice:
 
 
 def unseen(place: Place, kind_known: bool = True) -> Attached:
-    """A template that is declared elsewhere, or whose use is itself unknown."""
+    """Returns a placeholder for a template that is declared elsewhere, or may not be used."""
     template = Template(
         "outside" if kind_known else "unknown",
         devices_known=False,
@@ -69,22 +69,25 @@ def name_in(reference: Cursor) -> Cursor:
 
 
 def referred_to(group: Resource, reference: Cursor, table: ResourceTable) -> Resource | None:
-    """The template that a group's reference means, by whichever part of it tells."""
+    """Returns the launch template that a group refers to, by its id, name or version."""
     named = name_in(reference)
     if found := template_behind(named):
         return found
-    for candidate in table.of_type(TYPE) if named.name.endswith("name") else ():
-        is_beside = candidate.caller is group.caller and not candidate.title
-        if is_beside and _is_same_name(candidate.node.get("name"), named):
-            return candidate
+    for template in table.of_type(TYPE) if named.name.endswith("name") else ():
+        is_beside = template.caller is group.caller and not template.title
+        if is_beside and _is_same_name(template.node.get("name"), named):
+            return template
     return None if named.string().value else template_behind(reference.get("version"))
 
 
-def _is_same_name(child: Cursor, other: Cursor) -> bool:
-    """Within one module, an expression that depends on no instance gives one value."""
-    if not (child.unknown and other.unknown):
-        return child.string().value == other.string().value is not None
-    written = {site.value.text for node in (child, other) for site in node.place.sites[-1:]}
+def _is_same_name(name: Cursor, other: Cursor) -> bool:
+    """Whether two names in one module are equal.
+
+    Unknown names are equal if they are the same expression, and it depends on no instance.
+    """
+    if not (name.unknown and other.unknown):
+        return name.string().value == other.string().value is not None
+    written = {site.value.text for node in (name, other) for site in node.place.sites[-1:]}
     return len(written) == 1 and not re.search(r"\b(?:each|count)\.|\.value\b", written.pop())
 
 
@@ -99,7 +102,7 @@ def template_behind(reference: Cursor, follows_lookups: bool = True) -> Resource
 
 
 def node_of(template: Resource, group: Resource) -> Cursor:
-    """A template as a part of the group that uses it, so that a finding shows the way there."""
+    """Returns the template's arguments nested under the group, so that a finding shows both."""
     return Cursor(template.arguments, template.address, group.declaration.place)
 
 

@@ -18,7 +18,8 @@ class Launch(NamedTuple):
     """One way in which a group launches instances."""
 
     reference: Cursor
-    template: Resource | None  # Or launch configuration. None when it is declared elsewhere.
+    # The launch template or configuration, or None if it is declared elsewhere.
+    template: Resource | None
     overrides: tuple[Cursor, ...] = ()
     key: str | None = None  # Set for a template that only some overrides use.
     is_by_template: bool = True
@@ -42,13 +43,13 @@ def launches_of(group: Resource, table: ResourceTable) -> Iterator[Launch]:
         found = main if own.unset else launch_template.referred_to(group, own, table)
         launch = launches.get(found) or Launch(own, found, key=found.address if found else "other")
         launches[found] = launch._replace(overrides=(*launch.overrides, override))
-    # Where each override has a template of its own, the group's launches nothing.
+    # If every override has a template of its own, the group's main template launches nothing.
     is_used = len(launches) == 1 or mixed.get("override").partial
     yield from (launch for launch in launches.values() if launch.overrides or is_used)
 
 
 def launch_of(group: NodeGroup, resource: Resource, table: ResourceTable) -> Launch:
-    """The one that a group was read from."""
+    """Returns the launch that the group was read from."""
     launches = list(launches_of(resource, table))
     return next((launch for launch in launches if launch.key == group.key), launches[0])
 

@@ -33,12 +33,12 @@ def joins_eks(group: Cursor, template: Cursor | None, attached: Attached) -> boo
 
 
 def tags_of(group: Cursor) -> list[Cursor]:
-    """`tags` is the list that the provider took before version 5."""
+    """Returns the `tag` blocks, and the `tags` list that the provider took before version 5."""
     return [tag for key in ("tag", "tags") for _, tag in group.get(key).possible_children()]
 
 
 def _tag_keys_as_written(group: Cursor, template: Cursor | None) -> Iterator[str]:
-    """A map forgets a key that is partly unknown, but its value knows where it was typed."""
+    """Yields the tag keys, also as written, since a map drops a key that is partly unknown."""
     values = []
     for tag in tags_of(group):
         yield tag.get("key").text().chars

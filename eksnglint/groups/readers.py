@@ -27,7 +27,7 @@ def read(resources: Iterable[Resource], inventory: Inventory) -> None:
 
 
 def _groups_of(resource: Resource, table: ResourceTable) -> Iterable[NodeGroup]:
-    """Each reader is imported only when there is something for it to read."""
+    """Returns a resource's groups. Each reader is imported only when it is needed."""
     if resource.type == "aws_eks_node_group":
         from eksnglint.groups import node_group
 

@@ -18,14 +18,14 @@ def security_groups_of(template: Cursor) -> Iterator[Cursor]:
 
 
 def is_primary(security_group: Cursor) -> bool:
-    """Whether it is the one that EKS makes for a cluster."""
+    """Whether this is the primary security group, which EKS creates for a cluster."""
     basis = security_group.value.basis if security_group.value else None
     attribute = basis.inputs[1] if basis and resource_behind(security_group, CLUSTER) else None
     return isinstance(attribute, str) and attribute.endswith("cluster_security_group_id")
 
 
 def second_cluster_security_group(template: Cursor) -> Setting[bool]:
-    """Where the primary group is attached beside another that carries the cluster's tag."""
+    """Finds where the primary security group is attached beside another with the cluster's tag."""
     attached = list(security_groups_of(template))
     primary = next(filter(is_primary, attached), None)
     if primary is None or not any(map(_carries_cluster_tag, attached)):
