@@ -1,1 +1,1 @@
-"""One adapter for each way to declare nodes. Versions, defaults and spellings end here."""
+"""One adapter for each way to declare nodes, hiding its versions, defaults and key names."""

@@ -16,7 +16,7 @@ _SECONDS = {"h": 3600, "m": 60, "s": 1}
 
 
 def _hours(duration: Cursor) -> float:
-    """0 for one that is unknown or malformed."""
+    """Returns the duration in hours, or 0 if it is unknown or malformed."""
     text = duration.string().value or ""
     if not re.fullmatch(f"(?:{_DURATION_PART})+", text):
         return 0

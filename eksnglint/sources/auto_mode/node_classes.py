@@ -24,7 +24,7 @@ from eksnglint.sources.shared.manifest import (
 from eksnglint.values.cursor import Cursor
 
 _GROUP = "eks.amazonaws.com"
-# The labels that mean here what they do for Karpenter.
+# The labels that have the same meaning in Auto Mode as in Karpenter.
 _SHARED_LABELS = ("kubernetes.io/arch", "karpenter.sh/capacity-type")
 _NAMING_LABELS = ("node.kubernetes.io/instance-type", f"{_GROUP}/instance-family")
 

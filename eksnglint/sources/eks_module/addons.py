@@ -22,13 +22,13 @@ def _runs_auto_mode(call: ModuleCall) -> bool:
 
 
 def _starts_bare(call: ModuleCall) -> bool:
-    """EKS installs none of its default add-ons."""
+    """Whether EKS installs none of its default add-ons on this cluster."""
     preinstalled = call.node.get("bootstrap_self_managed_addons").boolean().value
     return not call.traits.installs_default_addons or preinstalled is False
 
 
 def addon_named(addons: Cursor, name: str) -> Cursor | None:
-    """An entry's `name` outranks its key. None when an unknown name might be this one."""
+    """Finds an add-on by `name`, else by key. Returns None if an unknown name might match."""
     names = [(child, child.get("name").string()) for child in addons.children()]
     found = next((node for node, given in names if given.value == name), addons.get(name))
     return None if found.absent and any(given.unknown for _, given in names) else found
@@ -39,12 +39,12 @@ def _address(prefix: str, key: str, is_early: bool) -> str:
 
 
 def move_before_compute(prefix: str, key: str) -> Move:
-    """The module makes an add-on that comes before the nodes with another resource."""
+    """Returns the move that `before_compute` needs, as the module then uses another resource."""
     return Move(_address(prefix, key, is_early=False), _address(prefix, key, is_early=True))
 
 
 def addresses(call: ModuleCall) -> dict[str, str | None]:
-    """Each add-on's address, by a name that stays the same. None if it cannot be told."""
+    """Maps a stable name for each add-on to its address, or to None if that is unknown."""
     found: dict[str, str | None] = {}
     for addon in call.input("addons").children():
         early = addon.get("before_compute").boolean()
@@ -74,7 +74,7 @@ def _listed_late(call: ModuleCall, cni: Cursor, inventory: Inventory) -> LateCni
 
 
 def late_cni(call: ModuleCall, inventory: Inventory) -> LateCni | None:
-    # Add-ons under their old name are one fault, which is reported as a refused argument.
+    # The old argument names are already reported as refused arguments, so add no second finding.
     is_unmigrated = not call.traits.prefixes_arguments and not (
         call.node.get("cluster_addons").absent and call.node.get("cluster_compute_config").absent
     )
@@ -98,7 +98,7 @@ def late_cni(call: ModuleCall, inventory: Inventory) -> LateCni | None:
 
 
 def dns_depends_on(call: ModuleCall, groups: Sequence[NodeGroup]) -> bool:
-    """CoreDNS has only these groups to run on, and was told to tolerate none of their taints."""
+    """Whether CoreDNS can run only on these groups, and tolerates none of their taints."""
     coredns = addon_named(call.input("addons"), "coredns")
     has_fargate = not call.node.get("fargate_profiles").unset
     if coredns is None or (coredns.absent and _starts_bare(call)):
@@ -115,7 +115,7 @@ def dns_depends_on(call: ModuleCall, groups: Sequence[NodeGroup]) -> bool:
 
 
 def _tolerated_keys(configuration: str) -> set[str] | None:
-    """None when any key may be tolerated. The add-on takes JSON or YAML."""
+    """Returns the tolerated keys from JSON or YAML, or None if any key may be tolerated."""
     import yaml
 
     try:

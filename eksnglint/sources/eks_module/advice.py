@@ -1,4 +1,4 @@
-"""What only the module's own inputs can say of a group: its image, and advice in their words."""
+"""Adds what only the module's inputs can tell about a group: its image, and how to fix it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _NO_TEMPLATE = AdviceOnly(
 
 
 def claimed_os(inputs: GroupInputs) -> OS | None:
-    """What the author says a custom image is, even through a key that this release drops."""
+    """Returns the OS that the inputs name for a custom image, even in a key that is ignored."""
     ami_type = inputs.node("ami_type").string()
     platform = inputs.group.get("platform")
     named = OS.named((inputs.node("platform") if platform.absent else platform).string().value)
@@ -78,7 +78,7 @@ def on_group(group: Member, read: NodeGroup) -> NodeGroup:
     tags = read.scaling.autoscaler_tags
     if tags and not group.is_managed:
         tags = tags._replace(remedy="add the tags to autoscaling_group_tags")
-    # Beside a custom image the version is not sent, but it is still the one that is meant.
+    # With a custom image the module does not send the version, but it is still the intended one.
     version = Cursor(group.kubernetes_version(), "", None).string().value
     return dataclasses.replace(
         read,

@@ -15,12 +15,15 @@ from eksnglint.sources.eks_module.inputs import GroupInputs
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import NULL, Value, is_empty
 
-# "undecided": one is attached, and it is unknown whether the module builds it.
+# "undecided" means that a template is attached, but it is unknown whether the module builds it.
 Choice = TemplateKind | Literal["undecided"]
 
 
 def _name(inputs: GroupInputs) -> Setting[str]:
-    """v18 attaches a template by name. Called from the root module, that is the group's key."""
+    """Returns the template name that v18 attaches.
+
+    The root module defaults it to the group's key.
+    """
     node = inputs.node("launch_template_name")
     return node.string().otherwise("" if inputs.call.submodule else inputs.key or "*")
 
@@ -50,7 +53,7 @@ def _reference_key(inputs: GroupInputs) -> str:
 
 
 def reference(inputs: GroupInputs, kind: Choice, own: Resource, prefix: str = "") -> Value:
-    """The block by which the group names its template. `own` is the module's, if it builds one."""
+    """Returns the group's launch template block. `own` is the template the module would build."""
     switches = [
         inputs.switch(key) for key in ("create_launch_template", "use_custom_launch_template")
     ]
@@ -79,7 +82,7 @@ def reference(inputs: GroupInputs, kind: Choice, own: Resource, prefix: str = ""
 
 
 def version_or_default(version: Value, template: Cursor, otherwise: str) -> Value:
-    """The version sent with an outside template. A default is blamed on the reference."""
+    """Returns the version sent with an external template. A default is located at `template`."""
     if not is_empty(version) or not template.string().asked:
         return version
     return default(otherwise, template.place.at_key()._replace(name="launch_template_version"))

@@ -35,7 +35,7 @@ COLLECTIONS: dict[str, tuple[Kind, str]] = {
 
 
 class KeyReaders(NamedTuple):
-    """Who else may read a key that the module does not."""
+    """Checks whether other code reads a key that the module ignores."""
 
     caller: Callable[[str], bool]
     # Terragrunt can add code beside the module's own files, where it sees all of the variables.
@@ -47,7 +47,8 @@ class CallModel:
         self.call = call
         self.shared = None if call.submodule else CallResources(call)
         self._refused: list[Dropped] = []
-        self._unknown: dict[str, list[Cursor]] = {}  # Groups, by the argument that holds them.
+        # Groups that cannot be resolved, by the argument that holds them.
+        self._unknown: dict[str, list[Cursor]] = {}
 
     @property
     def is_switched_off(self) -> bool:
@@ -90,7 +91,7 @@ class CallModel:
             yield from group.further_resources(type)
 
     def _unknown_groups(self) -> Resource:
-        """They depend on what gives them, and on what the call passes on to any group."""
+        """Returns a stand-in for the unresolved groups, with the arguments that affect them."""
         assert self.shared
         node, shared = self.call.node, self.shared
         passed_on = ("source", "version", "tags", "subnet_ids", "subnets", "region")
@@ -133,7 +134,7 @@ class CallModel:
                     yield GroupInputs(call, kind, named or key, group, defaults)
 
     def describe_cluster(self, inventory: Inventory, readers: KeyReaders) -> None:
-        """Once the call's groups have been read."""
+        """Adds the call's cluster to `inventory`. Call it after the groups have been read."""
         call, added_code = self.call, readers.added_code
         dropped = [
             argument._replace(serves_others=bool(added_code and added_code(argument.setting.name)))
@@ -162,7 +163,7 @@ class CallModel:
         inventory.clusters.append(cluster._replace(has_unknown_groups=bool(self._unknown)))
 
     def _mark_used_defaults(self, inventory: Inventory) -> Iterator[NodeGroup]:
-        """A default script that some group does run is no mistake on those that cannot."""
+        """Yields the groups, excusing an ignored default script if another group runs it."""
         read = inventory.groups_by_resource()
         found = [
             (member.inputs, group)
@@ -197,7 +198,7 @@ def _is_for_groups(argument: str) -> bool:
 
 
 def _group_of(inputs: GroupInputs, shared: CallResources | None) -> ModuleGroup:
-    """Each model is imported only for a release that needs it."""
+    """Returns the model of a group that fits its kind and the module's release."""
     if not inputs.traits.has_worker_groups:
         from eksnglint.sources.eks_module.node_group import NodeGroupResources
 

@@ -39,7 +39,10 @@ _ADDON_ARGUMENTS = ("addon_version", "configuration_values", "service_account_ro
 
 
 class CallResources:
-    """Each is made when it is first needed, as an output may be read from inside the call."""
+    """The resources that a call's groups share.
+
+    Each is made on first use, because the call's own arguments may refer to its outputs.
+    """
 
     def __init__(self, call: ModuleCall) -> None:
         self.call, self._traits = call, call.traits
@@ -48,7 +51,7 @@ class CallResources:
         self._declaration.launcher = Launcher(Tool.MODULE, call.release.label)
 
     def sent(self, name: str, otherwise: object = None) -> Value:
-        """An argument by its newest name. One that the release lacks has its default."""
+        """Returns an argument by its newest name, or `otherwise` if it is unset or not accepted."""
         node = self.call.input(name)
         if node.name not in self._accepted:
             node = Cursor(None, node.name, self.call.node.place)
@@ -187,7 +190,7 @@ class CallResources:
 
     @cached_property
     def node_role(self) -> Made:
-        """The one for Auto Mode's nodes."""
+        """The IAM role for Auto Mode's nodes."""
         subject, title = "node_iam_role", "the module's role for Auto Mode"
         name = first(self.sent(f"{subject}_name"), joined(self.sent("name"), "-eks-auto"))
         arguments: Arguments = {
@@ -198,7 +201,7 @@ class CallResources:
 
     @cached_property
     def workers_role(self) -> Made:
-        """The one that all groups share in v17."""
+        """The IAM role that all groups share in v17."""
         name = self.sent("workers_role_name")
         arguments = {
             "name": name,
@@ -231,7 +234,7 @@ class CallResources:
         return group
 
     def _other_id(self, name: str) -> Value:
-        """Of the security group that the rules of the named one refer to."""
+        """Returns the cluster security group's ID for "node", and vice versa."""
         return self.cluster_security_group_id() if name == "node" else self.node_security_group_id()
 
     def _cluster_tag(self) -> Value:
@@ -349,7 +352,7 @@ class CallResources:
         return choice(is_wanted, lambda: self.sent("create_node_iam_role", True))
 
     def output(self, name: str) -> Value | None:
-        """None for one that is not modelled."""
+        """Returns the value of a module output, or None if that output is not modelled."""
         is_v19 = self.call.release.version >= (19, 0, 0)
         outputs: dict[str, Callable[[], Value]] = {
             "cluster_name": lambda: self.cluster.attribute("name"),

@@ -21,9 +21,9 @@ def marked(dropped: Dropped, inputs: GroupInputs, group: NodeGroup) -> Dropped:
 
 
 def _plain(value: Any) -> list[str]:
-    """Terraform converts between "1" and 1, and one instance type stands for a list of one."""
+    """Normalises a value for comparison, so that "1" equals 1 and a scalar equals a list of one."""
     return [
-        str(member).lower() for member in (value if isinstance(value, list | tuple) else [value])
+        str(element).lower() for element in (value if isinstance(value, list | tuple) else [value])
     ]
 
 
@@ -44,7 +44,7 @@ def _in_effect(name: str, reason: UnreadKey, inputs: GroupInputs, group: NodeGro
         return group.launched_types or None
     reading = modules.releases_reading(name, inputs.table_name)
     if reason.arrived_in or (reading and not meant):
-        # A new key's default keeps things as they were, and a switch that is gone is off.
+        # The default of a key added later matches the old behaviour, and a removed switch is off.
         default = modules.inputs(reading[0], inputs.table_name)[name].default
         return default if reason.arrived_in or default is False else None
     if meant and reason.instead and not reason.instead.note:

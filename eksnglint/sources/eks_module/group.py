@@ -22,7 +22,8 @@ from eksnglint.values.value import Input, LazyItems, Map, Seq, Value, mapping, s
 
 _LIFECYCLE = Lifecycle((("scaling_config", "desired_size"), ("desired_capacity",)), True)
 _MODULE_ARGUMENTS = ("source", "version")
-OWNERS = ("kubernetes.io/cluster/", "k8s.io/cluster/")  # How the keys of those tags begin.
+# The prefixes of the tags that mark a resource as owned by a cluster.
+OWNERS = ("kubernetes.io/cluster/", "k8s.io/cluster/")
 _WHY_IGNORED: dict[type, str] = {
     dropped.SizeUnderTemplate: "it is ignored when a launch template is used",
     dropped.TemplateOff: "it needs a launch template, and the module creates none",
@@ -32,7 +33,7 @@ _WHY_IGNORED: dict[type, str] = {
 
 
 class ModuleGroup(Declaration):
-    """One key of a call's groups, or a call of a submodule."""
+    """One entry in a call's node groups, or a call of a node group submodule."""
 
     def __init__(self, inputs: GroupInputs, shared: CallResources | None) -> None:
         super().__init__(inputs.call.address, inputs.group.place, inputs.key)
@@ -41,8 +42,8 @@ class ModuleGroup(Declaration):
         self.is_key_unknown = inputs.key is None and not inputs.call.submodule
         self.is_managed = inputs.kind == "managed"
         self.launcher = Launcher(Tool.MODULE, inputs.call.release.label)
-        self.unread_keys: list[Dropped] = []  # Those that the release does not have.
-        self.ignored: list[Dropped] = []  # Those that it has, and that do nothing here.
+        self.unread_keys: list[Dropped] = []  # Keys that the release does not have.
+        self.ignored: list[Dropped] = []  # Keys that it has, but ignores for this group.
 
     @cached_property
     def resource(self) -> Resource:
@@ -50,15 +51,15 @@ class ModuleGroup(Declaration):
         raise NotImplementedError
 
     def resources(self) -> Iterator[Resource]:
-        """Its launch template, if the module may build one."""
+        """Yields the group's launch template, if the module may build one."""
         return iter(())
 
     def further_resources(self, type: str) -> Iterator[Resource]:
-        """Those that take work to find, such as its role."""
+        """Yields the group's resources that are costly to work out, such as its role."""
         return iter(())
 
     def of_call(self, name: str, otherwise: object = None) -> Value:
-        """An argument of the whole call. A submodule has none beside its own inputs."""
+        """Returns an argument of the whole module call, or null for a submodule."""
         return self.shared.sent(name, otherwise) if self.shared else Value(None)
 
     @property
@@ -119,7 +120,7 @@ class ModuleGroup(Declaration):
             yield UnsentInput("module version", string(release.label), "")
 
     def _newer_arguments(self) -> Iterator[UnsentInput]:
-        """The call's arguments that only a release beyond our data may have."""
+        """Yields the call's arguments that may belong to a release newer than our data."""
         call = self.inputs.call
         for name in call.node.names() if call.release.may_be_newer and self.shared else ():
             is_known = name in _MODULE_ARGUMENTS or modules.releases_reading(name, "arguments")
@@ -143,7 +144,7 @@ def ownership_tags(cluster_name: Value, prefixes: Iterable[str]) -> Value:
 
 
 def inputs_of(resource: Resource | None) -> GroupInputs | None:
-    """Of a group that the module makes."""
+    """Returns the inputs of a group that the module makes, or None for any other resource."""
     declaration = resource.declaration if resource else None
     return declaration.inputs if isinstance(declaration, ModuleGroup) else None
 
@@ -153,10 +154,11 @@ def calls_in(table: ResourceTable) -> list[ModuleCall]:
 
 
 def work_out(arguments: Value) -> None:
-    """Evaluate each argument, so that the inputs behind it are noted."""
+    """Evaluates every argument, so that the inputs behind each are recorded as sent."""
     if isinstance(arguments.data, Map) and isinstance(arguments.data.items, LazyItems):
         for name in arguments.data.items if arguments.supplied else ():
-            with suppress(InputError):  # No rule reads this argument, so its fault is no error.
+            # No rule reads this argument, so an error in it is not reported.
+            with suppress(InputError):
                 work_out(arguments.data.items[name])
     elif isinstance(arguments.data, Seq):
         for nested in arguments.data.items:

@@ -13,7 +13,7 @@ from eksnglint.sources.eks_module.member import Member
 
 
 def ignored_inputs(group: Member, read: NodeGroup) -> Iterator[Dropped]:
-    """A key is ignored if the model never sends it. `_reasons` only says why, and what to do."""
+    """Yields the inputs that the model never sends. `_reasons` only supplies the explanation."""
     for reason in _reasons(group, read):
         if reason.setting.asked and not group.sends(reason.setting.name):
             yield reason
@@ -43,7 +43,7 @@ def _without_a_template(group: Member, read: NodeGroup) -> Iterator[Dropped]:
     primary = {"attach_cluster_primary_security_group", "cluster_primary_security_group_id"}
     would_send = would_send - primary if group.is_managed else would_send | primary
     if group.is_managed and not read.template.image_id.unset:
-        # Beside a template with an image, ami_id is how the group stops sending its version.
+        # When the template has an image, setting ami_id stops the group from sending its version.
         would_send.discard("ami_id")
     for name in inputs.written_names():
         if name in would_send or name in user_data.INPUTS:

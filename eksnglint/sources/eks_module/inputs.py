@@ -52,7 +52,7 @@ class ModuleCall(Resource):
         self.release, self.traits, self.submodule = release, release.traits, submodule
 
     def spelt(self, name: str) -> str:
-        """What this release calls the argument whose newest name is given."""
+        """Returns this release's name for an argument, given its newest name."""
         if self.traits.prefixes_arguments and name in _ONCE_PREFIXED:
             return f"cluster_{name}"
         return self.traits.argument_names.get(name, name)
@@ -63,12 +63,12 @@ class ModuleCall(Resource):
         return [*around, *[creates] * (truth(creates) is None)]
 
     def input(self, name: str) -> Cursor:
-        """By its newest name."""
+        """Returns an argument of the call, given its newest name."""
         return self.node.get(self.spelt(name))
 
     @cached_property
     def refused_defaults(self) -> dict[str, Cursor]:
-        """Defaults that are misspelt, or that this release has dropped, by their proper name."""
+        """Returns misspelt or no longer accepted group defaults, keyed by their correct name."""
         names = () if self.submodule else self.node.names()
         meant = {name: near_miss(name, DEFAULTS.values()) for name in names}
         return {
@@ -87,12 +87,12 @@ class GroupInputs:
         self.table_name = f"{kind}-submodule" if call.submodule else kind
         self.table = call.release.inputs(self.table_name)
         self._nodes: dict[str, Cursor] = {}
-        # What the model has done with the inputs so far.
+        # The inputs that the model has so far sent to AWS, or used in a condition.
         self.sent_keys: set[str] = set()
         self.deciding_keys: set[str] = set()
         self.unread_nested_keys: dict[str, Cursor] = {}  # By dotted path.
         self.unmodelled_nested_keys: dict[str, Cursor] = {}  # Only the installed copy has these.
-        # Until a refused argument is merged into the groups, its keys are undecided.
+        # A key set in group defaults that the module refuses is treated as unknown in each group.
         self.refused_defaults = call.refused_defaults.get(DEFAULTS[kind])
 
     def node(self, name: str) -> Cursor:
@@ -109,12 +109,12 @@ class GroupInputs:
         return self._nodes[name]
 
     def sent(self, name: str, otherwise: object = None) -> Value:
-        """An input's value or default, for an argument of the group or of its launch template."""
+        """Returns an input or its default, and records it as sent to the group or its template."""
         self.sent_keys.add(name)
         return self._value(name, otherwise)
 
     def switch(self, name: str) -> Value:
-        """The same for one that decides a condition, or that goes to a resource beside those."""
+        """Like `sent`, for an input that decides a condition or goes to another resource."""
         self.deciding_keys.add(name)
         return self._value(name, None)
 
@@ -142,7 +142,7 @@ class GroupInputs:
 
     @contextmanager
     def noting_apart(self) -> Iterator[set[str]]:
-        """Gives the keys that are sent meanwhile, for a resource that is not really made."""
+        """Collects the keys sent inside the `with` block separately, without recording them."""
         before = self.sent_keys, self.deciding_keys
         self.sent_keys, self.deciding_keys = set(), set()
         try:
@@ -184,7 +184,7 @@ class GroupInputs:
 
     @property
     def type_advice(self) -> str:
-        """Empty unless this release takes the missing image id for a custom image."""
+        """Returns advice if this release treats a missing ami_id as a custom image, else ""."""
         if "ami_id" not in self.traits.nullable_inputs or self.kind != "managed":
             return ""
         if (image_id := self.string("ami_id")).unknown or image_id.value is not None:

@@ -20,7 +20,7 @@ _GROUP_VARIABLES = {
 
 
 def declared_keys(module: Configuration, submodule: Kind | None) -> DeclaredKeys | None:
-    """None unless the copy can be read whole, and gives its groups a type."""
+    """Returns the keys that the copy declares, or None if it has errors or untyped groups."""
     try:
         variables = {name: _variable_shape(module, name) for name in module.names("variable")}
     except InputError:

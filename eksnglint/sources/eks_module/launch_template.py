@@ -24,7 +24,7 @@ from eksnglint.values.convert import from_plain
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import NULL, Map, Seq, Value, is_empty, mapping, sequence
 
-# Inputs that the template is given as they are, with the name that it has for each.
+# Inputs that are passed to the template unchanged, each with its argument name there.
 _AS_THEY_ARE = {
     **{name: name for name in (
         "block_device_mappings", "capacity_reservation_specification", "cpu_options",
@@ -37,7 +37,7 @@ _AS_THEY_ARE = {
     "license_specifications": "license_specification",
 }  # fmt: skip
 _TAGGED = ("instance", "volume", "network-interface")
-# What is tagged by default, from each release on.
+# The resource types that are tagged by default, from each release on.
 _TAGGED_SINCE = {
     (18, 0, 0): _TAGGED,
     (19, 2, 0): (*_TAGGED, "elastic-gpu", "spot-instances-request"),
@@ -62,7 +62,7 @@ def arguments(group: Member) -> Arguments:
 
 
 def launch_settings(group: Member) -> Arguments:
-    """What instances get from it, apart from their user data."""
+    """Returns the template's arguments that affect instances, apart from user data."""
     sent = group.inputs.sent
     return {
         **{own: partial(sent, name) for name, own in _AS_THEY_ARE.items()},
@@ -86,7 +86,7 @@ def launch_settings(group: Member) -> Arguments:
 
 def _name(group: Member, argument: str) -> Value:
     inputs = group.inputs
-    # Before v21 an empty name is passed on, and hides the key.
+    # Before v21 an explicit empty name is passed on, so the group's key is not used instead.
     takes_key = inputs.node("launch_template_name").absent or group.since(21)
     key = group.key_value if takes_key else NULL
     name = first(inputs.sent("launch_template_name"), key, group.long_name())
@@ -144,7 +144,7 @@ def _metadata_options(group: Member) -> Value:
     if not traits.merges_metadata_options or not isinstance(given.data, Map):
         return given
     written = {key: option for key, option in given.data.items.items() if option.data is not None}
-    if given.data.maybe:  # An entry that may be there leaves its default in doubt.
+    if given.data.maybe:  # If an entry may or may not be set, its value is unknown.
         written = {key: given.data.find(key) or NULL for key in {*built_in, *written}}
         written = {key: option for key, option in written.items() if option.data is not None}
     return given._replace(data=merged(default(built_in, place), mapping(written)).data)
@@ -167,7 +167,10 @@ def _security_groups(group: Member) -> Value:
 
 
 def own_security_group_id(group: Member) -> Value:
-    """v18 makes one for every group, and v21 for a managed group that has rules."""
+    """Returns the ID of the group's own security group, or null if it has none.
+
+    v18 makes one for every group, and v21 for a managed group that has rules.
+    """
     inputs, name, is_needed = group.inputs, group.long_name, Value(True)
     if "create_security_group" not in inputs.table or (group.since(21) and not group.is_managed):
         return NULL

@@ -74,7 +74,7 @@ class Member(ModuleGroup):
         return drops_types and self.inputs.string("capacity_type").value == "CAPACITY_BLOCK"
 
     def has_placement_group(self) -> Value:
-        # For a self-managed group, v20 makes one on request but does not use it.
+        # For a self-managed group, v20 creates a placement group on request but does not use it.
         is_offered = self.is_managed or self.since(21)
         keys = ["enable_efa_support", *["create_placement_group"] * is_offered]
         switches = [

@@ -1,4 +1,4 @@
-"""The names that the module makes from a group's own."""
+"""The resource names that the module derives from a group's name."""
 
 from __future__ import annotations
 

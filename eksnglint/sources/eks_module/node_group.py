@@ -47,7 +47,7 @@ from eksnglint.values.value import (
     mapping,
 )
 
-# Inputs that a managed group is given as they are, with the name that it has for each.
+# Inputs that are passed to a managed group unchanged, each with its argument name there.
 _MANAGED_INPUTS = {
     **{name: name for name in (
         "capacity_type", "force_update_version", "labels", "remote_access", "timeouts",
@@ -140,7 +140,7 @@ class NodeGroupResources(Member):
         return attachment.reference(self.inputs, self.template_kind, self.template, prefix)
 
     def _unless_custom_image(self, name: str, value: Callable[[], Value]) -> Value:
-        """The module sends null for it whenever ami_id is anything but an empty string."""
+        """Returns `value()`, or null unless ami_id is an empty string, as the module does."""
         image, image_id = self.inputs.switch("ami_id"), self.inputs.string("ami_id")
         if image_id.value == "":
             return value()

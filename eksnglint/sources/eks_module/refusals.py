@@ -1,4 +1,4 @@
-"""Values on which a release's plan fails."""
+"""Input values that make `terraform plan` fail with a given release of the module."""
 
 from __future__ import annotations
 
@@ -35,13 +35,13 @@ def refusals(inputs: GroupInputs, builds_template: bool) -> Iterator[Dropped]:
 def _wrong_types(inputs: GroupInputs) -> Iterator[RefusedInput]:
     for name in inputs.written_names():
         shape = inputs.table[name].shape if name in inputs.table else "any"
-        # Reading a plain string argument of a submodule would evaluate much for nothing.
+        # Skip a submodule's plain string arguments, which can be costly to evaluate.
         if shape != "any" and not (inputs.call.submodule and shape == "string"):
             yield from _mismatches(inputs.node(name), shape, inputs.traits.declares_group_types)
 
 
 def _nulls(inputs: GroupInputs, builds_template: bool) -> Iterator[RefusedInput]:
-    """Without types a null reaches a condition, a function or a `for_each` as it is."""
+    """Yields the nulls that an untyped release passes to a condition, function or `for_each`."""
     names = ["create", "use_custom_launch_template", "use_name_prefix", "min_size", "max_size"]
     if inputs.boolean("use_custom_launch_template").value is not False:
         names.append("create_launch_template")
@@ -120,7 +120,10 @@ def lacks_entry_name(node: Cursor, shape: Any) -> bool:
 
 
 def _mismatches(node: Cursor, shape: Any, typed: bool) -> Iterator[RefusedInput]:
-    """With `typed`, an object's shape is a declared type rather than a list of keys read."""
+    """Yields the values that do not fit `shape`.
+
+    With `typed`, an object's shape is a declared type rather than a list of the keys that are read.
+    """
     if node.value is None or node.data is None or node.unknown or shape == "any":
         return
     if lacks_entry_name(node, shape):

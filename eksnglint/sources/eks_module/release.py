@@ -32,12 +32,13 @@ class ModuleSource(NamedTuple):
 
 
 class Release(NamedTuple):
-    version: Version  # The known release that it behaves as.
+    version: Version  # The known release whose behaviour is modelled.
     label: str
     allowed: frozenset[Version]
     is_newer: bool  # Certainly newer than our tables.
     may_be_newer: bool
-    installed_keys: DeclaredKeys | None = None  # Read only where the tables may fall short.
+    # Read only if the release may be newer than our tables.
+    installed_keys: DeclaredKeys | None = None
 
     @property
     def keys_are_known(self) -> bool:
@@ -67,7 +68,7 @@ class Release(NamedTuple):
 
 
 def recognise(source: str, forks: Mapping[str, str | None]) -> ModuleSource | None:
-    """`forks` gives the version of each other source that holds the module."""
+    """Returns the module source, or None for another module. `forks` maps forks to versions."""
     address = addresses.parse(source)
     fork = next((name for name in forks if _is_fork(addresses.parse(name), address)), None)
     submodule = address.folder.removeprefix(addresses.parse(fork).folder if fork else "").lstrip(
@@ -89,7 +90,7 @@ def _is_fork(named: Address, called: Address) -> bool:
 
 @cache
 def resolve(constraint: str, installed: str | None) -> Release | None:
-    """None when the constraint cannot be read, or allows no major version that the data has."""
+    """Returns the release to model, or None if the constraint is invalid or unsupported."""
     if constraint in ("master", "main", "HEAD"):
         constraint = ""
     constraint = modules.release_of_commit(constraint) or re.sub("^(refs/)?tags/", "", constraint)
@@ -114,7 +115,7 @@ def resolve(constraint: str, installed: str | None) -> Release | None:
 
 
 def named_in_a_comment(source: Cursor, ref: str) -> Release | None:
-    """Dependabot and Renovate write a commit's release after it."""
+    """Returns the release that Dependabot or Renovate wrote in a comment after a commit hash."""
     if not source.place.sites or not re.fullmatch(r"[0-9a-f]{7,40}", ref):
         return None
     typed = source.place.sites[0].entry

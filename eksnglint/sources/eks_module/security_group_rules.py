@@ -20,7 +20,7 @@ _ADDITIONAL = {
     "node": "node_security_group_additional_rules",
     "cluster": "security_group_additional_rules",
 }
-# The recommended ports from the control plane, each with the release that first has it.
+# The recommended ports to open to the control plane, each with the release that added it.
 _WEBHOOKS = {8443: (19, 0, 0), 9443: (19, 0, 0), 4443: (19, 3, 1), 6443: (19, 6, 0),
     10251: (21, 7, 0)}  # fmt: skip
 
@@ -36,7 +36,7 @@ def _of_nodes(call: ModuleCall, cluster: Value) -> dict[str, Grant]:
         "ingress_self_coredns_tcp": Grant("ingress", "tcp", _only(53), "self"),
         "ingress_self_coredns_udp": Grant("ingress", "udp", _only(53), "self"),
     }
-    if call.release.precedes((19, 0, 0)):  # Its two rules for NTP decide nothing here.
+    if call.release.precedes((19, 0, 0)):  # v18's two NTP rules affect no check.
         rules["egress_cluster_443"] = Grant("egress", "tcp", _only(443), cluster)
         rules["egress_self_coredns_tcp"] = Grant("egress", "tcp", _only(53), "self")
         rules["egress_self_coredns_udp"] = Grant("egress", "udp", _only(53), "self")
@@ -50,9 +50,10 @@ def _of_nodes(call: ModuleCall, cluster: Value) -> dict[str, Grant]:
 
 
 def built_in(call: ModuleCall, name: str, other: Value) -> list[Grant]:
-    """Of the "node" or the "cluster" security group, given the id of the other.
+    """Returns the built-in rules of the "node" or "cluster" security group.
 
-    The cluster's egress rules decide nothing, as the primary security group lets everything out.
+    `other` is the ID of the other one. The cluster's egress rules are left out, as the primary
+    security group allows all egress.
     """
     rules = _of_nodes(call, other) if name == "node" else {}
     if name == "cluster" and call.input("create_node_security_group").boolean().value is not False:
@@ -77,7 +78,7 @@ def additional(call: ModuleCall, name: str, group: Resource, other: Value) -> It
 
 
 def of_group(inputs: GroupInputs, group: Resource) -> Iterator[Resource]:
-    """v18 makes a security group for every group, and most have no rules."""
+    """Yields a stand-in for unknown rules, except for a v18 group that sets none."""
     if (
         not inputs.call.release.precedes((19, 0, 0))
         or not inputs.node("security_group_rules").unset

@@ -1,4 +1,4 @@
-"""The node security group that a call creates, beside the primary one that EKS does."""
+"""The node security group that a call creates, in addition to EKS's primary one."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def tags_on_both(call: ModuleCall) -> dict[str, Setting[str]]:
 
 
 def unattached_rules(call: ModuleCall, groups: Sequence[NodeGroup]) -> Iterator[Dropped]:
-    """`groups` are all that could carry the node security group."""
+    """Yields the additional rules if no group has a launch template to attach them with."""
     if any(group.template.kind != "none" for group in groups):
         return
     rules = call.input("node_security_group_additional_rules")
@@ -55,7 +55,10 @@ def unattached_rules(call: ModuleCall, groups: Sequence[NodeGroup]) -> Iterator[
 
 
 def _differs_from_primary(rule: Cursor) -> bool:
-    """The primary group lets everything out, and lets in the nodes and the control plane."""
+    """Whether a rule differs from what the primary security group does anyway.
+
+    That group allows all egress, and ingress from the nodes and the control plane.
+    """
     if any(not rule.get(key).unset for key in ("self", "source_cluster_security_group")):
         return False
     if rule.get("type").string().value == "egress":

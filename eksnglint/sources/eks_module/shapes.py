@@ -1,4 +1,4 @@
-"""What is left of an input once the module has taken the keys that it reads."""
+"""Reduces an input to the nested keys that the module reads."""
 
 from __future__ import annotations
 

@@ -39,7 +39,7 @@ def unused_role_inputs(inputs: GroupInputs) -> Iterator[Dropped]:
 
 
 def with_floating_image(inputs: GroupInputs, image: Image, builds_template: bool) -> Image:
-    """The image, with what has the module look up the newest one on every plan."""
+    """Returns the image, noting any input that makes each plan look up the newest one."""
     if inputs.kind == "managed":
         setting, why = (
             inputs.boolean("use_latest_ami_release_version"),
@@ -52,6 +52,6 @@ def with_floating_image(inputs: GroupInputs, image: Image, builds_template: bool
         return image
     if not setting.given:
         setting = setting._replace(place=inputs.group.place.at_key()._replace(name=setting.name))
-    # Beside a pinned release, ami-release-version-ignored says so.
+    # With a pinned release, ami-release-version-ignored reports this instead.
     is_reported = inputs.kind != "managed" or inputs.node("ami_release_version").unset
     return image._replace(floating=setting if is_reported else UNSET, follows_newest=why)

@@ -20,7 +20,7 @@ _PREFIXED = {
 
 
 class Traits(NamedTuple):
-    """Each starts as it is in the oldest release that has it."""
+    """The behaviour of one release. Each default is that of the oldest release it applies to."""
 
     # The call.
     has_worker_groups: bool = True  # Its groups are read by v17.py.
@@ -31,22 +31,22 @@ class Traits(NamedTuple):
         "subnet_ids": "subnets",
         "create_security_group": "cluster_create_security_group",
     }
-    prefixes_arguments: bool = True  # With `cluster_`.
+    prefixes_arguments: bool = True  # Many argument names start with `cluster_`.
     takes_group_defaults: bool = True
     # Terraform checks each group against a type, and a null takes the built-in value.
     declares_group_types: bool = False
-    # Even so, a null stays null for these, and the root passes one for a key that is left out.
+    # These inputs stay null despite the types, and the root module passes null if they are omitted.
     nullable_inputs: tuple[str, ...] = ()
     installs_default_addons: bool = True
-    tags_primary_security_group: bool = False  # With the call's own tags.
+    tags_primary_security_group: bool = False  # The call's tags are copied to it.
 
     # The launch template.
-    has_template_switch: bool = False  # use_custom_launch_template, beside launch_template_id.
+    has_template_switch: bool = False  # It has use_custom_launch_template and launch_template_id.
     attaches_unnamed_template: bool = False
     takes_ebs_list: bool = True
     needs_device_name: bool = True
     takes_null_metadata_options: bool = True
-    merges_metadata_options: bool = False  # Otherwise those given replace the built-in ones whole.
+    merges_metadata_options: bool = False  # Otherwise given options replace all the defaults.
     hop_limit: int = 2
 
     # The group.
@@ -56,7 +56,7 @@ class Traits(NamedTuple):
 
     # User data.
     ami_type_picks_format: bool = False
-    platform_picks_format: bool = True  # Where the AMI type does not.
+    platform_picks_format: bool = True  # Applies when the AMI type does not pick it.
     # Patterns of the AMI types that the release has no format for.
     unmapped_ami_types: frozenset[str] = frozenset(
         {_AL2023_X86_ACCELERATED, _BOTTLEROCKET_FIPS, _AL2023_ARM_NVIDIA, _TYPES_AFTER_V20}
@@ -64,7 +64,7 @@ class Traits(NamedTuple):
     refuses_self_managed_platform: bool = False
     custom_type_needs_template: bool = False
     renders_al2023: bool = False
-    prints_windows_script_alone: bool = False  # With bootstrap off.
+    prints_windows_script_alone: bool = False  # Applies when bootstrap is off.
     writes_cluster_dns: bool = False  # In Bottlerocket's header.
 
 

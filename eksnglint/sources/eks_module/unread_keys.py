@@ -34,7 +34,7 @@ from eksnglint.values.value import Map, Seq
 _Path = tuple[str, ...]  # The keys that lead from a group to a value, without names of entries.
 
 _CALL_ARGUMENTS = ("source", "version", "lifecycle")
-# In v17 these worker defaults serve managed groups alone.
+# In v17 only managed groups read these worker defaults.
 _READ_BY_MANAGED_GROUPS = {
     ("workers_group_defaults", key) for key in ("launch_template_id", "timeouts")
 }
@@ -81,7 +81,8 @@ def _group_keys(
                 yield found._replace(changes_nothing=True)
             elif found:
                 yield found._replace(serves_others=is_shared and is_read_by_caller(node.name))
-    # Nested shapes differ between major versions, and a loose constraint may get any of them.
+    # Nested keys differ between major versions, so check them only if the constraint allows just
+    # one.
     if release.allows_one_major:
         for name in inputs.written_names():
             if name in table and not isinstance(table[name].shape, str):
@@ -89,7 +90,7 @@ def _group_keys(
 
 
 def _changes_nothing(node: Cursor, inputs: GroupInputs) -> bool:
-    """It is only a remark, or it asks for what happens anyway."""
+    """Whether an unread key is only descriptive, or asks for what happens anyway."""
     if node.name == "platform":
         os = os_of_type(inputs.string("ami_type").value)
         return os is not None and node.string().value in (
@@ -109,7 +110,8 @@ def _is_shared(node: Cursor, call: ModuleCall) -> bool:
 def _unread_group_key(node: Cursor, body: Cursor, inputs: GroupInputs) -> Dropped | None:
     release = inputs.call.release
     reading = modules.releases_reading(node.name, inputs.table_name)
-    # A constraint that reaches back to v17 does not make its other kinds of group this one's.
+    # A key that an allowed release reads is fine, but v17's keys do not count for a later release's
+    # groups.
     if release.installed_keys is None and any(
         release.traits.has_worker_groups or not traits_of(version).has_worker_groups
         for version in release.allowed.intersection(reading)
@@ -131,7 +133,7 @@ def _unread_group_key(node: Cursor, body: Cursor, inputs: GroupInputs) -> Droppe
 
 
 def _workable(instead: Replacement, inputs: GroupInputs) -> Replacement:
-    """The advice, mended where the key alone would be ignored or break this group."""
+    """Adjusts the advice where the suggested key alone would be ignored or break this group."""
     key, is_managed = instead.key, inputs.kind == "managed"
     if instead.is_guess or instead.is_set_too:
         return instead
@@ -162,7 +164,7 @@ def _nested(node: Cursor, shape: Any, release: Release, path: _Path) -> Iterator
     if lacks_entry_name(node, shape):
         traits = release.traits
         has_scalar = not all(isinstance(child.data, Map) for child in node.children())
-        # Otherwise the plan fails on it, which is reported as such.
+        # In the other cases the plan fails, and that is reported as a refused value.
         if node.name != "taints" and not (
             (traits.declares_group_types and has_scalar)
             or (traits.needs_device_name and node.name == "block_device_mappings")
@@ -197,7 +199,7 @@ def _unread_nested_keys(
         for child in unread
         if child.data is not None and not _is_added_later((*path, child.name), release)
     ]
-    # Keys that all belong in one nested object are one mistake.
+    # Keys that all belong in one nested object are reported as one finding.
     too_high = [
         child.name
         for child in unread
@@ -243,7 +245,10 @@ def _nested_keys() -> frozenset[str]:
 
 
 def arguments(call: ModuleCall, terraform_refuses: bool) -> Iterator[Dropped]:
-    """Terragrunt passes inputs as environment variables, so there an unknown one is only lost."""
+    """Yields the call's arguments that the release does not have.
+
+    Terraform refuses them. Terragrunt passes inputs as environment variables, so it ignores them.
+    """
     release = call.release
     table_name = f"{call.submodule}-submodule" if call.submodule else "arguments"
     table = release.inputs(table_name)
@@ -258,8 +263,8 @@ def arguments(call: ModuleCall, terraform_refuses: bool) -> Iterator[Dropped]:
         reading, node = modules.releases_reading(name, table_name), call.node.get(name)
         instead = _replacement(node, call.node, _shapes(table), known, bool(reading))
         is_sure = reading or release.keys_are_known or (instead and instead.change)
-        # Units share many inputs that are not meant for the module. Another release's name for
-        # an argument that is left unset is meant for it.
+        # Terragrunt units share many inputs that are not meant for the module. But another
+        # release's name for an unset argument is clearly meant for it.
         is_renamed = reading and instead and instead.change
         if is_sure and (terraform_refuses or is_renamed or "node_group" in name):
             is_allowed = not release.allowed.isdisjoint(reading)
@@ -295,7 +300,7 @@ def _replacement(
 
 
 def _shapes(table: Mapping[str, modules.Input]) -> dict[str, Any]:
-    """Where no type is known for an input, that of its default."""
+    """Returns each input's shape, inferred from its default if no type is known."""
     return {
         name: _SHAPE_OF_DEFAULT.get(type(given.default), "any")
         if given.shape == "any"
@@ -305,7 +310,7 @@ def _shapes(table: Mapping[str, modules.Input]) -> dict[str, Any]:
 
 
 def _misfit(node: Cursor, key: str, shape: Any) -> str:
-    """The kind of value that `key` takes, if the one written is of another."""
+    """Describes the kind of value that `key` takes, or returns "" if the written value fits."""
     if shape == "any" or node.data is None:
         return ""
     if isinstance(shape, str):
@@ -319,7 +324,7 @@ def _misfit(node: Cursor, key: str, shape: Any) -> str:
         }[shape]
         return "" if fits or node.unknown else wanted
     kind = shape[0] if isinstance(shape, list) else "map"
-    if node.unknown:  # Only its name can tell that it is one of several.
+    if node.unknown:  # Only a plural key shows that a collection is wanted.
         fits = key != f"{node.name}s"
     else:
         fits = isinstance(node.data, {"list": Seq, "map": Map}.get(kind, Map | Seq))
@@ -327,7 +332,7 @@ def _misfit(node: Cursor, key: str, shape: Any) -> str:
 
 
 def _newer_may_read(release: Release, instead: Replacement | None) -> bool:
-    """A slip of a known key, or its name in another release, is no new key."""
+    """Whether a newer release may read the key. A typo or a renamed key does not count."""
     return not release.keys_are_known and (not instead or instead.is_guess)
 
 

@@ -33,7 +33,7 @@ _CLUSTER_DETAILS = (
     "cluster_auth_base64",
     "cluster_service_cidr",
 )
-# The release that changed the module's own text in user data that joins the cluster.
+# For each OS, the release that last changed the module's own bootstrap text.
 _REWORDED_IN: dict[OS | None, tuple[int, int, int]] = {
     OS.AL2: (20, 8, 3),
     OS.AL2023: (20, 5, 3),
@@ -59,7 +59,7 @@ _INSTEAD = {
 
 class Rendered(NamedTuple):
     text: Text
-    # What else decides the bytes, as our text abridges the module's.
+    # Other values that affect the rendered bytes, as `text` abridges the module's template.
     others: tuple[Input, ...] = ()
     origins: tuple[tuple[Place, Text], ...] = ()
     format: OS | None = None
@@ -141,7 +141,7 @@ def render(inputs: GroupInputs, shared: CallResources | None) -> Rendered:
 
 
 def with_advice(inputs: GroupInputs, rendered: Rendered, os: OS | None) -> UserData:
-    """`os` is what the node runs, which the module's choice of format may not match."""
+    """Returns the user data with advice. `os` is the node's, and may not match the format."""
     text, has_template = rendered.text, rendered.has_template
     if rendered.format is None and not has_template:
         return UserData(text)
@@ -150,21 +150,21 @@ def with_advice(inputs: GroupInputs, rendered: Rendered, os: OS | None) -> UserD
         text,
         rendered.origins,
         format_advice=_format_advice(inputs, rendered.format, os, bootstraps),
-        # A custom template is the author's own way to join.
+        # A custom template is assumed to join the cluster in its own way.
         launcher_joins=has_template and "NodeConfig" not in text.chars,
         join_advice=_join_advice(inputs),
     )
 
 
 def left_out(inputs: GroupInputs, rendered: Rendered, os: OS | None) -> Iterator[Dropped]:
-    """Why each script would be ignored, if it is."""
+    """Yields each script input that the rendered user data leaves out, with the reason."""
     for name in _ALL if rendered.format in _PRINTED else ():
         if rendered.format and name not in inputs.sent_keys:
             yield from filter(None, [_lost(inputs, name, rendered.format, os)])
 
 
 def _cluster(inputs: GroupInputs, shared: CallResources | None) -> dict[str, Text]:
-    """The details by which a node joins. A finding about the user data never points at them."""
+    """Returns the cluster's join details, without locations so that no finding points at them."""
     if shared:
         attributes = ("endpoint", "certificate_authority", "service_cidr")
         values = [shared.cluster.attribute("name"), *map(shared.filled_in, attributes)]

@@ -84,7 +84,7 @@ def tag_specifications(tags: dict[str, Value]) -> Value:
 
 
 class V17Group(ModuleGroup):
-    """What managed groups and workers share. Keys are asked for by a managed group's name."""
+    """What v17's managed groups and workers share. Methods take a managed group's key names."""
 
     def node(self, name: str) -> Cursor:
         if not self.is_managed:
@@ -120,7 +120,7 @@ class V17Group(ModuleGroup):
     def root_mapping(self, device: Value) -> Value:
         given = {own: partial(self.sent, key) for own, key in _EBS.items()}
         ebs = block(self.place, {**given, "delete_on_termination": default(True, self.place)})
-        # A device that the module chose has no key of its own, so its size stands for it.
+        # A device name that the module chose has no key, so it is located at the size key.
         place = self.node("disk_size").place
         if not device.sites and device.supplied:
             device = device._replace(supplied=device.supplied._replace(place=place))
@@ -155,7 +155,11 @@ class V17Group(ModuleGroup):
         }
 
     def own_reference(self, template: Resource, prefix: str = "") -> Value:
-        """The module turns `$Latest` and `$Default` into numbers, but not a worker's own."""
+        """Returns the launch template block for the module's own template.
+
+        The module turns `$Latest` and `$Default` into numbers, unless a worker group sets them
+        itself.
+        """
         version = self.sent("launch_template_version")
         word = Cursor(version, "", None).string().otherwise("$Latest").value
         if self.is_managed or self.inputs.group.get("launch_template_version").absent:
@@ -186,7 +190,7 @@ class ManagedGroup(V17Group):
         return first(self.sent("name"), self._name_prefix())
 
     def _with_defaults(self, name: str) -> Value:
-        """Unlike other inputs, these are merged with their defaults."""
+        """Returns an input merged with its defaults, whereas other inputs replace theirs."""
         self.inputs.sent_keys.add(name)
         bodies = filter(None, (self.inputs.defaults, self.inputs.group))
         members = (body.get(name) for body in bodies)
@@ -204,7 +208,7 @@ class ManagedGroup(V17Group):
 
     @cached_property
     def _kind(self) -> TemplateKind | None:
-        """None if a template is attached, and it is unknown whose."""
+        """The kind of template, or None if one is attached but it is unknown who creates it."""
         outside, creates = (
             self.node("launch_template_id"),
             truth(self.inputs.switch("create_launch_template")),
@@ -227,7 +231,7 @@ class ManagedGroup(V17Group):
 
     def _launch_settings(self) -> Arguments:
         def user_data() -> Value:
-            # With an image of its own, the script that joins the cluster sets the labels.
+            # With a custom image, the script that joins the cluster sets the labels.
             labels = NULL if self.node("ami_id").unset else self._with_defaults("k8s_labels")
             capacity = NULL if self.node("ami_id").unset else self.sent("capacity_type")
             switch = self.sent("ami_is_eks_optimized")

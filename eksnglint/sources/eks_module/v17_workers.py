@@ -42,7 +42,7 @@ from eksnglint.terraform.scope import Scope
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import NULL, Input, Map, Seq, Value, is_empty, mapping, sequence, string
 
-# Inputs that the Auto Scaling group is given as they are, with the name that it has for each.
+# Inputs that are passed to the Auto Scaling group unchanged, each with its argument name there.
 _GROUP_INPUTS = {
     **{name: name for name in (
         "default_cooldown", "enabled_metrics", "health_check_grace_period", "health_check_type",
@@ -66,7 +66,7 @@ _STOCK_IMAGES = {OS.AL2: "AL2_x86_64", OS.WINDOWS: "WINDOWS_CORE_2019_x86_64"}
 
 
 def _file_content(path: Value, scope: Scope) -> Value:
-    """The module renders that file itself, so only its bytes can be compared."""
+    """Returns the bytes of a template file for comparison, or the path if it cannot be read."""
     name, evaluation = Cursor(path, "", None).string().value, scope.evaluation
     with suppress(InputError):
         if name and evaluation.files.contains(file := evaluation.file_at(name)):
@@ -105,7 +105,7 @@ class Workers(V17Group):
         return encode_base64(text if is_stock else text.made_by("rendered", *others))
 
     def _for_its_platform(self, name: str) -> Value:
-        """The group's own key holds on any platform. In the defaults, Windows has another."""
+        """Returns an input. A Windows group that does not set it uses the `_windows` default."""
         is_windows = self._os is OS.WINDOWS and self.inputs.group.get(name).absent
         return self.sent(f"{name}_windows" if is_windows else name)
 
@@ -124,7 +124,7 @@ class Workers(V17Group):
         )
 
         def own_or_shared(volume: Cursor, key: str, name: str) -> Value:
-            """What a further volume leaves out comes from the defaults, and not from its group."""
+            """Returns an additional volume's key, falling back to the defaults, not the group."""
             if self.inputs.is_inherited(self.node(name)):
                 self.inputs.sent_keys.add(name)
             if not volume.get(key).absent:
@@ -152,7 +152,7 @@ class Workers(V17Group):
         return joined(self.of_call("name"), "-", own, suffix)
 
     def _tags(self, takes_own: bool) -> Value:
-        """The call's tags. A group's own tag hides one of those even where it is not taken."""
+        """Returns the call's tags. A group tag with the same key replaces or removes one."""
         given = Cursor(self.sent("tags"), "", None)
         if given.partial or any(tag.get("key").unknown for tag in given.children()):
             return computed("tags", self._name(), self.of_call("tags"), given.value)

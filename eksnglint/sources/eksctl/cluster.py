@@ -1,4 +1,4 @@
-"""The cluster and add-ons that eksctl makes of a `ClusterConfig`, in the provider's spelling."""
+"""The cluster and add-ons that eksctl creates, as Terraform AWS provider resources."""
 
 from __future__ import annotations
 

@@ -62,7 +62,7 @@ def _image(node: Cursor, version: tuple[int, int] | None) -> Image:
     os = next((os for prefix, os in _FAMILIES.items() if name.startswith(prefix)), None)
     is_custom = None if ami.unknown else (ami.value or "").startswith("ami-")
     if family.unset:
-        # The default depends on eksctl's own version, for as long as AL2 has an image.
+        # While AL2 still has an image, the default OS depends on the version of eksctl.
         last_al2 = amis.last_kubernetes_version(OS.AL2)
         is_past_al2 = version and last_al2 and version > last_al2 and is_custom is False
         os = OS.AL2023 if is_past_al2 else OS.AMAZON_LINUX
@@ -149,7 +149,7 @@ def _taints(node: Cursor) -> tuple[Taint, ...]:
 
 
 def _metadata_options(node: Cursor) -> tuple[Setting[int], Setting[str]]:
-    """The hop limit, and whether tokens are required."""
+    """Returns the hop limit, and whether tokens are required."""
     bars_pods = node.get("disablePodIMDS").boolean().otherwise(False, Whose.LAUNCHER)
     bars_v1 = node.get("disableIMDSv1").boolean().otherwise(True, Whose.LAUNCHER)
     decides = bars_v1 if bars_v1.value or bars_pods.value is False else bars_pods
@@ -159,7 +159,7 @@ def _metadata_options(node: Cursor) -> tuple[Setting[int], Setting[str]]:
 
 
 def _sizes(node: Cursor) -> tuple[Setting[int], Setting[int], Setting[int]]:
-    """Minimum, maximum and desired. eksctl fills in each from the others."""
+    """Returns the minimum, maximum and desired size, with eksctl's defaults filled in."""
 
     def filled(own: Setting[int], other: Setting[int], default: int | None) -> Setting[int]:
         if own.unset and other.unknown:

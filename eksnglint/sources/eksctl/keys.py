@@ -34,7 +34,7 @@ def refused_keys(node: Cursor, image: Image, is_managed: bool) -> Iterator[Dropp
 
 
 def allows_ssh(ssh: Cursor) -> Setting[bool]:
-    """A key turns SSH on, unless allow is false."""
+    """Whether SSH is on. Setting a public key turns it on, unless `allow` is false."""
     allow = ssh.get("allow").boolean()
     keys = [key for key in map(ssh.get, SSH_KEYS) if key.string().surely_asked]
     return Setting(True, State.GIVEN, keys[0].place.at_key()) if allow.unset and keys else allow
@@ -68,10 +68,10 @@ def _against_schema(node: Cursor, is_managed: bool) -> Iterator[Dropped]:
         if not isinstance(reason := dropped.reason, RefusedKey):
             yield from () if is_respelt_taint_effect(violation) else (dropped,)
             continue
-        # eksctl looks for unknown keys in any case, then decodes the file in the exact case.
+        # eksctl's check for unknown keys ignores case, but its decoder does not.
         is_ignored = any(key != name and key.lower() == name.lower() for key in reason.meant)
         if is_ignored and not is_managed and violation.path[:1] == ("taints",):
-            continue  # These have a decoder of their own, which takes any case.
+            continue  # Taints have their own decoder, which ignores case.
         reason = reason._replace(is_ignored=is_ignored)
         if not violation.path and name in other.inner and not reason.advice.changes:
             reason = reason._replace(taken_by="nodeGroups" if is_managed else "managedNodeGroups")

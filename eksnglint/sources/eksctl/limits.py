@@ -58,7 +58,7 @@ _NOT_IF_MANAGED = (
     "securityGroups.withShared",
 )
 _NOT_WITH_A_CUSTOM_AMI = ("maxPodsPerNode", "releaseVersion", "ssh.enableSsm")
-# Narrower than what EBS takes.
+# eksctl's ranges are narrower than those of EBS.
 _VOLUME_RANGES = {
     "gp3": {"volumeIOPS": (3000, 16_000), "volumeThroughput": (125, 1000)},
     "io1": {"volumeIOPS": (100, 64_000)},
@@ -130,7 +130,7 @@ def _managed(node: Cursor, image: Image) -> Iterator[BrokenLimit]:
     if most is not None and (limit.integer().value or 0) > most:
         yield limit, f"is above maxSize of {most}", f"use at most {most}"
     template = node.get("launchTemplate")
-    if not template.absent:  # What may not be beside it is reported as that.
+    if not template.absent:  # Keys that conflict with launchTemplate are reported elsewhere.
         yield from conflicts(node, _EXCLUSIVE_IF_MANAGED[2:])
         return
     yield from conflicts(node, _EXCLUSIVE_IF_MANAGED)
@@ -169,13 +169,13 @@ def _self_managed(node: Cursor, image: Image) -> Iterator[BrokenLimit]:
 def in_cluster(
     config: Cursor, node: Cursor, image: Image, version: tuple[int, int] | None
 ) -> Iterator[BrokenLimit]:
-    """What depends on the rest of the file."""
+    """Yields the refusals that depend on the rest of the file."""
     runtime, name = node.get("containerRuntime"), node.get("name")
     has_no_docker = image.os is OS.AL2023 or (version is not None and version >= (1, 24))
     if has_no_docker and runtime.string().value in ("dockerd", "docker"):
         yield runtime, "can only be containerd on AL2023, and from Kubernetes 1.24", "remove it"
     lists = (config.get("nodeGroups"), config.get("managedNodeGroups"))
-    # Where there are unknown lines, they may hold the conditions that leave one of the two.
+    # Unknown lines may be template conditions that keep only one of two groups with the same name.
     if name.string().value and not any(groups.partial for groups in lists):
         namesakes = (
             group

@@ -29,10 +29,10 @@ _DIRECTIVE = r"\{\{[^{}\n]*\}\}"
 
 
 def manifests(release: Cursor, root: str, files: Files, inventory: Inventory) -> list[Manifest]:
-    """`root` is the folder that Terraform runs in."""
+    """Returns the objects that a Helm release installs. Terraform runs in the folder `root`."""
     folder = _local_chart(release, root, files)
     if not (folder and chart.holds_node_templates(folder, files)):
-        # One release may install many, so each goes by its own name, as it does in a file.
+        # One release may install many objects, so each is addressed by its own name, as in a file.
         return [
             found._replace(address=found.own_address) for found in in_values(release, inventory)
         ]
@@ -45,10 +45,13 @@ def manifests(release: Cursor, root: str, files: Files, inventory: Inventory) ->
 def through_installers(
     objects: list[Value], resource: Cursor, files: Files, inventory: Inventory
 ) -> list[Manifest] | None:
-    """For an Argo CD or Flux object that a resource applies. None unless its chart is here."""
+    """Returns what an Argo CD or Flux object installs, or None unless its chart is local."""
     tree = Tree(files, {}, lambda folder: chart.holds_node_templates(folder, files))
-    found = [each for each in installations_of(objects, tree) if each.release]
-    # Those of a set are for several clusters, which the environments of a root cannot tell apart.
+    found = [
+        installation for installation in installations_of(objects, tree) if installation.release
+    ]
+    # An ApplicationSet's installations are for several clusters, which a root's environments cannot
+    # tell apart.
     return _installed(found[0], resource, files, inventory) if len(found) == 1 else None
 
 
@@ -58,7 +61,7 @@ def _installed(
     files.charts.add(installation.folder)
     rendering = render(installation, files)
     if rendering.unchecked:
-        # So that `diff` sees its arguments edited, rather than any line of its file.
+        # Record the resource so that `diff` compares its arguments, not every line of its file.
         inventory.resources.add(Unseen(resource))
         rendering.files.discard(installation.where.source.path)
     return rendered.manifests(rendering, inventory, resource.place)
@@ -71,7 +74,7 @@ def _given_by(release: Cursor) -> Release:
 
 
 def _overrides(release: Cursor) -> Iterator[Override]:
-    """In the provider's order."""
+    """Yields the release's `set` overrides, in the order that the provider applies them."""
     for key in ("set", "set_list", "set_sensitive", "set_wo"):
         settings = release.get(key)
         if settings.wholly_unknown and settings.value:
@@ -88,7 +91,7 @@ def _overrides(release: Cursor) -> Iterator[Override]:
 def _local_chart(release: Cursor, root: str, files: Files) -> str | None:
     written = release.get("chart").string().value
     repository = release.get("repository")
-    # The provider takes a repository that is no URL as the folder that holds the chart.
+    # The provider treats a repository that is not a URL as the folder that holds the chart.
     within = "" if repository.unset else repository.string().value
     if not written or within is None or "://" in within or "\0" in within + written:
         return None

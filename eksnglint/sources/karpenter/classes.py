@@ -49,7 +49,7 @@ def read(
         referred_to = _named_by_resource(manifest, classes)
         candidates = referred_to or classes_meant(manifest, pool.node_class, classes)
         is_sure = len(candidates) == 1 and (referred_to or candidates[0].name == pool.node_class)
-        # A pool that only may use a class still keeps that class's types from being known.
+        # If the pool only might use a class, that class's instance types become unknown.
         joined = pool if is_sure else pool._replace(instance_types=None, node_class=None)
         for node_class in candidates:
             users.setdefault(id(node_class), []).append((manifest, joined))
@@ -70,9 +70,10 @@ def read(
 
 
 def _named_by_resource(pool: Manifest, classes: list[Manifest]) -> list[Manifest]:
-    """The classes that a resource applies, if the pool takes its class's name from that."""
+    """Returns the classes applied by the resource that the pool's nodeClassRef name refers to."""
     name = template_of(pool).get("nodeClassRef", "name").value
-    if name and name.basis and name.basis.operation == "same":  # One interpolation in YAML.
+    # The name is a single interpolation in YAML.
+    if name and name.basis and name.basis.operation == "same":
         name = name.basis.operand
     owner = name.owner if name else None
     return [node_class for node_class in classes if owner and node_class.carrier is owner]
@@ -123,7 +124,10 @@ def _class_image(node_class: Manifest) -> NodeClassImage:
 
 
 def _behind_al2_family(spec: Cursor, terms: Cursor) -> OS | None:
-    """Ubuntu boots from AL2's user data too, but has another root device."""
+    """Returns the OS of a custom image with amiFamily AL2, or None if it is unclear.
+
+    Ubuntu boots from AL2's user data too, but has another root device.
+    """
     names = [
         term.get(key).text().chars for term in terms.children() for key in ("name", "ssmParameter")
     ]
@@ -217,7 +221,7 @@ def _device(mapping: Cursor) -> BlockDevice:
 
 
 def _second_cluster_security_group(spec: Cursor, inventory: Inventory) -> Setting[bool]:
-    """Whether a term selects by tags alone that two of a cluster's security groups have."""
+    """Whether a term's tags match two of the same cluster's security groups."""
     for term in spec.get("securityGroupSelectorTerms").children():
         wanted = {tag.name: tag.string() for tag in term.get("tags").children()}
         for cluster in inventory.clusters if wanted and not term.get("tags").partial else ():

@@ -9,7 +9,7 @@ from eksnglint.sources.shared.manifest import Manifest
 from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Map, Value, mapping, string, unknown
 
-# What its chart copies unchanged, and leaves out unless it is given.
+# The fields that its chart copies unchanged, and omits when they are not set.
 _CLASS_FIELDS = ("amiFamily", "instanceStorePolicy", "userData")
 _POOL_FIELDS = ("requirements", "taints")
 _NO_DRIFT_FIELDS = ("limits", "disruption", "weight")

@@ -98,7 +98,7 @@ def _all(
 def _against_schema(
     manifest: Manifest, old_syntax: list[Dropped], is_excerpt: bool
 ) -> list[Violation]:
-    """Less what another rule explains better."""
+    """Returns the schema violations, except those that another rule explains better."""
     fields = schema("karpenter", f"{manifest.api_version} {manifest.kind}")
     if fields is None:
         return []
@@ -110,7 +110,7 @@ def _against_schema(
             continue
         if violation.meant == (("spec",),):  # The whole object is listed as unchecked.
             continue
-        # A patch replaces a list whole, so an entry of one is never an excerpt.
+        # A patch replaces a whole list, so a list entry must be complete even in an excerpt.
         may_lack = is_excerpt and ITEMS not in violation.path
         if violation.problem != "missing" or not (may_lack or manifest.may_be_patched()):
             kept.append(violation)
@@ -141,7 +141,8 @@ def _terms(spec: Cursor) -> Iterator[BrokenLimit]:
     for key, exclusive in _EXCLUSIVE_IN_TERMS.items():
         pairs = [(field, other) for field, others in exclusive.items() for other in others]
         mixed = [list(conflicts(term, pairs))[:1] for term in spec.get(key).children()]
-        # Except for images, the CRD objects only when every term is mixed.
+        # Except for amiSelectorTerms, the CRD refuses conflicting fields only if every term has
+        # them.
         if key == "amiSelectorTerms" or (all(mixed) and not spec.get(key).partial):
             yield from (verdict for verdicts in mixed for verdict in verdicts)
 
@@ -183,7 +184,7 @@ def _interfaces(interfaces: Cursor) -> Iterator[BrokenLimit]:
     if not slots or interfaces.partial or any(None in slot for slot in slots):
         return
     if any(kind not in ("interface", "efa-only") for _, _, kind in slots):
-        return  # The schema's pass reports it.
+        return  # The schema check reports the invalid type.
     efa_cards = [card for card, _, kind in slots if kind == "efa-only"]
     if (0, 0, "interface") not in slots:
         remedy = "add one of type interface, with networkCardIndex and deviceIndex 0"
@@ -241,12 +242,12 @@ def _requirement(term: Cursor) -> Iterator[BrokenLimit]:
 
 
 def _may_be_a_number(text: str | None) -> bool:
-    """The schema's pass reports a negative one, which is no label value."""
+    """Whether the text may be an integer. The schema check reports negative numbers."""
     return text is None or is_placeholder(text) or text.lstrip("+-").isdecimal()
 
 
 def _is_slip(label: str) -> bool:
-    """`karpenter-requirement-unknown` reports these, with the label that was meant."""
+    """Whether the label is a typo, which `karpenter-requirement-unknown` reports instead."""
     names = {known.partition("/")[2]: known for known in well_known_labels()}
     meant = near_miss(label, well_known_labels()) or names.get(label.partition("/")[2])
     return meant not in (None, label)

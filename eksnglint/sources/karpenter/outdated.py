@@ -46,7 +46,7 @@ def _moved(spec: Cursor, remedies: dict[tuple[str, ...], str]) -> Iterator[Dropp
 
 
 def explains(old_syntax: list[Dropped], violation: Violation) -> bool:
-    """Whether the schema's complaint is about the same key, or may be about its successor."""
+    """Whether old syntax explains a schema violation, at the same key or its replacement."""
     if violation.problem != "missing":
         places = [dropped.setting.place.at_key() for dropped in old_syntax]
         return violation.node.place.at_key() in places

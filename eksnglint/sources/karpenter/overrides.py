@@ -34,7 +34,10 @@ _OWNED_FIELDS = {"maxPods": _OWNED["max-pods"], "registerWithTaints": _OWNED["no
 
 
 def overridden_fields(boot: Boot, kubelet: Cursor) -> tuple[Boot, list[Dropped]]:
-    """Karpenter's NodeConfig comes last, and nodeadm merges it over the author's key by key."""
+    """Returns `boot` without the NodeConfig fields that Karpenter overrides, and those fields.
+
+    Karpenter's NodeConfig comes last, and nodeadm merges it over the author's key by key.
+    """
     dropped = []
     for field, setting in boot.node_config_fields.items():
         winner = kubelet.get(field).anything() if field in kubelet.names() else UNSET
@@ -44,7 +47,7 @@ def overridden_fields(boot: Boot, kubelet: Cursor) -> tuple[Boot, list[Dropped]]
             ours, theirs = setting.value, winner.value
             if isinstance(ours, dict) and isinstance(theirs, dict):
                 if any(key not in theirs or ours[key] == theirs[key] for key in ours):
-                    continue  # Some of it arrives.
+                    continue  # Some of the author's keys still take effect.
             elif kubelet.get(field).names() or winner.unknown:
                 continue
             reason = Overridden("replaced", field, "spec.kubelet")
@@ -75,7 +78,7 @@ def _cluster_dns(setting: Setting[object]) -> Dropped:
 
 
 def overridden_settings(boot: Boot, kubelet: Cursor) -> tuple[Boot, list[Dropped]]:
-    """The user data without what never arrives, and those settings."""
+    """Returns `boot` without the Bottlerocket settings that Karpenter overrides, and those."""
     dropped, refused = [], list(boot.dropped)
     for key, setting in boot.kubernetes_settings.items():
         if setting.asked and (found := _overridden(key, setting, kubelet)):
@@ -90,7 +93,7 @@ def overridden_settings(boot: Boot, kubelet: Cursor) -> tuple[Boot, list[Dropped
 
 
 def beside_the_policy(boot: Boot) -> Boot:
-    """With instanceStorePolicy, any disk command of the author's clashes, whatever it binds."""
+    """Treats any disk command in `boot` as clashing with instanceStorePolicy."""
     store = boot.instance_store
     if store.built_in or store.disk_command is None:
         return boot
@@ -118,5 +121,5 @@ def _overridden(key: str, setting: Setting[object], kubelet: Cursor) -> Dropped 
 
 
 def _same(ours: object, theirs: object) -> bool:
-    """Bottlerocket takes numbers as strings, and one address for the kubelet's list."""
+    """Compares values, allowing a string for a number and one address for a list of one."""
     return ours in (theirs, str(theirs)) or [ours] == theirs

@@ -29,7 +29,7 @@ def _all_types() -> frozenset[str]:
 
 
 def allowed_types(requirements: Sequence[Requirement]) -> tuple[str, ...] | None:
-    """None when the answer may turn on a type that our table lacks."""
+    """Returns the allowed types, or None if that may depend on a type that our table lacks."""
     allowed = _all_types()
     names_its_types = False
     for term in requirements:

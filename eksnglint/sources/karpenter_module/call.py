@@ -16,7 +16,7 @@ from eksnglint.values.value import Value
 class KarpenterCall(ModelledCall):
     def __init__(self, call: Resource, constraint: str | None) -> None:
         super().__init__(call)
-        # v20 gave the controller's role the inputs that the nodes' role had before.
+        # v20 renamed the node role's inputs, and reused the old names for the controller's role.
         self._is_v20 = reaches_major(constraint, 20)
         self._subject = "node_iam_role" if self._is_v20 else "iam_role"
 
@@ -46,7 +46,7 @@ class KarpenterCall(ModelledCall):
             yield self.made(type, "node[0]", arguments, f"the access entry of {self.address}")
 
     def only_passable_role(self) -> Resource | None:
-        """The controller's policy lets it pass only the node role to instances."""
+        """Returns the node role if the controller's policy lets it pass no other role."""
         widened = ("iam_policy_statements", "iam_role_policies")
         if not (self._is_v20 and all(self.node.get(name).unset for name in widened)):
             return None

@@ -64,7 +64,7 @@ def from_helm_release(release: Cursor) -> ClusterAutoscaler | None:
 
 
 def from_blueprints_addons(call: Cursor) -> ClusterAutoscaler | None:
-    """That module picks the image by the cluster's version, whichever chart it installs."""
+    """Reads eks-blueprints-addons, which picks the image by cluster version, not by chart."""
     switch = call.get("enable_cluster_autoscaler")
     found = _from_values(call.get("cluster_autoscaler"), None) if switch.boolean().value else None
     return found and found._replace(place=switch.place)

@@ -22,23 +22,23 @@ _NODE_API = rf"{_API}(?:{markers.NODE_API.pattern})"
 _OUR_API = rf"{_NODE_API}|{_API}(?:apps/|policy/|autoscaling/|[{{$%{HOLE}])"
 _CONTENT_KEY = re.compile(r"""\b(?:spec|nodeGroups|managedNodeGroups|autoModeConfig)["']? *:""")
 SETTING_KEY = re.compile(lookalikes.KARPENTER_SETTING)
-# These carry a chart's values, as a file with no kind does.
+# The kinds that carry a chart's values. "" stands for a values file, which has no kind.
 CARRY_VALUES = ("", "Application", "ApplicationSet", "HelmRelease", "HelmChart")
 
 
 class DocumentKind(Enum):
-    WORKLOAD = auto()  # Or a budget or an HPA.
+    WORKLOAD = auto()  # A workload, a PodDisruptionBudget or an HPA.
     NODES = auto()  # A class, a pool or a ClusterConfig, perhaps misspelt.
     VALUES = auto()  # A chart's values, with such objects written out whole.
-    SETTINGS = auto()  # A chart's values, of which it makes such objects.
-    WRAPPED = auto()  # Some other object that has one inside it.
+    SETTINGS = auto()  # A chart's values, from which the chart builds such objects.
+    WRAPPED = auto()  # Another object with such an object nested in it.
     FOREIGN = auto()  # A node group of a tool that is not read.
 
 
 class Document(NamedTuple):
     start: int
     end: int
-    mark: tuple[int, int]  # The words that make it ours.
+    mark: tuple[int, int]  # The offsets of the text that made the document relevant.
     form: DocumentKind
 
 
@@ -76,7 +76,7 @@ def _top(key: str, margin: int) -> re.Pattern[str]:
 
 
 def _own_kinds(document: str, kinds: list[re.Match[str]], margin: int) -> list[re.Match[str]]:
-    """Values files, references and embedded text name our kinds too, but not at the top."""
+    """Returns the document's own `kind` matches, not those in values or embedded text."""
     if not re.search(_OUR_API, document):
         return []
     top = _top("kind", margin)
@@ -102,7 +102,7 @@ def _lookalike(document: str, margin: int) -> tuple[DocumentKind, tuple[int, int
         return None
     bare = markers.CLASS_REFERENCE.sub(lambda reference: " " * len(reference[0]), document)
     if (inner := re.search(_NODE_API, bare)) and _CONTENT_KEY.search(bare, inner.end()):
-        named = (other_found[1] for other_found in markers.YAML_KIND.finditer(bare))
+        named = (match[1] for match in markers.YAML_KIND.finditer(bare))
         if any(name in markers.NODE_KINDS for name in named):
             return (
                 DocumentKind.VALUES if kind in CARRY_VALUES else DocumentKind.WRAPPED,

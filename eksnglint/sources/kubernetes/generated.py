@@ -1,4 +1,4 @@
-"""Nodes that a script declares as it runs. Nothing is run, so they are only named."""
+"""Finds scripts that declare nodes at run time. They are listed as unchecked, never run."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def in_script(script: Span) -> Iterator[Notice]:
 
 
 def objects_in(script: Span, group: str = "") -> Iterator[Notice]:
-    """For each object of an API group that starts so."""
+    """Yields a notice for each generated object whose API group starts with `group`."""
     for found in re.finditer(_OBJECT, script.text):
         is_of_nodes = any(kind in script.text for kind in markers.NODE_KINDS)
         if found[1].startswith(group) and is_of_nodes:

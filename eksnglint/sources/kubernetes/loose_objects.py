@@ -1,4 +1,4 @@
-"""Objects that are read only when a rule asks, such as Services. A fault in one is no error."""
+"""Objects that are read only when a rule asks, such as Services. Errors in them are ignored."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def objects_in(
     path: str, kinds: tuple[str, ...], word: str, files: Files, layout: Layout | None
 ) -> Iterator[Resource]:
-    """Only the documents that hold the word are parsed. No kinds stand for all."""
+    """Yields the objects of `kinds` (any, if empty) in the documents that contain `word`."""
     text = files.peek(path)
     kind = re.compile(rf"""kind["']?\s*:\s*["']?(?:{"|".join(kinds) or "[A-Za-z]+"})\b""")
     if not kind.search(text) or chart.holding(path, files) or (layout and path in layout.patches):

@@ -27,7 +27,10 @@ def _read_eksctl(config: KubernetesObject, inventory: Inventory) -> None:
 def read(
     manifests: Sequence[Manifest], inventory: Inventory, pools_elsewhere: Sequence[Manifest] = ()
 ) -> None:
-    """`pools_elsewhere` may use these classes, but are judged in their own jobs."""
+    """Adds the objects to `inventory`.
+
+    `pools_elsewhere` belong to other jobs, but may use these classes.
+    """
     for manifest in manifests:
         inventory.resources.add(applied := KubernetesObject(manifest))
         if manifest.kind == "ClusterConfig" and manifest.api_version.startswith("eksctl.io/"):
@@ -39,7 +42,7 @@ def read(
             inventory.budgets.append(workloads.budget(manifest))
         elif manifest.kind == "HorizontalPodAutoscaler":
             inventory.pod_autoscalers.append(workloads.pod_autoscaler(manifest))
-    # After eksctl, whose clusters tell Karpenter's nodes their Kubernetes version.
+    # This runs after eksctl, because its clusters give Karpenter's nodes their Kubernetes version.
     classes.read(
         [manifest for manifest in manifests if not node_classes.is_auto_mode(manifest)],
         inventory,

@@ -15,7 +15,7 @@ from eksnglint.workspace import markers
 def manifests(
     rendering: Rendering, inventory: Inventory, resource: Place | None = None
 ) -> list[Manifest]:
-    """Workloads are left out: those in files are read where they lie."""
+    """Returns the rendered node objects. Workloads are read from their own files instead."""
     if rendering.unchecked:
         inventory.unchecked += rendering.unchecked
         inventory.unrendered |= rendering.files
@@ -38,7 +38,7 @@ def manifests(
 
 
 def _address(manifest: Manifest) -> str:
-    """Both programs may add a namespace, which means nothing to a class or pool."""
+    """Returns the address, ignoring any namespace that Helm or Kustomize added."""
     metadata = manifest.node.get("metadata")
     if all(site.syntax != "computed" for site in metadata.get("namespace").place.sites):
         return manifest.own_address

@@ -25,7 +25,7 @@ _RENDER_IT = "pipe the rendered YAML to `eksnglint check -`"
 
 
 def in_type(api_version: str, kind: str) -> str | None:
-    """What is wrong with an apiVersion and kind that are meant for one of ours."""
+    """Describes a mistake in the apiVersion or kind of a node object, or returns None."""
     group, _, version = api_version.partition("/")
     if kind in NODE_KINDS:
         wanted = NODE_KINDS[kind]
@@ -73,7 +73,7 @@ def in_object(document: Value) -> Iterator[Notice]:
 
 
 def repeated_key(text: Text, fallback: Span) -> Iterator[Notice]:
-    """The first key that a map has twice, in text that is known to be valid."""
+    """Yields a notice for the first duplicate key. The text must be valid YAML."""
     import yaml
 
     chars = re.sub(rf"(?m)^([ \t]*){HOLE}(?=[ \t{HOLE}]*$)", r"\1#", text.chars)

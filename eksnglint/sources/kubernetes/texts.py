@@ -1,4 +1,4 @@
-"""Objects in YAML text, be it a file's, a heredoc's or a string's inside other YAML."""
+"""Reads objects from YAML text in a file, a heredoc, or a string inside other YAML."""
 
 from __future__ import annotations
 
@@ -45,9 +45,9 @@ _read_once = lru_cache(maxsize=128)(read_documents)
 
 class TextReader(NamedTuple):
     inventory: Inventory
-    fallback: Span  # Where to place what the user did not write.
+    fallback: Span  # The location to report for text that the user did not write.
     resource: Place | None = None  # The Terraform resource that applies the objects.
-    # What a tool has yet to render may be invalid only because it has not.
+    # False for a template, which may be invalid YAML only because it is not rendered yet.
     is_rendered: bool = True
     adapt: Callable[[Value], Value] = lambda document: document
 
@@ -73,7 +73,7 @@ class TextReader(NamedTuple):
             yield from found
 
     def read_value(self, document: Value) -> Iterator[Manifest]:
-        """An object that Terraform gives as a map."""
+        """Yields the objects in a manifest that Terraform gives as a map."""
         node = Cursor(document, "", None)
         kind, api_version = (node.get(key).text().chars for key in ("kind", "apiVersion"))
         if kind in markers.NODE_KINDS or markers.NODE_API.match(api_version):
@@ -84,7 +84,7 @@ class TextReader(NamedTuple):
         yield from manifests_in(document, self.resource)
 
     def read_values(self, values: Cursor) -> list[Manifest]:
-        """A chart's values that Terraform gives as a map."""
+        """Returns the objects in chart values that Terraform gives as a map."""
         found = list(self.embedded(values))
         if not found and (setting := next(_settings_in(values), None)):
             self.pass_over(
@@ -93,7 +93,7 @@ class TextReader(NamedTuple):
         return found
 
     def pass_over(self, where: Span | None, message: str, unread: Text | Value | None) -> None:
-        """Name something that may declare nodes, and keep it so that `diff` sees it edited."""
+        """Lists possible nodes as unchecked, and records their text so that `diff` sees edits."""
         span = where or self.fallback
         self.inventory.has_unread_nodes = True
         self.inventory.unchecked.append(Notice.at(span, message))
@@ -106,7 +106,7 @@ class TextReader(NamedTuple):
         self.inventory.resources.add(Unseen(Cursor(block(place, {"content": content}), "", None)))
 
     def _as_data(self, text: Text) -> Value:
-        """Without its comments and layout, where it can be parsed."""
+        """Returns the parsed YAML, so that comments and layout do not count, or else the text."""
         try:
             return sequence(read_documents(text, self.fallback))
         except (YamlError, LimitExceeded):
@@ -125,7 +125,7 @@ class TextReader(NamedTuple):
                 else:
                     self.pass_over(error.span, message, part)
             else:
-                # A workload only adds to what is known of the nodes: its faults fail no run.
+                # Workloads only add context, so a syntax error in one does not fail the run.
                 failures = (
                     self.inventory.errors
                     if form is DocumentKind.NODES
@@ -173,7 +173,7 @@ def _decoded(node: Cursor) -> Cursor:
 
 
 def _settings_in(values: Cursor) -> Iterator[Cursor]:
-    """The places that have a key of a class or pool."""
+    """Yields the chart values whose keys look like settings of a class or pool."""
     values = _decoded(values)
     written = f"{values.name}: {values.data.chars if isinstance(values.data, Text) else ''}"
     if documents.SETTING_KEY.search(written):

@@ -24,7 +24,7 @@ def _labels(node: Cursor) -> dict[str, str | None] | None:
 
 
 def _is_on_local_disk(volume: Cursor) -> bool:
-    # Terraform writes null for the sources that a volume does not have; YAML, for `emptyDir:`.
+    # Terraform writes null for unused volume sources, but in YAML a bare `emptyDir:` is null too.
     sources = [key for key in volume.names() if key != "name"]
     sources = [key for key in sources if volume.get(key).data is not None] or sources
     medium = volume.get("emptyDir", "medium").string()
@@ -65,7 +65,7 @@ def workload(manifest: Manifest) -> Workload:
 
 
 def _tolerated(tolerations: Cursor) -> frozenset[str] | None:
-    """A toleration with no key matches every taint."""
+    """Returns the tolerated taint keys, or None if any taint may be tolerated."""
     keys = [toleration.get("key").string().value or "" for toleration in tolerations.children()]
     return None if tolerations.partial or "" in keys else frozenset(keys)
 

@@ -43,7 +43,7 @@ def read_file(
     layout: Layout | None = None,
     is_rendered: bool = False,
 ) -> list[Manifest]:
-    """If the file `is_rendered`, its node objects are left to its chart or overlay."""
+    """Returns a file's objects. With `is_rendered`, node objects come from its chart or overlay."""
     is_rendered_by_terraform = files.store.real_path(path) in files.contents
     try:
         source = files.read(path)
@@ -65,7 +65,7 @@ def read_file(
     elif own_chart and any(is_within(path, os.path.join(own_chart, n)) for n in _CHART_TESTS):
         return []
     if own_chart or is_rendered_by_terraform or is_rendered:
-        # What takes its values is read, or named, itself.
+        # The chart or release that uses these values is itself read, or listed as unchecked.
         found = [document for document in found if document.form is not DocumentKind.SETTINGS]
     if os.path.basename(path) in names.KUSTOMIZATIONS or (layout and path in layout.patches):
         return []
@@ -110,17 +110,17 @@ def _read_documents(
 
 
 def _like(found: list[Document], text: Text) -> list[Document]:
-    """The same documents, once their placeholders have become holes."""
+    """Finds the documents again in `text`, whose placeholders have been replaced by holes."""
     has_settings = any(document.form is DocumentKind.SETTINGS for document in found)
     return [
-        d
-        for d in documents.ours_in(text.chars)
-        if has_settings or d.form is not DocumentKind.SETTINGS
+        document
+        for document in documents.ours_in(text.chars)
+        if has_settings or document.form is not DocumentKind.SETTINGS
     ]
 
 
 def _written_as_json(value: Value) -> Value:
-    """It is read as YAML, but an edit must keep it JSON."""
+    """Marks a value from the YAML reader as JSON, so that a fix keeps the file valid JSON."""
     data = value.data
     if isinstance(data, Map | Seq) and data.body:
         data = data._replace(body=data.body._replace(syntax="json"))

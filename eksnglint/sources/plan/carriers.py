@@ -22,21 +22,19 @@ from eksnglint.workspace import markers
 
 # The provider marks every yaml_body sensitive, and shows this copy of it in its place.
 _BODIES = {"kubectl_manifest": "yaml_body_parsed", "kubernetes_manifest": "manifest"}
-_LEFT_OUT = "(sensitive value)"  # What that copy has for each of `sensitive_fields`.
+_LEFT_OUT = "(sensitive value)"  # The copy has this in place of each of `sensitive_fields`.
 _NAMED_FOR_OBJECTS = re.compile(r"(?i)node[-_]?(?:class|pool)|karpenter[-_](?:resources|config)")
 _CONTENT = ("yaml_body", "manifest", "values", "set", "set_list", "set_sensitive")
 
 
 class Carried(NamedTuple):
     manifests: list[Manifest]
-    unread: dict[str, str]  # By address, why a resource's classes or pools are not all among them.
+    unread: dict[str, str]  # By address, why a resource's classes or pools were not all read.
 
 
 def read(planned: PlanResources, inventory: Inventory) -> Carried:
     found = Carried([], {})
-    for resource in (
-        other_resource for type in CARRIERS for other_resource in planned.of_type(type)
-    ):
+    for resource in (carrier for type in CARRIERS for carrier in planned.of_type(type)):
         notices = len(inventory.unchecked) + len(inventory.errors)
         if _is_worth_reading(resource):
             found.manifests.extend(_objects_in(resource, resource.node, inventory))
@@ -58,7 +56,7 @@ def _is_worth_reading(carrier: PlannedResource) -> bool:
     if carrier.type == "helm_release":
         return True
     if mark_at(carrier.side.unknown, "yaml_body") is True:
-        return False  # The copy may be that of the old body.
+        return False  # yaml_body_parsed may still hold the old body.
     content = _content(carrier).replace("\\n", "\n")
     return "CustomResourceDefinition" not in content and bool(re.search(markers.KINDS, content))
 
@@ -71,7 +69,7 @@ def _objects_in(carrier: PlannedResource, node: Cursor, inventory: Inventory) ->
         return
     body = node.get(_BODIES[carrier.type])
     if sorted(body.names()) == ["type", "value"]:
-        body = body.get("value")  # A raw state gives it with its type.
+        body = body.get("value")  # A raw state file wraps the manifest with its type.
     reader = TextReader(inventory, body.place.span, node.place)
     if body.value and body.names():
         yield from reader.read_value(body.value)

@@ -22,7 +22,7 @@ _LAUNCHES_FROM = ("launch_template", "mixed_instances_policy", "launch_configura
 
 
 def read(planned: PlanResources, inventory: Inventory) -> None:
-    """Removes from `planned` what AWS filled in, so that each group is as its author wrote it."""
+    """Adds the plan's groups to `inventory`, after removing what AWS filled in from `planned`."""
     makers = [*planned.of_type(MANAGED), *planned.of_type(SCALING_GROUP)]
     for group in makers:
         _as_written(group, planned.plan)
@@ -39,13 +39,13 @@ def read(planned: PlanResources, inventory: Inventory) -> None:
         if resource.address not in seen and is_node_group(resource)
     ]
     read_objects(planned, inventory)
-    for other_resource in planned.of_type("aws_ebs_encryption_by_default"):
-        inventory.encrypts_by_default |= other_resource.side.values.get("enabled") is not False
+    for encryption in planned.of_type("aws_ebs_encryption_by_default"):
+        inventory.encrypts_by_default |= encryption.side.values.get("enabled") is not False
     inventory.unchecked += unresolved_notices(inventory.groups, ())
 
 
 def read_objects(planned: PlanResources, inventory: Inventory) -> dict[str, str]:
-    """Auto Mode's pools, and Kubernetes objects. It gives why each resource is unread, if it is."""
+    """Reads Auto Mode's pools and Kubernetes objects. Returns why each unread one is unread."""
     known = {cluster.address for cluster in inventory.clusters}
     for resource in planned.of_type(CLUSTER):
         node = resource.node
@@ -60,7 +60,7 @@ def read_objects(planned: PlanResources, inventory: Inventory) -> dict[str, str]
 
 
 def shortcomings(plan: Plan) -> tuple[list[Notice], list[Notice]]:
-    """Errors, and what is unchecked."""
+    """Returns the errors and the unchecked notices for a failed or partial plan."""
     path = display_path(plan.source.path)
     if plan.has_errored:
         message = "planning failed, so the plan lacks changes; correct its errors and plan again"
@@ -72,7 +72,7 @@ def shortcomings(plan: Plan) -> tuple[list[Notice], list[Notice]]:
 
 
 def _as_written(group: PlannedResource, plan: Plan) -> None:
-    """Takes out what AWS filled in, which the rules would take for the author's own."""
+    """Removes the values that AWS filled in, which the rules would mistake for the author's."""
     values, unknown = group.side.values, group.side.unknown
     for name in _filled_in(group, plan) if group.type == MANAGED else ():
         values, unknown = _without(values, (name,)), unknown and _without(unknown, (name,))
@@ -89,7 +89,7 @@ def _as_written(group: PlannedResource, plan: Plan) -> None:
 
 
 def _filled_in(group: PlannedResource, plan: Plan) -> Iterator[str]:
-    """What EKS reports of a group whether or not it was sent, where only that can explain it."""
+    """Yields the arguments whose values EKS reported, rather than the author set."""
     values, before = group.side.values, group.resource.before
     was = before.values if before and "create" not in group.resource.actions else {}
     template = group.owners.get(("launch_template", 0, "id"))
@@ -111,7 +111,7 @@ def _is_behind(version: Any, template: PlannedResource) -> bool:
 
 
 def _without(data: Any, path: tuple[str | int, ...]) -> Any:
-    """A copy, as both sides of a resource that does not change share their values."""
+    """Returns a copy with `path` set to None, as both sides of a plan may share `data`."""
     copy = data.copy()
     copy[path[0]] = _without(data[path[0]], path[1:]) if path[1:] else None
     return copy

@@ -21,7 +21,7 @@ _IN_THE_MODULE = (
 
 
 def group_name(address: str) -> tuple[str, str | None]:
-    found = next(filter(None, (member.fullmatch(address) for member in _IN_THE_MODULE)), None)
+    found = next(filter(None, (pattern.fullmatch(address) for pattern in _IN_THE_MODULE)), None)
     return (found[1], found[2]) if found else (address, None)
 
 
@@ -35,7 +35,7 @@ def cluster_name(address: str) -> str:
 
 
 def is_node_group(group: PlannedResource) -> bool:
-    """Sensitive user data counts too, as none of it is shown for that."""
+    """Whether the group is part of an EKS cluster. Sensitive user data is searched, never shown."""
     if group.type == MANAGED or group_name(group.address)[1]:
         return True
     tags = Cursor(from_plain({"tag": group.side.values.get("tag")}).via(group.site), "", None)

@@ -33,14 +33,14 @@ Path = tuple[Step, ...]
 
 
 def at(data: Any, path: Sequence[Step]) -> Any:
-    """A part of some values, or of their marks."""
+    """Returns the part of plan values, or of their unknown or sensitive marks, at `path`."""
     for step in path:
         data = mark_at(data, step)
     return data
 
 
 def template_references(side: Side) -> Iterator[tuple[Path, str]]:
-    """Each block that names a template, and how its keys start. The group's own comes first."""
+    """Yields each launch template block's path and key prefix, the group's own first."""
     overrides = at(side.values, (*_POLICY, "override")) or ()
     paths = [
         (*_POLICY, _SPECIFICATION, 0),
@@ -59,7 +59,7 @@ class PlanResources:
         self.plan = plan
         self._by_type: dict[str, list[PlannedResource]] = {}
         self._by_name: dict[tuple[str, Any], PlannedResource] = {}
-        # By the image that they found, and their module or None for any.
+        # Image data sources, by the image that they found and their module (None for any module).
         self._lookups: dict[tuple[Any, str | None], PlannedResource] = {}
         self._by_module: dict[tuple[str, str], list[PlannedResource]] = {}
         for resource in resources:
@@ -121,11 +121,11 @@ class PlanResources:
         return self._by_name.get((type, at(group.side.values, path)))
 
     def _to_be_made(self, group: PlannedResource, path: Path, type: str) -> PlannedResource | None:
-        """The new resource that an unknown id is of, if there is only one that it can be."""
+        """Returns the new resource that an unknown ID refers to, if only one is possible."""
         if at(group.side.unknown, path) is not True:
             return None
         beside = self._by_module.get((type, group.resource.module), [])
-        # A module of one group is told its cluster's name, but makes its template itself.
+        # A node group module gets its cluster's name from outside, but creates its own template.
         candidates = self.of_type(type) if type == CLUSTER and not beside else beside
         candidates = [resource for resource in candidates if "create" in resource.resource.actions]
         references = self._references(group, path)
@@ -155,7 +155,7 @@ class PlanResources:
 
 
 def _with_plain_user_data(side: Side) -> Side:
-    """Compression changes nothing that the node reads."""
+    """Decompresses gzipped user data, as compression does not change what the node reads."""
     packed = {
         name: base64.b64encode(plain.encode()).decode()
         for name in ("user_data", "user_data_base64")

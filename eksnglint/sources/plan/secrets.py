@@ -16,11 +16,11 @@ from eksnglint.terraform.plan import Plan, PlanEntry, either, is_marked, mark_at
 
 RENDERERS = ("cloudinit_config", "template_cloudinit_config", "template_file")
 SPLITTERS = ("kubectl_file_documents", "kubectl_path_documents")
-# Texts that we decode or parse, each with the attribute that we would show it from.
+# Attributes that we decode or parse, each with the attribute that output would quote.
 _TEXTS = {name: name for name in ("user_data", "user_data_base64", "values")} | {
     "yaml_body": "yaml_body_parsed"
 }
-# A shorter one would be found in any text by chance.
+# A shorter secret would match unrelated text by chance.
 _SHORTEST_SECRET = 4
 
 
@@ -32,7 +32,7 @@ def with_marks_restored(plan: Plan) -> list[PlanEntry]:
     for side in sides:
         found.update(_strings(side.values, side.sensitive))
         found.update(_strings(side.values.get("documents"), is_marked(side.sensitive)))
-    # As words, since a template may indent what it is given.
+    # Secrets are matched word by word, because a template may indent them.
     secrets = [secret.split() for secret in found if len(secret.strip()) >= _SHORTEST_SECRET]
     has_secrets = bool(found) or any(is_marked(side.sensitive) for side in sides)
     return [_restored(entry, secrets, has_secrets) for entry in resources]
@@ -54,7 +54,8 @@ def _restored(resource: PlanEntry, secrets: list[list[str]], has_secrets: bool) 
         for name, shown_from in _TEXTS.items() if has_secrets else ():
             texts = [*_strings(side.values.get(name), True)]
             texts += [decoded(text) for text in texts]
-            # If the new text is unknown, nothing tells whether the old one holds an old secret.
+            # If the new text is unknown, the old text may hold an old secret that we cannot
+            # recognise.
             is_replaced = name.startswith("user_data") and mark_at(side.unknown, name) is True
             if is_replaced or any(_holds_any(text, secrets) for text in texts):
                 marks[shown_from] = True
@@ -76,7 +77,7 @@ def _holds_any(text: str, secrets: list[list[str]]) -> bool:
 
 
 def decoded(user_data: str) -> str:
-    """Without its base64 and gzip; as it is, if it has neither."""
+    """Returns user data decoded from base64 and gzip, or unchanged if it is not encoded."""
     with suppress(ValueError, zlib.error):
         content = base64.b64decode("".join(user_data.split()), validate=True)
         if content.startswith(b"\x1f\x8b"):

@@ -18,7 +18,7 @@ class HelmValues:
         self._documents = documents_of(release)
 
     def whole(self, path: list[str]) -> Value:
-        """A value of any shape, with maps merged as Helm merges them."""
+        """Returns the value at `path`, with maps merged as Helm merges them."""
         given = [node.value for document in self._documents if (node := document.get(*path)).value]
         last = self.get(*path).value
         if last and not any(last is value for value in given):
@@ -33,7 +33,7 @@ class HelmValues:
         return reduce(_merged, given, NULL)
 
     def get(self, *path: str) -> Cursor:
-        """The last one given. Helm merges maps, so ask for a scalar or a list."""
+        """Returns the last value set at `path`. Use `whole` for maps, which Helm merges."""
         for key in _OVERRIDES:
             overrides = self._release.get(key)
             if overrides.partial:
@@ -48,7 +48,7 @@ class HelmValues:
 
 
 def is_published(release: Cursor) -> bool:
-    """A local chart may bear the name of a published one, with values and versions of its own."""
+    """Whether the chart comes from a repository, and is not a local one of the same name."""
     repository = release.get("repository")
     return (
         repository.unknown or "://" in repository.text().chars + release.get("chart").text().chars

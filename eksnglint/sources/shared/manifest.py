@@ -24,7 +24,7 @@ class Manifest(NamedTuple):
     # Whether an overlay may add what seems to be missing. Finding out takes a search.
     may_be_patched: Callable[[], bool] = lambda: False
     carrier: Resource | None = None  # The resource that applies it.
-    # Values of a chart that is not at hand, of which it is not known what they put in it.
+    # Values passed to a chart that we cannot read, whose effect on the object is unknown.
     unmodelled: Value | None = None
 
     @property
@@ -41,7 +41,7 @@ class Manifest(NamedTuple):
 
     @property
     def folder(self) -> str:
-        """For one inside Terraform, the folder of its resource."""
+        """The folder of the object's file, or of the Terraform resource that applies it."""
         return os.path.dirname((self.node.place.parent or self.node.place).span.source.path)
 
 
@@ -106,7 +106,7 @@ def requirements(terms: Cursor) -> tuple[Requirement, ...]:
 
 
 def classes_meant(pool: Manifest, name: str | None, classes: list[Manifest]) -> list[Manifest]:
-    """Those that the name may mean: in the pool's file, else its folder, else anywhere."""
+    """Returns the classes that `name` may refer to, preferring the pool's file, then its folder."""
     named = [manifest for manifest in classes if name and manifest.name == name]
     if name and not named:
         named = [manifest for manifest in classes if HOLE in name + (manifest.name or "")]

@@ -34,28 +34,28 @@ def _unknowns(group: NodeGroup) -> Iterator[tuple[str, list[str]]]:
 
 
 def _of_whole_lines(text: Text) -> list[str]:
-    """A hole inside a line hides one value, and is not what leaves the user data open."""
+    """Returns the reasons for holes that start a line, as a later hole hides only one value."""
     lines = re.finditer(LINE_WITH_LEADING_HOLE, text.chars)
     holes = [
-        unresolved for line in lines for unresolved in text.holes_within(*line.span())
+        line_hole for line in lines for line_hole in text.holes_within(*line.span())
     ] or text.holes
     return [reason_of(hole) for hole in values_behind(holes) if hole]
 
 
 def unresolved_notices(groups: Iterable[NodeGroup], to_supply: Sequence[str]) -> Iterator[Notice]:
-    """`to_supply` has an option for each input of the root that was needed and has no value."""
-    # The groups that one block makes mostly lack the same, and then share a notice.
+    """Yields a notice for each unresolved group. `to_supply` lists options that may help."""
+    # The groups of one block usually have the same unknowns, and then share a notice.
     alike: dict[tuple[Span, str], list[tuple[NodeGroup, list[str]]]] = {}
     for group in groups:
         if unknowns := dict(_unknowns(group)):
             where = group.place.at_key().in_own_code().span
-            reasons = [candidate for own in unknowns.values() for candidate in own if candidate]
+            reasons = [reason for own in unknowns.values() for reason in own if reason]
             alike.setdefault((where, ", ".join(unknowns)), []).append((group, reasons))
     for (where, lacking), members in alike.items():
         first, others = members[0][0], len(members) - 1
         name = f"{GroupName(first.address, first.key)}{f' and {others} more' if others else ''}"
         message = f"{name}: cannot resolve {lacking}"
-        if reasons := list(dict.fromkeys(candidate for _, own in members for candidate in own)):
+        if reasons := list(dict.fromkeys(reason for _, own in members for reason in own)):
             message += f", as {' and '.join(reasons[:_MOST_NAMED])}"
         elif to_supply:
             message += f"; it may help to pass {', '.join(to_supply[:_MOST_NAMED])}"

@@ -9,7 +9,7 @@ from eksnglint.model.dropped import Dropped, FailsValidation, RefusedKey
 from eksnglint.schema.violation import Violation
 from eksnglint.values.cursor import Cursor
 
-# What is refused, the rest of a sentence that starts with its name, and the remedy.
+# The refused value, the message that follows its name, and the remedy.
 BrokenLimit = tuple[Cursor, str, str]
 
 
@@ -37,24 +37,24 @@ def as_dropped(violation: Violation, by: str) -> Dropped:
 
 
 def is_respelt_taint_effect(violation: Violation) -> bool:
-    """Such as NO_SCHEDULE, which `taint-effect-spelling` reports for every source."""
+    """Whether this is an effect such as NO_SCHEDULE, which `taint-effect-spelling` reports."""
     letters = re.sub("[-_]", "", violation.node.text().chars).lower()
     is_effect = violation.problem == "value" and violation.path[-1:] == ("effect",)
     return is_effect and letters in ("noschedule", "prefernoschedule", "noexecute")
 
 
 def is_on(node: Cursor) -> bool:
-    """It is known to be set, to something other than Go's zero value."""
+    """Whether the value is known to be set to something other than Go's zero value."""
     setting = node.anything()
     return setting.given and setting.asked and setting.value not in (False, 0)
 
 
 def conflicts(node: Cursor, pairs: Iterable[tuple[str, str]]) -> Iterator[BrokenLimit]:
-    """Each pair is two dotted paths that exclude one another."""
+    """Yields a refusal for each pair of mutually exclusive dotted paths that are both set."""
     for pair in pairs:
-        one, other = (node.get(*path.split(".")) for path in pair)
-        if is_on(one) and is_on(other):
-            yield one, f"cannot be used with {other.name}", "keep one of the two"
+        first, second = (node.get(*path.split(".")) for path in pair)
+        if is_on(first) and is_on(second):
+            yield first, f"cannot be used with {second.name}", "keep one of the two"
 
 
 def outside(node: Cursor, ranges: Mapping[str, tuple[int, int]]) -> Iterator[BrokenLimit]:

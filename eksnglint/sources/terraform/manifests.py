@@ -42,12 +42,12 @@ def read(
     splitter = _splitter(resource, module)
     content, pattern = splitter.get("content"), splitter.get("pattern")
     if content.place.sites and content.text().chars.replace(HOLE, "").strip():
-        # One resource stands for all of its documents, so each goes by its own name.
+        # One resource applies all of the documents, so each is addressed by its own name.
         yield from (
             manifest._replace(address=manifest.own_address)
             for manifest in reader.read(content.text())
         )
-    # The files that a pattern finds are read where they lie.
+    # Files that match a pattern are checked separately, as YAML files.
     elif not pattern.string().value and re.search(
         markers.NAMED_FOR_NODES, resource.place.span.text
     ):
@@ -60,7 +60,7 @@ def read(
 
 
 def filled_in_documents(module: Module) -> Iterator[Resource]:
-    """Classes and pools that a pattern finds are read where they lie, without their `vars`."""
+    """Yields the `vars` of kubectl_path_documents, as its files are checked without them."""
     store, type = module.evaluation.files.store, "kubectl_path_documents"
     for name in module.configuration.names("data", type):
         for source in module.instances("data", type, name):

@@ -11,7 +11,7 @@ from eksnglint.sources.vpc_module.endpoints import EndpointsCall
 from eksnglint.sources.vpc_module.vpc import VpcCall
 from eksnglint.workspace import addresses
 
-# All that the models make.
+# Every resource type that these models make.
 TYPES = frozenset({"aws_subnet", "aws_route_table", "aws_route_table_association",
     "aws_vpc_endpoint", "aws_iam_role", "aws_eks_access_entry"})  # fmt: skip
 _UPSTREAM = r"(?:^|/)terraform-aws-modules/(?:(vpc|eks)/aws|terraform-aws-(vpc|eks))$"
@@ -33,7 +33,7 @@ def recognises(source: str) -> bool:
 
 
 def model_of(source: str, call: Resource) -> ModelledCall | None:
-    """None for a call that is switched off."""
+    """Returns the model for a call, or None if the call is switched off."""
     module, version = _module(source), call.node.get("version").string()
     if call.node.get("create_vpc" if module == _VPC else "create").boolean().value is False:
         return None

@@ -14,16 +14,17 @@ from eksnglint.workspace.store import is_within
 
 
 class Placement(NamedTuple):
-    """With neither a change nor a reason, the move is written already."""
+    """Where a move goes. With neither a change nor a reason, the move is already written."""
 
     change: AddMoves | None = None
     held_back: str = ""
 
 
 def placement(move: Move, why: str, call: Place, edit: Span, inventory: Inventory) -> Placement:
-    """How to write a move, given from the root, that an edit to a call's arguments needs.
+    """Decides where to write the `moved` block that an edit to a call's arguments needs.
 
-    It goes into the module that holds the edit, so that both reach the same callers.
+    `move` has addresses from the root. The block goes into the module that holds the edit, so that
+    both reach the same callers.
     """
     table = inventory.resources
     if move in table.address_changes().moved:
@@ -57,7 +58,7 @@ def _folder(call: Place) -> str:
 
 
 def _may_name(written: str, address: str) -> bool:
-    """It names the address, its whole resource, or an instance by an expression."""
+    """Whether `written` is the address, its whole resource, or a computed instance of it."""
     literal_parts = re.split(r'\[(?!\d+\]|"[^"$]*"\])[^\]]*\]', written)
     pattern = r"\[[^\]]*\]".join(map(re.escape, literal_parts))
     return any(re.fullmatch(pattern, form) for form in (address, address.rpartition("[")[0]))

@@ -29,7 +29,7 @@ _MAY_BE_OURS = (
 
 
 def read_resources(module: Module, inventory: Inventory, manifests: list[Manifest]) -> None:
-    """Objects go into `manifests`, to be joined with those from YAML files."""
+    """Reads a module's resources, appending Kubernetes objects to `manifests` for later."""
     inventory.resources.node_makers += [
         *module.resources("aws_eks_node_group"),
         *module.resources("aws_autoscaling_group"),
@@ -69,7 +69,7 @@ def read_resources(module: Module, inventory: Inventory, manifests: list[Manifes
 
 
 def _generated(module: Module, read: list[Manifest]) -> Iterator[Notice]:
-    """What Terraform hands to eksctl or the cluster by way of a file, a command or other code."""
+    """Yields notices for node objects that Terraform passes to a file, command or other code."""
     for source in module.evaluation.files.sources():
         folder, name = os.path.split(source.path)
         is_own = folder == module.configuration.folder and is_configuration(name)

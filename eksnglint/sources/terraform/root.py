@@ -40,17 +40,17 @@ class RootReader(Models):
     def __init__(
         self, inventory: Inventory, index: Index, graph: Graph, manifests: list[Manifest]
     ) -> None:
-        """Objects go into `manifests`, to be joined with those from YAML files."""
+        """Kubernetes objects are appended to `manifests`, to be joined with those in YAML files."""
         self._inventory, self._index = inventory, index
         self._graph, self._manifests = graph, manifests
-        self.modules: list[Module] = []  # Those that were read, the root first.
+        self.modules: list[Module] = []  # The modules that were read, the root first.
         self._named: set[tuple[Span, str]] = set()
         self._models: dict[Resource, CallModel | None] = {}
         self._added: list[tuple[CallModel, KeyReaders]] = []
         RootResources(self.modules, index, inventory.resources)
 
     def add_unit(self, producer: Producer) -> None:
-        """What Terragrunt adds to the root."""
+        """Registers the resources that Terragrunt adds to the root."""
         self._inventory.resources.add_producer(producer)
 
     def recognise(self, source: str) -> release.ModuleSource | None:
@@ -72,7 +72,7 @@ class RootReader(Models):
         return self._models[call]
 
     def describe_clusters(self) -> None:
-        """Once the groups of each call have been read."""
+        """Adds each call's cluster to the inventory. Call it after the groups have been read."""
         for model, readers in self._added:
             model.describe_cluster(self._inventory, readers)
 
@@ -89,7 +89,7 @@ class RootReader(Models):
         index = self._index
         if self.recognise(source):
             return True
-        # Any module on the way to an installed one counts, as only its caller's text names it.
+        # Follow every module that may lead to an installed one, as only its caller names that.
         is_installed = any(
             map(index.reaches_relevant, index.installed_under(module.evaluation.working_folders))
         )
@@ -101,8 +101,7 @@ class RootReader(Models):
                 or (
                     is_installed
                     and any(
-                        index.folder(other_folder).remote_sources
-                        for other_folder in index.closure(folder)
+                        index.folder(reached).remote_sources for reached in index.closure(folder)
                     )
                 )
             )
@@ -126,7 +125,7 @@ class RootReader(Models):
             if not self._is_wanted(module, source):
                 return
             if isinstance(found := module.locate(call), Missing):
-                # A folder that is there, but may not be read, could hold anything.
+                # A folder that exists but cannot be read could declare anything.
                 is_there = self._index.store.is_folder(module.folder_of(source))
                 if is_there or may_declare_nodes(source, arguments, arguments.place.span.text):
                     self.pass_over(arguments)
@@ -142,7 +141,7 @@ class RootReader(Models):
             self.pass_over(arguments)
             version = arguments.get("version").string().value or ""
             notice = unread_call(arguments.place, source, version, found, module.evaluation)
-            # However often the call repeats, one remedy serves.
+            # Report a repeated call once, as the remedy is the same.
             if (arguments.place.span, source) not in self._named:
                 self._named.add((arguments.place.span, source))
                 self._inventory.unchecked.append(notice)
@@ -193,7 +192,7 @@ def _constraint(arguments: Cursor, source: release.ModuleSource) -> str:
 def model_of(
     arguments: Cursor, source: release.ModuleSource, scope: Scope, installation: InstalledCode
 ) -> CallModel | None:
-    """None when it is not known which release the call gets."""
+    """Returns the model of a call, or None if the module's release cannot be determined."""
     constraint = _constraint(arguments, source)
     resolved = release.resolve(constraint, installation.version) or release.named_in_a_comment(
         arguments.get("source"), constraint

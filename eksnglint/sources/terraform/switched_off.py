@@ -1,6 +1,6 @@
-"""Declarations that only the default of a root's variable switches off.
+"""Finds node declarations that are disabled only by the default of a root variable.
 
-A pipeline may well pass another value, so they are named where the default says little.
+A pipeline may pass another value, so they are reported as unchecked when that is likely.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ _MAKES_NODES = (
 class NodeBlock(NamedTuple):
     call_names: tuple[str, ...]
     key: tuple[str, ...]
-    # Of the EKS module, which has no nodes but those that it is given.
+    # True for a call of the EKS module, which has nodes only if it is given groups.
     needs_groups: bool = False
 
     def is_on(self, root: Module) -> bool:
@@ -68,26 +68,25 @@ class NodeBlock(NamedTuple):
 def switched_off(
     reader: RootReader, index: Index, inventory: Inventory, variable_files: Sequence[str]
 ) -> Iterator[Notice]:
-    """`variable_files` are those of all of the root's environments."""
+    """Yields a notice for each such declaration. `variable_files` covers all environments."""
     if not reader.modules or not reader.modules[0].configuration.names("variable"):
         return
     root = reader.modules[0]
     # A module may be called twice, and then one call that leaves it on is enough.
     by_block: dict[tuple[str, ...], dict[NodeBlock, Module]] = {}
     for module in reader.modules:
-        for other_declaration in _declarations(module, reader, index):
-            by_block.setdefault((module.configuration.folder, *other_declaration.key), {})[
-                other_declaration
-            ] = module
+        for declared in _declarations(module, reader, index):
+            by_block.setdefault((module.configuration.folder, *declared.key), {})[declared] = module
     for ways in by_block.values():
         if any(declaration.is_on(root) for declaration in ways):
             continue
         declaration, module = next(iter(ways.items()))
         switches = _switches(declaration, root)
-        # Where some environment sets a switch, that environment is the one to judge by.
+        # If some environment sets the variable, the declaration is checked in that environment.
         if any(_sets_any(path, switches, root) for path in variable_files):
             continue
-        # Beside other nodes, a flag that is off stays off. A name picks an environment.
+        # When the root has other nodes, assume that a flag stays off. A string may select an
+        # environment, so it is still reported.
         if inventory.groups and (variable_files or _is_applied_as_it_is(root, index)):
             switches = [name for name in switches if _has_a_name(root, name)]
         if switches and (notice := _notice(declaration, module, switches)):
@@ -95,9 +94,10 @@ def switched_off(
 
 
 def left_to_examples(reader: RootReader, index: Index) -> Iterator[tuple[Notice, bool]]:
-    """For a root inside the module that it calls, each of that module's declarations.
+    """Yields a notice for each declaration of a module that this root is an example inside.
 
-    It comes with whether this root switches it on. The notice holds if no such root does.
+    Each comes with whether this root enables the declaration. The notice applies if no example
+    does.
     """
     for module in reader.modules[1:]:
         root = reader.modules[0]
@@ -121,11 +121,11 @@ def _sets_any(path: str, variables: Sequence[str], root: Module) -> bool:
     try:
         return not read_file(path, root.evaluation).keys().isdisjoint(variables)
     except InputError:
-        return True  # The file is listed itself.
+        return True  # The unreadable file is reported separately.
 
 
 def _is_applied_as_it_is(root: Module, index: Index) -> bool:
-    """Else it is a module for others to call, whose defaults bind nobody."""
+    """Whether the root is applied directly, and not a module whose callers set its variables."""
     configuration = root.configuration
     return (
         "aws" in configuration.names("provider")
@@ -178,7 +178,7 @@ def _has_nodes(caller: Module, source: str, call: str, index: Index) -> bool:
 
 
 def _switches(declaration: NodeBlock, root: Module) -> list[str]:
-    """The variables that nothing sets, and that with another value could switch it on."""
+    """Returns the unset variables that could enable the declaration with another value."""
     asked: list[str] = []
 
     def note(name: str) -> bool:

@@ -30,7 +30,10 @@ class RootResources:
         table.named_addresses = self._named_addresses
 
     def _of_type(self, type: str) -> Iterator[Resource]:
-        """A fault in one of these is no error, as no node is made of it."""
+        """Yields the resources of a type.
+
+        Errors in them are not reported, as they make no nodes.
+        """
         kind, _, name = type.rpartition(".")
         if type == Unseen.type:
             for module in self._modules:
@@ -69,7 +72,7 @@ class RootResources:
         return list(filter(None, found))
 
     def _modules_holding(self, word: str) -> list[Module]:
-        """Those that lead to nodes, and any other local one whose files have the word."""
+        """Returns the modules that lead to nodes, and other local ones that contain `word`."""
         found = list(self._modules)
         for module in found:
             for _, call in module.calls(partial(self._leads_to, word, module)):
@@ -111,7 +114,7 @@ class RootResources:
         return {provider.node.get("alias").string().value: provider for provider in declared}
 
     def _provider_of(self, resource: Resource) -> Resource | None:
-        """The one that the root gives to the resource, or to the call that leads there."""
+        """Returns the provider that the root gives the resource, or its module call."""
         if not self._modules:
             return self._providers.get(None)
         root = self._modules[0]

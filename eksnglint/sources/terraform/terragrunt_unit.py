@@ -39,14 +39,14 @@ def read_unit(
     environment: Mapping[str, str],
     given: Sequence[Entry],
 ) -> None:
-    """`environment` has the `TF_VAR_` variables, and `given` those of the command line."""
+    """Reads a unit. `environment` has the `TF_VAR_` variables, and `given` the command line's."""
     unit, files = evaluation.folder, evaluation.files
     evaluation.unit, path = unit, os.path.join(unit, TERRAGRUNT)
     try:
         config = Config(path, evaluation)
         source, text = source_of(config, evaluation)
     except InputError as error:
-        # Whether an unreadable unit is ours at all shows only in its words.
+        # The unit cannot be parsed, so only its name and text show whether it concerns nodes.
         is_ours = lookalikes.is_a_name_for_nodes(os.path.basename(unit)) or index.is_relevant_text(
             files.store.peek(path) or ""
         )
@@ -81,7 +81,7 @@ def read_unit(
         overridden = _overridden(inputs, values)._replace(sites=inputs.sites or source.place.sites)
         arguments = Cursor(overridden, _address(evaluation), None)
 
-        # These lie beside the module's own files, where they see its variables.
+        # Terragrunt copies these files next to the module's own, so they can read its variables.
         def added_code() -> Iterator[Source]:
             yield from (Source(path, files.peek(path)) for path in sorted(index.folder(unit).files))
             for name, block in config.generated().items():
@@ -98,7 +98,7 @@ def read_unit(
 
 
 def source_of(config: Config, evaluation: Evaluation) -> tuple[Cursor, str]:
-    """With its text, in which a unit that names none has its own folder."""
+    """Returns the unit's `source` and its text, which is "." if the unit names no source."""
     source = config.source()
     source = _local_alternative(source, evaluation) or source
     return source, "." if source.absent else source.text().chars
@@ -121,7 +121,7 @@ def module_of(
     values = RootValues(inner, configuration)
     values.add_environment(environment)
     terragrunt_values.add_to(values, config, added, inner, given)
-    # Terragrunt passes inputs through the environment, which all else outranks.
+    # Terragrunt passes inputs as environment variables, which have the lowest precedence.
     root_inputs = values.inputs(lambda name: values.as_parsed(name, arguments.get(name).value))
     return Module(configuration, inner, root_inputs, load, arguments.place if sites else None)
 
@@ -149,7 +149,7 @@ def _is_path(source: str) -> bool:
 
 
 def _local_alternative(source: Cursor, evaluation: Evaluation) -> Cursor | None:
-    """Of a choice between a folder here and that same folder in a release, the folder here."""
+    """If the source is either a local folder or a release of it, returns the local folder."""
     basis = source.value.basis if source.value and source.wholly_unknown else None
     if not basis or basis.operation != "either":
         return None
@@ -181,20 +181,21 @@ def locate(source: Cursor, text: str, evaluation: Evaluation) -> str | Missing:
 
 
 def _may_declare_nodes(source: Cursor, text: str, config: Config, evaluation: Evaluation) -> bool:
-    """An unknown source is judged by the paths that its expression holds."""
+    """Whether an unread unit looks like it has nodes. An unknown source is judged by its paths."""
     written = re.findall(r'[^"{}\s]*/[^"$\s]*', source.place.span.text) if source.unknown else []
     if lookalikes.is_beside_the_nodes(text):
         return False
     unchecked, errors = len(evaluation.unchecked), len(evaluation.errors)
     inputs = Cursor(config.inputs(), "inputs", None)
-    # The files that it reads hold the settings of other units too. Its inputs say which it gets.
+    # Included files hold other units' settings too, so search only this unit's file and its input
+    # names.
     own = os.path.join(evaluation.unit, TERRAGRUNT)
     texts = [evaluation.files.store.peek(own) or "", *(f"{key} =" for key in inputs.names())]
     if inputs.wholly_unknown:
         texts += (file.text for file in evaluation.files.sources() if file.path.endswith(".hcl"))
     settings, name = "\n".join(texts), os.path.basename(evaluation.unit)
     is_suspect = any(may_declare_nodes(path, inputs, settings, name) for path in (text, *written))
-    # Its inputs were evaluated only for this answer, so their faults are not reported.
+    # The inputs were evaluated only to answer this, so drop any errors that they produced.
     del evaluation.unchecked[unchecked:], evaluation.errors[errors:]
     return is_suspect
 
@@ -212,7 +213,7 @@ def _generates_nodes(config: Config, index: Index) -> bool:
 
 
 def _overridden(inputs: Value, values: RootValues) -> Value:
-    """The inputs as the module's variables get them."""
+    """Returns the inputs, overridden by the variable values that take precedence over them."""
     given = {name: value for name in values.names() if (value := values.value(name))}
     if values.unreadable or not isinstance(inputs.data, Map):
         return (

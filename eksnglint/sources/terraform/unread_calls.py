@@ -1,4 +1,4 @@
-"""Notices for calls that look as if they declare nodes, and whose code is not at hand."""
+"""Notices for module calls that may declare nodes, but whose code is not available."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def unread_folder(call: Place, source: str, missing: Missing) -> Notice:
 
 
 def may_declare_nodes(source: str, arguments: Cursor, text: str, name: str = "") -> bool:
-    """`lookalikes.may_declare_nodes`, where the values of the arguments can be seen too."""
+    """Like `lookalikes.may_declare_nodes`, but also considers the arguments' values."""
     if any(_is_off(arguments, switch) for switch in ("create", "enabled")):
         return False
     if not lookalikes.may_declare_nodes(source, text, name):

@@ -55,7 +55,7 @@ class Upstream:
         try:
             return [value for outputs in found if outputs and (value := outputs(name))]
         except InputError:
-            return []  # Whoever checks that root is told.
+            return []  # The error is reported when that root is checked.
 
     def _reader(self, folder: str) -> tuple[Evaluation, RootReader]:
         evaluation = self._blank_evaluation(folder)
@@ -114,7 +114,7 @@ def _outputs_of(module: Module) -> Outputs:
 
 
 def _of_remote_module(config: Config, source: Cursor, reader: RootReader) -> Outputs:
-    """The unit counts as a call of its module."""
+    """Returns the outputs of a unit, treating the unit as a call of its remote module."""
     inputs = config.inputs()
     node = Cursor(inputs._replace(sites=inputs.sites or source.place.sites), "dependency", None)
     arguments = {name: supplied(node.get(name)) for name in node.names()}

@@ -1,1 +1,1 @@
-"""terraform-aws-modules/vpc, as far as the nodes' way out depends on it."""
+"""The parts of terraform-aws-modules/vpc that decide the nodes' egress."""

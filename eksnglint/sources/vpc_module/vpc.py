@@ -13,14 +13,14 @@ from eksnglint.resources.resource import Resource
 from eksnglint.values.value import NULL, Value, mapping, sequence, string, unknown
 
 _ROUTED = ("public", "private", "intra")
-# Several switches decide the routes of these, which are left unknown.
+# The routes of these subnets depend on several inputs, and are left unknown.
 _FOR_OTHER_SERVICES = ("database", "elasticache", "redshift", "outpost")
 _FIRST_WITHOUT_PUBLIC_ADDRESSES = 4
 _OUTPUT = r"([a-z]+)_(subnets|route_table_ids)"
 
 
 class NetworkCall(ModelledCall):
-    """A call whose model holds all that it does to the nodes' network."""
+    """A module call whose whole effect on the nodes' network is modelled."""
 
 
 class VpcCall(NetworkCall):
@@ -43,7 +43,7 @@ class VpcCall(NetworkCall):
             yield from self._tables.values()
         elif type == "aws_route_table_association":
             yield from map(self._association, _ROUTED)
-        elif type == "aws_vpc_endpoint":  # Before v3 the module made them itself.
+        elif type == "aws_vpc_endpoint":  # Before v3 the module created endpoints itself.
             for name in self.node.names():
                 service = re.fullmatch(r"enable_(\w+)_endpoint", name)
                 if service and truth(self.sent(name)) is not False:
@@ -75,7 +75,7 @@ class VpcCall(NetworkCall):
         return self.made("aws_subnet", f"{kind}[*]", arguments, f"{self.address}.{kind}_subnets")
 
     def _zones(self, kind: str) -> Value:
-        """A list, with the zone of each subnet of this kind."""
+        """Returns the list of zones, one for each subnet of this kind."""
         ranges, zones = self.node.get(f"{kind}_subnets"), self.node.get("azs")
         if ranges.partial or zones.partial:
             return unknown("the subnets' zones are known only at plan time")
@@ -122,7 +122,7 @@ class VpcCall(NetworkCall):
         return self.made("aws_nat_gateway", "this[*]", arguments, title)
 
     def _routes(self, kind: str) -> Value:
-        """Where a switch leaves no route, the empty value has that switch's place."""
+        """Returns the routes. If an input disables them, the null is located at that input."""
         if kind not in _ROUTED:
             return unknown(f"the routes of {kind} subnets are not worked out")
         if kind == "intra":
