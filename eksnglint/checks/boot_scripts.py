@@ -43,7 +43,7 @@ def user_data_for_other_os(group: NodeGroup, inventory: Inventory) -> Faults:
     boot = group.boot
     if not _runs_on_stock_al2023(group):
         return
-    # A call of bootstrap.sh is graver, and has a rule of its own.
+    # A call of bootstrap.sh is more serious, and another rule reports it.
     seen = [
         use
         for use in boot.al2_uses
@@ -54,10 +54,10 @@ def user_data_for_other_os(group: NodeGroup, inventory: Inventory) -> Faults:
         first, *others = ordered = list(dict.fromkeys(use.what for use in seen))
         names = " and ".join(_AL2_ONLY[what][0] for what in ordered)
         remedies = [_AL2_ONLY[what][1] for what in ordered]
-        if group.kind == "karpenter":  # Its own NodeConfig comes last, and sets the pod limit.
+        if group.kind == "karpenter":  # Karpenter's NodeConfig comes last, and sets the pod limit.
             remedies = [
-                candidate if what == "extras" else _IN_A_NODE_CLASS
-                for what, candidate in zip(ordered, remedies, strict=True)
+                remedy if what == "extras" else _IN_A_NODE_CLASS
+                for what, remedy in zip(ordered, remedies, strict=True)
             ]
         yield Fault(
             uses[first],

@@ -67,7 +67,8 @@ def image_gc_eviction_gap(group: NodeGroup, inventory: Inventory) -> Faults:
     if eviction is None or high.value is None or high.value >= 100 or _is_inverted(kubelet):
         return
     start = eviction.used_percent
-    # Stock settings may already touch, which is not this author's doing.
+    # The defaults may already be equal, so equality counts only if the author set the high
+    # threshold.
     if high.value >= start if high.given else high.value > start and eviction.setting.given:
         culprit = high if high.given else eviction.setting
         message = (
@@ -98,7 +99,8 @@ def eviction_defaults_dropped(group: NodeGroup, inventory: Inventory) -> Faults:
             dict.fromkeys("memory" if "memory" in name else "disk" for name in missing)
         )
         additions = ", ".join(
-            kubelet.speller.hard_eviction(place, *member) for member in missing.items()
+            kubelet.speller.hard_eviction(place, signal, threshold)
+            for signal, threshold in missing.items()
         )
         kept = (
             f", which keeps 10% free{_in_gib(group, 10)}" if "nodefs.available" in missing else ""

@@ -28,7 +28,7 @@ def _stock_type(group: NodeGroup) -> amis.AmiType | None:
 
 
 def _types_place(group: NodeGroup) -> Place:
-    """Where the instance types were chosen or, if they are a default, the image."""
+    """Returns where the instance types are set or, if they are defaults, where the AMI type is."""
     choices = (group.instances.types, group.template.instance_type, group.image.type)
     return next((setting.place for setting in choices if setting.given), group.place.at_key())
 
@@ -135,7 +135,7 @@ def ami_unsupported_version(group: NodeGroup, inventory: Inventory) -> Faults:
 @group_rule("ami-release-version-mismatch")
 def ami_release_version_mismatch(group: NodeGroup, inventory: Inventory) -> Faults:
     release, version = group.request.release_version, group.kubernetes_version
-    # Bottlerocket's releases end in a commit hash, and number the OS instead.
+    # Bottlerocket's releases end in a commit hash, and carry the OS version, not Kubernetes'.
     is_dated = (
         re.fullmatch(r"\d+\.\d+\.\d+-20\d{6}", release.value or "")
         and group.os is not OS.BOTTLEROCKET
@@ -164,7 +164,7 @@ def pinned_release(group: NodeGroup) -> Setting[str]:
 
 
 def release_date(release: Setting[str]) -> str | None:
-    """An Amazon Linux release as its changelog names it: v20250519 for 1.33.0-20250519."""
+    """Returns an Amazon Linux release's changelog name, such as v20250519 for 1.33.0-20250519."""
     date = re.search(r"(?:^v|-)(20\d{6})$", release.value or "")
     return f"v{date[1]}" if date else None
 
@@ -175,7 +175,7 @@ def _older_than_the_first_image(group: NodeGroup, version: Minor) -> Faults:
         return
     if group.os is OS.BOTTLEROCKET:
         pinned, needed = parse_release(release.value), parse_release(first)
-        # The data is by minor release, so a patch of the one before may have had the image.
+        # Our data is by minor release, so a patch of the previous minor may have had the image.
         is_older = pinned and needed and (pinned[0], pinned[1] + 1) < needed[:2]
     else:
         is_older = (release_date(release) or first) < first

@@ -62,7 +62,7 @@ _REFUSALS: dict[RefusalKind, tuple[str, str]] = {
     ),
     "no-entry-name": (_NO_ENTRY_NAME, _NAME_THE_ENTRY),
 }
-# What bringing a dead key to life changes, by the key that it becomes.
+# What renaming an ignored key would change, with a pattern for the new key's name.
 _STAKES = {
     "": r"^(disk_|root_|volume_|block_device)|tags$"
     r"|^(device_name|ebs|iops|throughput|encrypted|kms_key_id)$",
@@ -75,7 +75,7 @@ _STAKES = {
 
 
 def _at_stake(key: str) -> str:
-    """Empty for storage and tags, which `--fix` may change."""
+    """Returns what this key affects, or "" for storage and tags, which `--fix` may change."""
     stakes = (stake for stake, pattern in _STAKES.items() if re.search(pattern, key))
     return next(stakes, "node settings")
 
@@ -108,7 +108,7 @@ def _no_such_variable(reason: UnknownArgument) -> str:
 
 
 def _maybe_unread(dropped: Dropped, reason: UnreadKey) -> Fault:
-    """Removing a key that a newer release reads would change the nodes, so that is not advised."""
+    """Reports a key that a newer release may read, without advising its removal."""
     why = (
         f"Module {'.'.join(map(str, modules.releases()[-1]))}, the newest that eksnglint knows, "
         "does not read this key here. The version constraint allows a newer release, which may "
@@ -139,7 +139,7 @@ def _unread(dropped: Dropped, reason: UnreadKey) -> Fault:
         fault = fault._replace(help="remove it: the nodes are the same without it")
     if reason.instead and reason.instead.is_set_too:
         return fault._replace(severity="note")
-    # With nothing that it could have been, it may as well be a remark of the author's.
+    # A key that resembles no known key may only be the author's annotation.
     is_stray = not reason.instead and not reason.is_read_elsewhere
     return fault._replace(severity=fault.severity or "warning") if is_stray else fault
 
@@ -158,7 +158,8 @@ def _not_in_schema(dropped: Dropped, reason: RefusedKey) -> Fault:
             f"remove it, or move the group to {reason.taken_by}, which supports it",
             (),
         )
-    # Where the key may have been ignored, there are nodes that never had the setting.
+    # If the key may have been ignored so far, running nodes lack the setting and a fix changes
+    # them.
     may_have_nodes = reason.is_ignored or reason.by == "Karpenter"
     stakes = (_at_stake(re.sub("(?<=[a-z])(?=[A-Z])", "_", key).lower()) for key in reason.meant)
     unsafe = next(filter(None, stakes), "") if may_have_nodes else ""

@@ -30,7 +30,10 @@ _HOW_TO_USE = {
 
 
 def _script_on_local_disks(group: NodeGroup) -> Place | None:
-    """EBS volumes are NVMe devices too, so beside an extra one the script must tell them apart."""
+    """Returns where a script sets up local disks, or None if it may mean an extra EBS volume.
+
+    EBS volumes are NVMe devices too, so the script must then name local disks explicitly.
+    """
     has_extra = any(volume.role == "extra" for volume in group.volumes) and len(group.volumes) > 1
     is_sure = not has_extra or re.search(_FINDS_LOCAL_DISKS, group.template.user_data.text.chars)
     return group.boot.instance_store.scripted if is_sure else None
@@ -46,7 +49,7 @@ _PROVISIONER = Remedy(
 
 
 def _policy_mounts(group: NodeGroup, inventory: Inventory) -> bool:
-    """Elsewhere, instanceStorePolicy only changes what Karpenter counts."""
+    """Whether instanceStorePolicy mounts the disks, and does not just change what is counted."""
     if group.instances.store_policy.value != "RAID0" or group.os not in _HOW_TO_USE:
         return False
     if group.os is not OS.BOTTLEROCKET:
@@ -56,7 +59,7 @@ def _policy_mounts(group: NodeGroup, inventory: Inventory) -> bool:
 
 
 def _set_up_is_lost(group: NodeGroup) -> bool:
-    """The author did set the disks up, in user data that another rule reports as lost."""
+    """Whether the disks are set up in user data that another rule reports as ignored."""
     return bool(group.boot.skipped_node_configs) or any(
         (dropped.setting.unknown and dropped.is_user_data)
         or _DISK_SET_UP.search(str(dropped.setting.value))
@@ -92,7 +95,7 @@ def instance_store_unused(group: NodeGroup, inventory: Inventory) -> Faults:
         or group.image.custom is not False
     ):
         return
-    # On these the disk comes with what the author was really after: a GPU, or more Spot pools.
+    # With a GPU or a Spot mix, the types were chosen for that, and the disk is incidental.
     is_spot_mix = len(names) > 1 and (
         group.instances.capacity_type.value == "SPOT" or group.instances.spot.given
     )
@@ -101,9 +104,8 @@ def instance_store_unused(group: NodeGroup, inventory: Inventory) -> Faults:
         not smallest
         or is_spot_mix
         or all(
-            other_instance_type
-            and (other_instance_type.gpu_maker or other_instance_type.accelerator)
-            for other_instance_type in map(instance_type, names)
+            machine and (machine.gpu_maker or machine.accelerator)
+            for machine in map(instance_type, names)
         )
     ):
         return

@@ -15,7 +15,7 @@ from eksnglint.model.span import Span
 from eksnglint.resources.inventory import Inventory
 
 _HARD_EFFECTS = ("NO_SCHEDULE", "NO_EXECUTE", "NoSchedule", "NoExecute")
-# An agent lifts these once the node is up.
+# An agent removes these taints once the node is up.
 _PASSING_TAINTS = ("node.cilium.io/", "agent-not-ready")
 # From the CoreDNS manifests that eksctl ships for each version.
 _LAST_TO_TOLERATE_MASTER = (1, 28)
@@ -26,7 +26,7 @@ _ADDONS_MODULE = Remedy("the VPC CNI", software=("eks-blueprints-addons",))
 
 
 def _must_join_itself(group: NodeGroup) -> bool:
-    """Nothing adds a joining step, and all of the user data could be read."""
+    """Whether the user data alone must join the cluster, and all of it could be read."""
     is_alone = group.image.custom or group.kind == "self-managed"
     is_read = (
         group.boot.complete and not wrong_format(group) and not group.boot.skipped_node_configs
@@ -88,7 +88,7 @@ def _edited_text(proposal: Proposal) -> tuple[Span, ...]:
 
 
 def _moves_by_text(inventory: Inventory) -> dict[tuple[Span, ...], set[Move]]:
-    """The instances of a repeated call share one edit, and each of them needs its move."""
+    """Collects the moves for each edit, as the instances of a repeated call share one edit."""
     moves: dict[tuple[Span, ...], set[Move]] = {}
     for cluster in inventory.clusters:
         if proposal := cluster.late_cni and cluster.late_cni.proposal:

@@ -18,7 +18,7 @@ from eksnglint.model.spelling import near_miss
 from eksnglint.resources.inventory import Inventory
 
 _PLATFORM_DOMAIN = r"(^|\.)(kubernetes\.io|k8s\.io|karpenter\.\w+|k8s\.aws|eks\.amazonaws\.com)/"
-# Stock image names, up to the point where the Kubernetes version is settled.
+# Stock image names, up to where the Kubernetes minor version starts.
 _STOCK_NAMES = (
     *(f"amazon-eks-{variant}node-1." for variant in ("", "gpu-", "arm64-")),
     *(
@@ -28,7 +28,7 @@ _STOCK_NAMES = (
     ),
     "bottlerocket-aws-k8s-1.",
 )
-# By their letters alone, what people write for the few values that these labels have.
+# Common misspellings of these labels' values, in lower case and without separators.
 _MISSPELT_VALUES = {
     "kubernetes.io/arch": {"x8664": "amd64", "x86": "amd64", "amd64": "amd64",
         "aarch64": "arm64", "arm": "arm64", "arm64": "arm64"},
@@ -119,7 +119,7 @@ def _label_meant(key: str) -> str | None:
 
 
 def _misspelt_values(term: Requirement) -> dict[str, str]:
-    """Each known slip with the value that was meant, unless that is listed too."""
+    """Maps each misspelt value to the correct one, unless that is listed too."""
     spellings = _MISSPELT_VALUES.get(term.key.value or "", {})
     values = (term.values.value or ()) if term.operator in ("In", "NotIn") else ()
     meant = {value: spellings.get(re.sub(r"[-_ ]", "", value.lower())) for value in values}
@@ -127,7 +127,7 @@ def _misspelt_values(term: Requirement) -> dict[str, str]:
 
 
 def _misfiled_values(term: Requirement) -> Faults:
-    """Values of one of the labels that name instance types, listed under another."""
+    """Reports a value under the wrong label, such as an instance family listed as a size."""
     key, values = str(term.key.value), term.values.value or ()
     if key not in _NAMING_LABELS or term.operator not in ("In", "NotIn"):
         return
@@ -155,7 +155,7 @@ def _contradicts(term: Requirement, terms: tuple[Requirement, ...]) -> bool:
         return False
     named = [value for other in same_key for value in other.values.value or ()]
     numbers = [int(value) for value in named if value.isdecimal() and len(value) < 20]
-    # Past each bound there is a number that no NotIn list holds.
+    # Also try the numbers next to each listed one, which may satisfy a Gt or Lt bound.
     nearby = {str(n + step) for n in numbers for step in (-1, 1)}
     candidates = [None, "0", "any other", *named, *nearby]
     return not any(all(other.allows(value) for other in same_key) for value in candidates)
@@ -195,7 +195,7 @@ def _unmet_requirements(pool: NodePool) -> Faults:
 
 
 def _is_a_window(budget: NodeBudget) -> bool:
-    """It allows some disruption, on a schedule."""
+    """Whether the budget has a schedule and allows some disruption."""
     return budget.schedule.given and budget.nodes.value not in (None, "0", "0%")
 
 

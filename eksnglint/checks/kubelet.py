@@ -29,7 +29,7 @@ _CAPACITY_VALUE = r"(?i)(ec2)?spot|on[-_]?demand|normal"
 def restricted_node_label(group: NodeGroup, inventory: Inventory) -> Faults:
     for label in (*group.labels, *group.boot.kubelet.labels):
         domain = label.key.partition("/")[0]
-        # Only under these domains does an unresolved name leave the verdict open.
+        # An unresolved label may still be allowed, unless its domain is known to be node-role.
         is_open = HOLE in domain or (HOLE in label.key and not domain.startswith("node-role."))
         if not is_open and not facts.may_self_label(label.key):
             message = f"the kubelet is not allowed to set the label {label.key}"
@@ -121,7 +121,8 @@ def _misspelt(taint: Taint, subject: NodeGroup | str) -> Faults:
         if taint.through_eks_api
         else "Kubernetes rejects the taint, so no node joins."
     )
-    # A value that is named elsewhere first may also serve a toleration, which spells it otherwise.
+    # A value from a variable or local may also be used by a toleration, which spells it
+    # differently.
     is_private = len(place.sites) == 1 or all(
         site.key and site.key.text.strip('"') == place.name for site in place.sites
     )

@@ -10,7 +10,7 @@ REFUSED = "AWS rejects it, so the apply fails."
 
 
 def is_set_under_a_dead_key(key: str, group: NodeGroup) -> bool:
-    """Then unknown-node-group-key has the cause."""
+    """Whether an ignored key was meant as `key`, which unknown-node-group-key reports."""
     lost = (
         dropped
         for dropped in group.dropped
@@ -86,7 +86,7 @@ def duplicate_cluster_security_group(group: NodeGroup, inventory: Inventory) -> 
 @group_rule("ssh-open-to-world")
 def ssh_open_to_world(group: NodeGroup, inventory: Inventory) -> Faults:
     key, sources = group.access.ssh_key, group.access.ssh_sources
-    # Beside a template, remote_access is refused outright, which another rule reports.
+    # With a launch template, EKS refuses remote_access, which another rule reports.
     is_sent = group.template.kind == "none" or key.value is True
     if key.surely_asked and sources.unset and is_sent:
         message = f"SSH is allowed with no {sources.name}, which opens port 22 to every address"

@@ -1,4 +1,4 @@
-"""Which launch template a group gets, and what may not be in it or beside it."""
+"""Checks which launch template a group gets, and the settings that conflict with it."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ _AL2023_METADATA_OPTIONS = {
 
 
 def never_asked_for(dropped: Dropped, reason: TemplateOff) -> Fault:
-    """For a release that builds a template only when it is asked to."""
+    """Reports a setting that needs a launch template, on a release where that is opt-in."""
     switch = f"{reason.switch} = true"
     why = (
         f"Module {reason.opt_in_release} uses it only in the launch template that it creates when "
@@ -186,7 +186,7 @@ def launch_template_conflict(group: NodeGroup, inventory: Inventory) -> Faults:
 
 
 def _is_misspelt(missing: Place, group: NodeGroup) -> bool:
-    """Whether a dead key beside it was meant for it, which has a finding of its own."""
+    """Whether an ignored key in the same block is a misspelling of it, and already reported."""
     return any(
         dropped.meant
         and dropped.meant.key == missing.name

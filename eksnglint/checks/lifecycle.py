@@ -1,4 +1,4 @@
-"""What a later apply, or the end of a node, does that its author did not mean."""
+"""Unintended effects of a later apply, or of terminating a node."""
 
 from __future__ import annotations
 

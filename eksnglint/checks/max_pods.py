@@ -19,7 +19,7 @@ def _remedies(cni: Cni) -> tuple[Remedy, ...]:
 
 
 def _short_types(group: NodeGroup, cni: Cni, max_pods: int) -> list[tuple[int, str]]:
-    """Each type that has too few addresses, after its number of them."""
+    """Returns (addresses, type) for each instance type with too few addresses, fewest first."""
     lost = group.instances.efa_only_interfaces + bool(cni.custom_networking.value)
     limits = {
         name: instances.pod_addresses(name, lost_interfaces=lost)

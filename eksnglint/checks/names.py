@@ -14,7 +14,7 @@ from eksnglint.resources.inventory import Inventory
 
 # How AWS has formed every name so far. One of this form may be newer than our table.
 _AMI_TYPE_FORM = r"(?!AL2_)[A-Z][A-Z0-9_]*_(?:x86_64|ARM_64)(?:_[A-Z0-9]+)*"
-# Words that people take for one another, or leave out.
+# Words that people confuse or leave out, each with its normal form.
 _SAME_WORDS = {"AMD64": "X8664", "AARCH64": "ARM64", "GPU": "NVIDIA", "STANDARD": ""}
 _ONE_SLIP = 0.93
 _TYPE_KEYS = ("node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type")
@@ -30,20 +30,20 @@ def _gist(name: str) -> str:
 
 
 def ami_type_meant(name: str | None) -> str | None:
-    """The type that a name is a near miss of."""
+    """Returns the AMI type that `name` is a misspelling of, if any."""
     if not name or name == "CUSTOM" or amis.ami_type(name):
         return None
     from difflib import get_close_matches
 
     known = ["CUSTOM", *(ami_type.name for ami_type in amis.all_ami_types())]
-    if same := [candidate for candidate in known if _gist(candidate) == _gist(name)]:
+    if same := [type_name for type_name in known if _gist(type_name) == _gist(name)]:
         return same[0]
-    # Other digits make another release, not a slip.
+    # A name with different digits is another release, not a typo.
     digits = re.sub(r"\D", "", name)
     alike = {
-        _letters(candidate): candidate
-        for candidate in known
-        if re.sub(r"\D", "", candidate) == digits
+        _letters(type_name): type_name
+        for type_name in known
+        if re.sub(r"\D", "", type_name) == digits
     }
     close = get_close_matches(_letters(name), alike, 1, _ONE_SLIP)
     return alike[close[0]] if close else None
@@ -68,7 +68,7 @@ def ami_type_unknown(group: NodeGroup, inventory: Inventory) -> Faults:
         change = SetValue(written.place, meant)
         proposal = Proposal(f'write "{meant}"', (change,), held_back=held_back)
         fault = Fault(written.place, message, why, proposal.description, proposal)
-        # For these, v20's fallback is what the right name gets too.
+        # For these types, v20's fallback gives the same user data as the correct name.
         may_be_harmless = only_picks_format and meant.startswith(("AL2_", "CUSTOM"))
         yield fault._replace(severity="warning") if may_be_harmless else fault
     elif not re.fullmatch(_AMI_TYPE_FORM, name):
@@ -107,7 +107,7 @@ def unknown_instance_type_in_pool(inventory: Inventory) -> Faults:
         for term in pool.requirements:
             if term.key.value in _TYPE_KEYS and term.operator == "In":
                 why = "Karpenter launches only the other types listed, if there are any."
-                # A family in place of a type is karpenter-requirement-unknown's to report.
+                # karpenter-requirement-unknown reports a family that is listed as a type.
                 families = instances.label_column("karpenter.k8s.aws/instance-family").values()
                 for name in (name for name in term.values.value or () if name not in families):
                     if fault := _unknown_size(name, term.values.place, why):

@@ -21,7 +21,7 @@ _WHOLE_INTERNET = ("/0", "/1")
 
 
 def _keeps_pods_from_imds(group: NodeGroup) -> bool:
-    """A hop limit holds back only IMDSv2's token, so IMDSv1 must be off as well."""
+    """Whether pods cannot reach IMDS. A hop limit blocks only IMDSv2, so IMDSv1 must be off."""
     template = group.template
     if template.kind == "none":
         return group.os is OS.AL2023
@@ -66,7 +66,7 @@ def api_endpoint_unreachable(group: NodeGroup, inventory: Inventory) -> Faults:
     endpoint = public_endpoint(cluster) if cluster else None
     if endpoint is None or not (ranges := endpoint.ranges.value):
         return
-    if not any(other_range.endswith(_WHOLE_INTERNET) for other_range in ranges):
+    if not any(cidr.endswith(_WHOLE_INTERNET) for cidr in ranges):
         state = "is off" if endpoint.private.given else "is off by default"
         yield Fault(
             endpoint.ranges.place.at_key(),

@@ -27,7 +27,8 @@ def nodes_without_egress(group: NodeGroup, inventory: Inventory) -> Faults:
 def node_traffic_blocked(inventory: Inventory) -> Faults:
     reported: set[object] = set()
     for path in (path for path in paths_in(inventory) if path.is_open is False):
-        # One fault for each thing that is needed, and one for all that a pair of sides lacks.
+        # Report once for each purpose and port that a declaration needs, else once for each pair of
+        # endpoints.
         ends = frozenset(id(side) for side in (path.source, path.target) if side and side.groups)
         cause = (path.purpose, path.port) if path.needed_at else ends
         if cause not in reported:

@@ -1,4 +1,4 @@
-"""What a class, a pool or a pod refers to, and nothing in view matches."""
+"""Selectors and references in a class, a pool or a pod that match nothing that was read."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def class_selects_nothing(group: NodeGroup, inventory: Inventory) -> Faults:
         if what == "subnet" and vpc:
             candidates = placement.subnets_in(vpc, table)
         tag, near = next(_near_misses(wanted, candidates, table), (wanted[0], None))
-        # An outside VPC may have security groups of its own.
+        # A VPC that is declared elsewhere may have matching security groups.
         if vpc is None and near is None:
             continue
         remedy = f"tag the nodes' {what}s with {_shown(tag)}"
@@ -63,7 +63,7 @@ def _shown(tag: Cursor) -> str:
 
 
 def _may_be_tagged_elsewhere(wanted: list[Cursor], table: ResourceTable) -> bool:
-    """By a module that is not read, and is given such a tag."""
+    """Whether an unread module is given one of these tags, and so may apply it."""
     return any(
         not call.node.get(name, tag.name).absent
         for call in unread_calls(table)
@@ -77,11 +77,11 @@ def _near_misses(
     wanted: list[Cursor], candidates: Sequence[Resource], table: ResourceTable
 ) -> Iterator[tuple[Cursor, tuple[Cursor, Resource]]]:
     for tag in wanted:
-        for candidate in candidates:
-            tags = tags_of(candidate, table)
+        for resource in candidates:
+            tags = tags_of(resource, table)
             key = tag.name if tag.name in tags.names() else nearest(tag.name, tags.names())
             if key and (key, tags.get(key).text().chars) != (tag.name, tag.text().chars):
-                yield tag, (tags.get(key), candidate)
+                yield tag, (tags.get(key), resource)
 
 
 @inventory_rule("selector-matches-nothing")

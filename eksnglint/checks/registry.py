@@ -20,11 +20,12 @@ class Fault(NamedTuple):
     why: str = ""
     help: str = ""
     proposal: Proposal | None = None
-    severity: Severity | None = None  # None for the rule's own.
+    severity: Severity | None = None  # None uses the rule's default severity.
     related: tuple[tuple[Place, str], ...] = ()
-    # The group that it hits, or the address of whatever else it is about.
+    # The affected group, or the address of another kind of subject.
     subject: NodeGroup | str = ""
-    # It holds only without these. Where one may lie in unread text, it becomes an unchecked notice.
+    # Remedies that cancel the fault. If one may be in unread text, the fault becomes an unchecked
+    # notice.
     unless: tuple[Remedy, ...] = ()
 
 
@@ -58,7 +59,7 @@ def group_rule(name: str) -> Callable[[GroupCheck], GroupCheck]:
 
 
 def dropped_rule(name: str) -> Callable[[DroppedCheck], DroppedCheck]:
-    """For a rule that needs only the dropped input, be it a group's, a cluster's or a pool's."""
+    """Registers a rule that judges each dropped input of a group, a cluster or a pool."""
 
     def register(check: DroppedCheck) -> DroppedCheck:
         @inventory_rule(name)
@@ -85,14 +86,14 @@ def dropped_inputs(inventory: Inventory) -> Iterator[tuple[Dropped, NodeGroup | 
 def about(
     dropped: Dropped, effect: str, why: str, help: str, proposal: Proposal | None = None
 ) -> Fault:
-    """`effect` completes a sentence that starts with the input's name."""
+    """Builds a fault about an input. `effect` is the message that follows the input's name."""
     setting, is_harmless = dropped.setting, dropped.changes_nothing or dropped.serves_others
     severity: Severity | None = "note" if is_harmless else None
     return Fault(setting.place, f"{setting.name} {effect}", why, help, proposal, severity)
 
 
 def stated(setting: Setting[Any]) -> str:
-    """A setting as a message names it."""
+    """Describes a setting for a message, with its value if that is known."""
     if setting.value is None:
         return setting.name
     if not setting.given:

@@ -29,7 +29,7 @@ def _has_budget(workload: Workload, inventory: Inventory) -> bool | None:
 
 
 def _undecided(inventory: Inventory) -> list[Workload]:
-    """Running workloads whose authors have not said whether, or where, their pods may move."""
+    """Returns the running workloads that have no safe-to-evict annotation."""
     return [
         workload
         for workload in inventory.workloads
@@ -44,9 +44,11 @@ def _undecided(inventory: Inventory) -> list[Workload]:
 @inventory_rule("system-pod-blocks-scale-down")
 def system_pod_blocks_scale_down(inventory: Inventory) -> Faults:
     blocked = [
-        a
-        for a in inventory.autoscalers
-        if a.skips_system_pods and a.version and a.version < _SYSTEM_PODS_TIME_OUT
+        autoscaler
+        for autoscaler in inventory.autoscalers
+        if autoscaler.skips_system_pods
+        and autoscaler.version
+        and autoscaler.version < _SYSTEM_PODS_TIME_OUT
     ]
     for workload in (
         _undecided(inventory) if blocked and len(blocked) == len(inventory.autoscalers) else ()

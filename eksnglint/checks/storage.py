@@ -35,7 +35,8 @@ def disk_size_ignored(group: NodeGroup, inventory: Inventory) -> Faults:
         mapped = volume.size.place.sites if volume else ()
         same_words = [s.value.text for s in mapped] == [s.value.text for s in size.place.sites]
         if (actual is not None and size.value == actual) or same_words:
-            # A value that also feeds the mapping is right where it is typed; the key is spare.
+            # If the value also feeds the mapping, point at the redundant key, as the value is
+            # correct.
             place = size.place.at_key() if mapped[:1] == size.place.sites[:1] else size.place
             message = f"{stated(size)} has no effect, though the data volume has that size anyway"
             remedy, proposal = repairs.remove_spare_size(group, size, feeds_mapping=same_words)
@@ -49,7 +50,7 @@ def disk_size_ignored(group: NodeGroup, inventory: Inventory) -> Faults:
 
 
 def size_that_carries(key: Dropped, group: NodeGroup, inventory: Inventory) -> Place | None:
-    """The ignored size beside a dead key, if the one edit that mends it moves the key too."""
+    """Returns the place of the ignored size whose fix also moves this ignored key, if any."""
     for fault in disk_size_ignored(group, inventory):
         changes = fault.proposal.changes if fault.proposal and fault.severity is None else ()
         removed = [change.place for change in changes if isinstance(change, ReplaceEntry)]
@@ -59,18 +60,18 @@ def size_that_carries(key: Dropped, group: NodeGroup, inventory: Inventory) -> P
 
 
 def _may_get(group: NodeGroup, size: Setting[int]) -> bool:
-    """Whether a mapping, for all that is known of it, gives the data volume this size."""
+    """Whether some block device mapping may give the data volume this size."""
     template, volume = group.template, group.data_volume
     if volume and volume.mapping:
         return volume.size.unknown or (size.unknown and volume.size.given)
     if template.kind == "generated" and not template.devices_known:
         return True
-    candidates = [
+    mapped_sizes = [
         mapping.size for mapping in template.devices if volume is None or mapping.device.unknown
     ]
     return any(
-        candidate.asked and (candidate.unknown or size.value in (None, candidate.value))
-        for candidate in candidates
+        mapped_size.asked and (mapped_size.unknown or size.value in (None, mapped_size.value))
+        for mapped_size in mapped_sizes
     )
 
 
@@ -129,7 +130,7 @@ def _asks_for_encryption(value: object) -> bool:
 
 
 def _encryption_is_lost(group: NodeGroup) -> bool:
-    """A mapping asks for it, but is malformed, and another rule says how."""
+    """Whether a malformed mapping asks for encryption. Another rule reports that mapping."""
     if any(
         mapping.device.unset
         and not mapping.device.value
@@ -154,7 +155,7 @@ def _encryption_is_lost(group: NodeGroup) -> bool:
 
 
 def _is_the_launchers_own(device: BlockDevice) -> bool:
-    """eksctl maps the data volume even if the group says nothing of it."""
+    """Whether eksctl added this mapping by default, with no setting from the group."""
     settings = (
         device.device,
         device.size,
@@ -178,9 +179,9 @@ def unencrypted_data_volume(group: NodeGroup, inventory: Inventory) -> Faults:
     volume, template = group.data_volume, group.template
     is_opaque = group.image.custom and not group.image.is_stock and group.os is not OS.BOTTLEROCKET
     if is_opaque and volume and not volume.mapping and template.devices:
-        volume = None  # Such an image may have its root on any of the mapped devices.
+        volume = None  # A custom image may have its root on any of the mapped devices.
     maps_nothing = template.devices_known and not template.devices and group.kind != "karpenter"
-    # With the image unknown, it takes no guess to say so only if no volume at all is encrypted.
+    # If the image is unknown, the finding is certain only when no volume at all is encrypted.
     encrypts_none = (
         template.devices_known
         and bool(template.devices)

@@ -36,7 +36,7 @@ def _is_merged_by_eks(group: NodeGroup) -> bool:
 
 
 def wrong_format(group: NodeGroup) -> tuple[str, str] | None:
-    """What is wrong with the user data as a whole, and the usual cure."""
+    """Returns the message and the remedy if the user data has the wrong format for the node."""
     format, system = group.boot.format, group.os and group.os.label
     if format not in _FORMATS:
         return None
@@ -132,7 +132,7 @@ def user_data_wrong_format(group: NodeGroup, inventory: Inventory) -> Faults:
 
 
 def _severity(error: UserDataError, group: NodeGroup) -> Severity | None:
-    """None when whatever reads this group's user data puts up with the error."""
+    """Returns the error's severity, or None if this group's user data parser tolerates it."""
     if error.unless_merged and group.kind == "managed" and not group.image.custom:
         return None
     if not error.strict_only or _is_merged_by_eks(group):

@@ -1,4 +1,4 @@
-"""How to mend what the storage rules find: the advice, and the edit that follows it."""
+"""The advice and the fixes for what the storage rules find."""
 
 from __future__ import annotations
 
@@ -40,10 +40,10 @@ def _proposal(
 
 
 def _malformed_volume_key(group: NodeGroup) -> str:
-    """While part of the size or of a mapping is lost, an edit would build on half the intent."""
+    """Returns the name of a malformed size or mapping key, which must be corrected before a fix."""
     keys = {group.keys.disk_size, group.keys.mappings} - {""}
     for dropped in group.dropped:
-        # Unread keys of the group itself are the editor's matter, as it may carry them along.
+        # The editor handles unread keys of the group itself, as it may move them into the mapping.
         is_nested = isinstance(dropped.reason, UnreadKey) and dropped.reason.keys_read
         is_lost = is_nested or isinstance(dropped.reason, Misplaced | RefusedValue)
         if is_lost and any(step.name in keys for step in dropped.setting.place.lineage()):
@@ -52,7 +52,7 @@ def _malformed_volume_key(group: NodeGroup) -> str:
 
 
 def _lost_image_key(group: NodeGroup) -> str:
-    """A dead key that asks for an image which may keep its data on another device."""
+    """Returns the name of an ignored key that asks for an image with another data device."""
     for dropped in group.dropped:
         if (
             dropped.meant
@@ -66,7 +66,7 @@ def _lost_image_key(group: NodeGroup) -> str:
 
 
 def _wish(group: NodeGroup, volume: Volume) -> VolumeWish:
-    """All else that the author has said of this volume, so that nodes roll only once."""
+    """Collects the volume's other intended settings, so that one fix rolls the nodes only once."""
     unread = tuple(
         dropped.setting
         for dropped in group.dropped
@@ -77,7 +77,7 @@ def _wish(group: NodeGroup, volume: Volume) -> VolumeWish:
 
 
 def _key_beside(group: NodeGroup, volume: Volume) -> Setting[str] | None:
-    """The key of the OS volume, or the only one in use, for a volume that has none."""
+    """Returns a KMS key for a volume with none: the OS volume's, or the only one in use."""
     if volume.mapping and not volume.mapping.kms_key.unset:
         return None
     keyed = [
@@ -90,7 +90,7 @@ def _key_beside(group: NodeGroup, volume: Volume) -> Setting[str] | None:
 
 
 def resize(group: NodeGroup, size: Setting[int]) -> Repair:
-    """How to get the size that a dropped key asks for."""
+    """Returns the repair that gives the data volume the size that an ignored key asks for."""
     volume, editor = group.data_volume, group.template.editor
     if volume is None or editor is None:
         return "map the data volume: /dev/xvdb on Bottlerocket, /dev/xvda on Amazon Linux", None
@@ -116,7 +116,7 @@ def _size_conflict(group: NodeGroup, volume: Volume, size: Setting[int]) -> str:
         return f"it would shrink {volume.device} from {present} to {size.value} GiB"
     if volume.mapping is None or volume.mapping.size.unset:
         return ""
-    # A group's own size plainly outranks one that it only inherits.
+    # A size set on the group takes precedence over an inherited one.
     is_inherited = all(step is not group.place for step in volume.mapping.place.lineage())
     if is_inherited and size.place.parent is group.place and size.given and volume.size.given:
         return ""
@@ -127,7 +127,7 @@ def _size_conflict(group: NodeGroup, volume: Volume, size: Setting[int]) -> str:
 
 
 def remove_spare_size(group: NodeGroup, size: Setting[int], feeds_mapping: bool) -> Repair:
-    """For a dropped key that asks for the size which the volume has anyway."""
+    """Returns the repair for an ignored size that equals the volume's actual size."""
     if feeds_mapping or size.place.sites[-1].value.text.strip('"').isdigit():
         remedy = f"remove {size.name}"
         return remedy, Proposal(remedy, (ReplaceEntry(size.place, {}),), replaces_nodes=False)
@@ -155,7 +155,7 @@ def shrink_os_volume(group: NodeGroup, system: Volume, and_then: str = "") -> st
 
 
 def move_size(group: NodeGroup, system: Volume, data: Volume) -> Repair:
-    """From Bottlerocket's OS volume to its data volume."""
+    """Returns the repair that moves the size from Bottlerocket's OS volume to its data volume."""
     assert system.mapping
     advice = _moved_size(group, system.mapping, system, data)
     # Provisioned IOPS or a snapshot would not fit a small OS volume.
