@@ -1,1 +1,1 @@
-"""User data, in each system's format, to one set of kubelet and storage settings."""
+"""Reads user data in each system's format into one set of kubelet and storage settings."""

@@ -15,7 +15,7 @@ _AL2_ONLY: tuple[tuple[Al2Habit, str], ...] = (
     ("bootstrap", "/etc/eks/bootstrap.sh"),
     ("kubelet-config", "/etc/kubernetes/kubelet/kubelet-config.json"),
 )
-# Text that can name one without needing it: a comment, a plain message, a removal.
+# Text that can mention these without needing them: a comment, a message or a removal.
 _ONLY_NAMES = r"""(?m)[ \t]#[^\n"']*+$|^[ \t]*+(?:echo|printf|logger|rm -r?f)[ \t][^\n;&|>`(]*+$"""
 _TEST = (
     r"(?:(?:\[|\btest)\s++(?:!\s++)?-[efxrsw]|\bcommand -v|\bwhich|\btype|\bhash|\brpm -q)"
@@ -31,7 +31,7 @@ _IMAGE_STORE = r"""["']?/var/lib/containerd/?["']?"""
 
 
 class _Habit(NamedTuple):
-    """Each is a pattern."""
+    """Regular expressions that recognise a script step which a newer image breaks."""
 
     step: str
     needs: str  # What else the script must do for the step to matter.
@@ -76,7 +76,7 @@ def _runtime_habits(script: Text, found: Collector) -> Iterator[Al2Use]:
 
 
 def _missing_files(script: Text, found: Collector) -> list[Al2Use]:
-    """In the script's order."""
+    """Returns the script's unguarded uses of AL2-only files, in the order that they appear."""
     if not any(word in script.chars for _, word in _AL2_ONLY):
         return []
     if re.search(_TELLS_SYSTEMS_APART, script.chars):
@@ -85,7 +85,7 @@ def _missing_files(script: Text, found: Collector) -> list[Al2Use]:
     starts = sorted((script.chars.find(word), what, word) for what, word in _AL2_ONLY)
     used = [(start, what, word) for start, what, word in starts if start >= 0]
     guarded = {word for _, _, word in used if _is_guarded(word, script.chars)}
-    # A test that opens a branch, or ends the script, may stand for the others too.
+    # A test that opens a branch or ends the script may guard the other uses too.
     if guarded and re.search(r"\b(?:if|exit)\b", script.chars):
         return []
     return [
@@ -96,7 +96,7 @@ def _missing_files(script: Text, found: Collector) -> list[Al2Use]:
 
 
 def _is_guarded(word: str, chars: str) -> bool:
-    """The script tests for it, or it is one of two ways to install a package."""
+    """Whether the script tests for `word`, or uses it as an alternative to dnf or yum."""
     word = re.escape(word)
     holders = re.findall(rf"""\b(\w++)=["']?{word}""", chars)
     names = "|".join([word, *(rf"\$\{{?{name}\b" for name in holders)])

@@ -21,7 +21,7 @@ _BROKEN = {
 
 
 def parts(text: Text, os: OS | None, found: Collector) -> Iterator[tuple[str | None, Text]]:
-    """Each part's content type, None when unknown, and its content."""
+    """Yields each part's content type (None if unknown) and its content."""
     indent = len(text.chars) - len(text.chars.lstrip())
     text = text.slice(indent)
     try:
@@ -62,7 +62,8 @@ def parts(text: Text, os: OS | None, found: Collector) -> Iterator[tuple[str | N
             yield content_type, Text(HOLE)
         elif (start := text.chars.find(content, at)) >= 0:
             at = start + len(content)
-            # Under AL2 the slip is common and harmless, as only cloud-init reads the parts.
+            # On AL2 a missing blank line is common and harmless, as only cloud-init reads the
+            # parts.
             if os is OS.AL2023 and _runs_into_headers(part, content):
                 line = text.locate(start, start + len(content.partition("\n")[0]))
                 problem = "a blank line must come between a MIME part's headers and its content"
@@ -83,7 +84,7 @@ def _not_an_archive(message: Message, header: Place) -> UserDataError:
 
 
 def _is_cut_short(message: Message, chars: str) -> bool:
-    """Go's reader also takes a last boundary without the closing dashes, as many write it."""
+    """Whether the closing boundary is missing. Go also accepts one without the final dashes."""
     is_open = any(isinstance(d, errors.CloseBoundaryNotFoundDefect) for d in message.defects)
     last_line = chars.rstrip().rpartition("\n")[2]
     return is_open and HOLE not in last_line and last_line != f"--{message.get_boundary()}"

@@ -1,4 +1,4 @@
-"""Bottlerocket settings: checked against its model, then read for the kubelet's."""
+"""Validates Bottlerocket settings against its model, and reads the kubelet's from them."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ KEY_OF_KUBELET_FIELD = {
     "evictionSoftGracePeriod": "eviction-soft-grace-period",
     "mergeDefaultEvictionSettings": "merge-default-eviction-settings",
 }
-# Kubelet spellings that are too far from Bottlerocket's to be found as a slip.
+# Kubelet names that differ too much from Bottlerocket's to be detected as typos.
 _ALIASES = {
     "image-gc-high-threshold": "image-gc-high-threshold-percent",
     "image-gc-low-threshold": "image-gc-low-threshold-percent",
@@ -66,7 +66,7 @@ def read_document(document: Cursor, doubtful: frozenset[Path], found: Collector)
 
 
 def _one_for_each_header(strays: list[tuple[Cursor, UnknownSetting]]) -> Iterator[Dropped]:
-    """Real settings of one table that stand together in another lack one header between them."""
+    """Merges the misplaced settings that all lack the same table header into one report."""
     by_header: dict[object, list[tuple[Cursor, UnknownSetting]]] = {}
     for node, unknown in strays:
         header = "" if unknown.respelt else (unknown.nearest or "").rpartition(".")[0]
@@ -118,7 +118,7 @@ def _read_instance_store(settings: Cursor, found: Collector) -> None:
 
 
 def _as_written(scalar: Cursor) -> str:
-    """`1.30` and `007` are not the numbers that they parse as."""
+    """Returns a scalar as it was typed, since parsing would change `1.30` or `007`."""
     typed = scalar.place.sites[0].value.text if scalar.place.sites else ""
     return typed if re.fullmatch(r"[-+]?\d[\w.+-]*", typed) else scalar.text().chars
 
@@ -134,13 +134,14 @@ def _validate(
         is_scalar = kind in ("boolean", "integer", "float") and "string" in accepted
         quoted = _as_written(node) if is_scalar else None
         if (line := f'{path[-1]} = "{quoted}"') != redact(line):
-            quoted = None  # An edit holds the value alone, where nothing would mark it as secret.
+            # Offer no fix: the value alone in an edit would not be redacted as a secret.
+            quoted = None
         mistyped = MistypedSetting(".".join(path), " or ".join(accepted), kind, quoted)
         found.dropped.append(Dropped(node.anything(), mistyped))
     strays, choices = [], fixed_keys(".".join(path[1:]))
     for name in node.names() if isinstance(model, dict) else []:
         child, inner = node.get(name), (*path, name)
-        # A table here is an unquoted key with dots, which is reported as that.
+        # A table here comes from an unquoted key with dots, which is reported as a wrong type.
         if choices and name not in choices and HOLE not in name and not child.names():
             respelt = near_miss(name, choices)
             unknown = UnknownSetting(".".join(inner), respelt, respelt, choices=choices)
@@ -156,7 +157,7 @@ def _validate(
 
 
 def _unknown_choice(unknown: UnknownSetting) -> UnknownSetting:
-    """It may instead be a setting that was written below the wrong header."""
+    """Points an invalid key to settings.kubernetes if it is a valid setting there."""
     name = unknown.path.rpartition(".")[2]
     if unknown.respelt or name not in settings_model()["kubernetes"]:
         return unknown

@@ -31,7 +31,7 @@ class Collector:
         self.al2_uses: list[Al2Use] = []
 
     def input_holding(self, span: Span | None) -> Place:
-        """The key through which this text reaches the node."""
+        """Returns the input through which this text reaches the node."""
         for place, text in self._inputs if span else ():
             for _, own, _ in text.pieces:
                 if (

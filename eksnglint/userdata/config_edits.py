@@ -31,14 +31,14 @@ _LONGEST_LINE, _MOST_EDITS = 1000, 20
 
 
 def read_threshold_edits(script: Text, os: OS | None, found: Collector) -> str:
-    """Returns the rest of the script, which is all that may still change the kubelet unseen."""
+    """Records the threshold edits, and returns the rest of the script, which was not understood."""
     lines = list(re.finditer(r"(?m)^.*\S.*$", script.chars))
     is_plain = all(len(line[0]) < _LONGEST_LINE for line in lines)
     if os is None or not is_plain or script.chars.count("imageGC") > _MOST_EDITS:
         return script.chars
     file = _AL2023_FILE if os is OS.AL2023 else _AL2_FILE
     variables = Variables(script)
-    # A command inside `$(...)` is to be seen too.
+    # Unwrap `$(...)` so that the commands inside it are seen too.
     commands = [variables.expand(Text(line[0].replace("$(", "("))).chars for line in lines]
     thresholds: dict[str, Value] = {}
     understood: set[int] = set()
@@ -56,7 +56,7 @@ def read_threshold_edits(script: Text, os: OS | None, found: Collector) -> str:
                 understood.update(range(number, number + length))
         if branches and _END_OF_BRANCH.search(command):
             branches.pop()
-    # nodeadm lays a NodeConfig's fields over the file.
+    # nodeadm applies a NodeConfig's fields on top of the file.
     for option in found.kubelet.options if os is OS.AL2023 else ():
         thresholds.pop(option.name, None)
     config = Cursor(mapping(thresholds), "script", found.input_of(script))
@@ -68,11 +68,14 @@ def read_threshold_edits(script: Text, os: OS | None, found: Collector) -> str:
 
 
 def _length_of_edit(command: str, following: str, file: str) -> int:
-    """In lines: `jq` may leave it to the next to move its output. 0 if the file may not change."""
+    """Returns how many lines an edit of `file` takes, or 0 if the file may not change.
+
+    An edit takes two lines when the next one moves the output of `jq` into place.
+    """
     if not (editor := _EDITOR.search(command)) or file not in command[editor.end() :]:
         return 0
     before, after = command[: editor.start()], command[editor.end() :]
-    # Whether the setting is there already is the usual test, and is let through.
+    # Skip a conditional edit, unless it only tests whether the setting is already there.
     if re.search(r"&&|\|\|", before) and not _GUARD.search(before):
         return 0
     path = rf"""\s*["']?{re.escape(file)}"""
@@ -85,7 +88,10 @@ def _length_of_edit(command: str, following: str, file: str) -> int:
 
 
 def _thresholds(script: Text, start: int, end: int) -> dict[str, Value]:
-    """In a substitution by `sed`, the last of each name is the new one."""
+    """Returns the thresholds that a line sets.
+
+    The last match wins, as it is `sed`'s replacement.
+    """
     variables, found = Variables(script.slice(0, start)), {}
     for match in _THRESHOLD.finditer(script.chars, start, end):
         amount = variables.expand(script.slice(*match.span(2))).chars

@@ -59,7 +59,7 @@ class KubeletLayers:
         """`field` finds a setting by its name in the kubelet's configuration file."""
         for name in _NUMBERS:
             number = field(name).integer()
-            # A field that only may be there does not hide one that is.
+            # A field that may not be set at all does not replace a value that is.
             is_only_possible = number.unknown and not number.place.sites and name in self._numbers
             if (
                 number.state is not State.DEFAULT
@@ -93,7 +93,7 @@ class KubeletLayers:
             place = make_place(text.locate(*match.span()), f"--{name}")
             self.options.append(Option(name, True, place))
             value = text.slice(*match.span(3)) if match[3] else Text("")
-            # After a flag that takes no value, a hole is more flags.
+            # An unknown after a space may be further flags, and not this flag's value.
             self.has_unknowns |= match[2] != "=" and value.chars.startswith(HOLE)
             if name == "node-labels":
                 self._add_labels(value, make_place)
@@ -120,7 +120,8 @@ class KubeletLayers:
             else:
                 where = make_place(entry.locate(0, len(entry.chars)), f"{place.name} {signal}")
                 known = None if HOLE in threshold[0] else threshold[0]
-                if re.search(f"[a-zA-Z%]{HOLE}", threshold[0]):  # After a unit come more signals.
+                # Unknown text after a unit is more signals.
+                if re.search(f"[a-zA-Z%]{HOLE}", threshold[0]):
                     self._unknown_maps.add(field)
                 self._signals[field][signal] = _setting(known, where)
                 self._notations[where] = "flags"
@@ -134,7 +135,7 @@ class KubeletLayers:
             self.labels.append(Label(key, None if HOLE in text else text, place))
 
     def add_taints(self, value: Text, key: str | None, make_place: MakePlace) -> None:
-        """Each is `key=value:Effect`, or `value:Effect` when the key is given apart."""
+        """Adds taints written as `key=value:Effect`, or as `value:Effect` when `key` is given."""
         for entry in _comma_separated(value):
             start = entry.chars.rfind(":") + 1
             effect = entry.chars[start:]

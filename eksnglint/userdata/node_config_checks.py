@@ -24,7 +24,7 @@ _FLAG_NAMES = ("extraArgs", "kubeletExtraArgs")
 
 
 def check_node_config(config: Cursor, found: Collector) -> None:
-    """Go's decoder fails on a value of another type, and passes over a key that it lacks."""
+    """Checks a NodeConfig as Go decodes it: a wrong type fails, and an unknown key is ignored."""
     fields = schema("nodeadm", "NodeConfig")
     assert fields
     for violation in violations(config, fields):
@@ -46,7 +46,7 @@ def check_node_config(config: Cursor, found: Collector) -> None:
 
 
 def _literal(node: Cursor) -> str:
-    """Empty unless it is a string that nothing is yet to fill in."""
+    """Returns the string, or "" if it is not a string or has unknowns or placeholders."""
     text = node.data.chars if isinstance(node.data, Text) else ""
     return "" if HOLE in text or is_placeholder(text) else text
 

@@ -13,7 +13,7 @@ from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import Map
 from eksnglint.values.yaml_reader import YamlError, read_documents
 
-# What a template directive ending in `~}` leaves: unknown lines, run into the next one.
+# A template directive ending in `~}` leaves unknown lines joined to the start of the next line.
 _LEADING_HOLE = rf"(?m)^{HOLE}++(?=.)"
 _ENCODED = re.compile(r"\s*+[A-Za-z0-9+/]{40}[A-Za-z0-9+/\r\n]*+=*+\s*+")
 _HEADER = {"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"}
@@ -43,13 +43,14 @@ def read_node_configs(text: Text, found: Collector) -> None:
     is_whole = not re.search(LINE_WITH_LEADING_HOLE, text.chars)
     if is_whole and configs:
         _check_kind(configs[0], text, found)
-    # A hole may hold a separator, or the condition that leaves one document.
+    # Unknown text may hold a `---`, or a condition that keeps only one document.
     for config in configs[:1] if is_whole else configs:
         _read(config, found)
     for config in configs[1:] if is_whole else ():
         found.unread.append(Unread(_first_key(config), "later-document"))
-        # Until it is merged, a default says nothing of what the author wants: rules would report
-        # the same mistake again, and `show` would pass off the stock values as intended.
+        # The ignored document's kubelet settings show what the author wants, so treat them as
+        # unknown. Otherwise rules would report the same mistake again, and `show` would present the
+        # defaults as intended.
         found.kubelet.has_unknowns |= not config.get("spec", "kubelet").absent
         _note_cluster_details(config, found)
 
@@ -109,7 +110,7 @@ def _read(config: Cursor, found: Collector) -> None:
 
 
 def read_kubelet_config(config: Cursor, found: Collector, replaces_eviction: bool) -> None:
-    """Fields of the kubelet's own configuration file, wherever a source takes them."""
+    """Reads fields of the kubelet's configuration file, from any source that accepts them."""
     found.kubelet.add_config(config.get, "kubelet-config", replaces_eviction)
     found.kubelet.options += [
         Option(name, False, config.get(name).place) for name in config.names()

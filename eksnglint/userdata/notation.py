@@ -45,5 +45,5 @@ class Speller(NamedTuple):
 
 
 def _equals(place: Place) -> str:
-    """eksctl takes Bottlerocket's settings as YAML."""
+    """Returns ": " for YAML, in which eksctl takes Bottlerocket's settings, and " = " for TOML."""
     return ": " if place.sites and place.sites[0].syntax == "yaml" else " = "

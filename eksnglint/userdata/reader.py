@@ -14,7 +14,7 @@ from eksnglint.values.cursor import Cursor
 
 # Four times what EC2 takes. The library parsers need superlinear time on some longer texts.
 _LONGEST = 65_536
-# From its first line on, so that a script which writes a NodeConfig to a file is not one.
+# Matches from the first line, so that a script which writes a NodeConfig does not count as one.
 _NODE_CONFIG = (
     rf"""\A(?:[\s{{{HOLE}]|---|#(?!!|cloud).*+)*+(?=["']?(?:apiVersion|kind|metadata|spec)["']?:)"""
     r"""(?s:.*?)(\bkind["']?:\s*+["']?NodeConfig\b)"""
@@ -41,11 +41,14 @@ def read(
     config_comes_first: bool = False,
     maps_are_node_configs: bool = False,
 ) -> Boot:
-    """The two cursors are for sources that take settings as data, and merge them in last.
+    """Reads user data into the settings that the node boots with.
 
-    `quotes_numbers` is for a launcher that reads Bottlerocket's thresholds as strings.
-    `config_comes_first` is for one that merges the user data over `kubelet_config` instead, and
-    `maps_are_node_configs` for one that hands nodeadm any user data that is a YAML map.
+    `kubelet_config` and `bottlerocket_settings` are settings that a source takes as data, and are
+    merged in last. With `config_comes_first`, the user data is merged over `kubelet_config`
+    instead.
+
+    `quotes_numbers` means that the launcher reads Bottlerocket's thresholds as strings, and
+    `maps_are_node_configs` that it gives nodeadm any user data that is a YAML map.
     """
     found = Collector(user_data, group)
     text = user_data.text
@@ -141,7 +144,7 @@ def _read_part(content_type: str | None, content: Text, os: OS | None, found: Co
     if content_type == "application/node.eks.aws" or (content_type is None and is_node_config):
         from eksnglint.userdata.nodeadm import read_node_configs
 
-        if os is OS.AL2:  # It has no nodeadm, so the settings inside are not worth reading.
+        if os is OS.AL2:  # AL2 has no nodeadm, so the settings have no effect.
             line = content.locate(*is_node_config.span(1) if is_node_config else (0, 1))
             found.skipped_node_configs.append(found.place(line, "NodeConfig"))
         else:

@@ -61,12 +61,12 @@ def read_script(script: Text, os: OS | None, found: Collector) -> None:
 
         found.al2_uses += al2_uses(script, found)
     calls = list(re.finditer(_CALL, chars))
-    # A script that knows of nodeadm too picks between the two by the image.
+    # A script that also mentions nodeadm is assumed to choose between the two by image.
     if calls and "nodeadm" not in chars:
         found.bootstrap_call = found.place(script.locate(*calls[0].span(1)), "bootstrap.sh")
-    if len(calls) > 1:  # A condition picks one: no setting is sure to apply.
+    if len(calls) > 1:  # A condition picks one of the calls, so no setting is sure to apply.
         found.complete = False
-    elif calls and os is not OS.AL2023:  # There the script is a stub, which passes nothing on.
+    elif calls and os is not OS.AL2023:  # On AL2023 bootstrap.sh is a stub.
         _read_call(script, calls[0].end(), found)
     export = re.search(_MAX_PODS_EXPORT, chars)
     if export and not calls and not _overrides_arguments(chars):
@@ -82,14 +82,14 @@ def read_script(script: Text, os: OS | None, found: Collector) -> None:
 
 
 def _short_lines(chars: str) -> list[str]:
-    """Patterns with two wildcards would take quadratic time on a very long line."""
+    """Drops very long lines, on which patterns with two wildcards would take quadratic time."""
     return [line for line in chars.splitlines() if len(line) < 1000]
 
 
 def _overrides_arguments(chars: str) -> bool:
     """Whether an edit takes effect after bootstrap.sh has parsed the arguments from EKS."""
     edits = [line for line in chars.splitlines() if re.search(_EDITOR, line)]
-    # `set -o errexit` is at its very top, so what is inserted there is overwritten.
+    # `set -o errexit` is at the top of bootstrap.sh, so a value inserted there is overwritten.
     is_late = any("bootstrap.sh" in line and "set -o" not in line for line in edits)
     return is_late or "kubelet.service" in chars or any(map(_SETS_LIMIT.search, edits))
 
@@ -115,7 +115,7 @@ def _read_call(script: Text, start: int, found: Collector) -> None:
                 holds_images=True,
                 mentioned=True,
             )
-    # One positional argument is the cluster's name. Beside it, a hole may be more options.
+    # One positional argument is the cluster's name. Any further unknown word may be more options.
     if len(positional) > 1 and any(word.may_split for word in positional):
         found.complete = False
     if flags:
@@ -125,7 +125,7 @@ def _read_call(script: Text, start: int, found: Collector) -> None:
 
 
 def _leave_max_pods_to_the_kubelet(switch: Text, found: Collector) -> None:
-    """bootstrap.sh then writes no limit. A flag still wins."""
+    """Records the kubelet's default pod limit, as bootstrap.sh sets none. A flag still wins."""
     if span := switch.locate(0, len(switch.chars)):
         is_sure = found.complete and not found.kubelet.has_unknowns and HOLE not in switch.chars
         limit = Value(_KUBELET_MAX_PODS) if is_sure else unknown("a script may set it")

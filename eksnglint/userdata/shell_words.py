@@ -46,7 +46,7 @@ class Variables:
         return self._values.get(name) if name in self._exported else None
 
     def words(self, script: Text, start: int) -> list[Word]:
-        """The rest of the command that goes on at `start`."""
+        """Returns the words from `start` to the end of the command, with variables expanded."""
         command = _COMMAND.match(script.chars, start)
         assert command
         line = self.expand(script.slice(start, command.end()))
@@ -67,5 +67,5 @@ class Variables:
 
 
 def _unquoted(word: Text) -> Text:
-    """Inner quotes go too: systemd strips those from the kubelet's arguments."""
+    """Removes all quotes, even inner ones, as systemd strips those from kubelet arguments."""
     return word.substitute(r"""["'\\]+""", "")

@@ -1,4 +1,4 @@
-"""TOML with holes, to values with positions. `tomllib` parses; this only finds where keys are."""
+"""Reads TOML with unknown parts into values. `tomllib` parses, and this module finds positions."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _STRING = (
 _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|[\[\]{{}}=\n{HOLE}]", re.S)
 _INLINE_KEY_HOLE = re.compile(rf"""{HOLE}[^"'{HOLE}]*+["'][ \t]*+=""")
 _KEY_PART = re.compile(rf"""{_STRING}|[^\s."'\[\]]+""")
-# What a template directive ending in `~}` leaves: unknown lines, run into the next one.
+# A template directive ending in `~}` leaves unknown lines joined to the start of the next line.
 _LEADING_HOLE = rf"""(?m)^[ \t]*+{HOLE}++(?=[ \t]*+[\["'])"""
 _UNSEEN = unknown("part of the user data is known only at plan time")
 
@@ -32,7 +32,7 @@ class TomlError(Exception):
     def __init__(self, message: str, span: Span | None, reopens: str | None) -> None:
         super().__init__(message)
         self.span = span
-        self.reopens = reopens  # A table that text not written by the user has already opened.
+        self.reopens = reopens  # The table, if generated text has already declared it.
 
 
 class Document(NamedTuple):
@@ -102,7 +102,7 @@ def read_toml(text: Text) -> Document:
         key = chars[start : end if is_header or equals is None else equals]
         is_too_deep = len(_KEY_PART.findall(key)) > limits.NESTING_DEPTH
         if HOLE in key or is_too_deep or (table is None and not is_header):
-            # A hole where a key belongs. Under an unknown table, nothing can be placed.
+            # The key or its table is unknown, so the statement is left out.
             written = "\n" * written.count("\n")
             if is_header or (equals is None and not table):
                 table = None
@@ -118,7 +118,7 @@ def read_toml(text: Text) -> Document:
             path = record(table or (), statement, equals)
             doubtful |= {path[: len(table or ()) + 1]} if after_hole else set()
             if after_hole and len(sites) == known_before:
-                # No duplicate, if the unknown lines have opened another table.
+                # The key is not a duplicate if the unknown lines have opened another table.
                 written = "\n" * written.count("\n")
             elif hole is not None or _INLINE_KEY_HOLE.search(written, equals - start):
                 written = f'{chars[start:equals]}= "{HOLE}"' + "\n" * written.count("\n")
