@@ -10,7 +10,7 @@ _NEED_A_FILE = ("sarif", "github", "gitlab")
 
 
 def _in_a_file(finding: Finding) -> Finding:
-    """A value from `--var` or `TF_VAR_` is shown at the line that uses it."""
+    """Moves a finding about a `--var` or `TF_VAR_` value to the line that uses the value."""
     use = next((step for step in finding.related if not step.path.startswith("<")), None)
     if not (use and finding.path.startswith("<")):
         return finding

@@ -10,7 +10,7 @@ UNKNOWN = "?"
 
 
 def cell(fact: Fact, type: Type, most_members: int | None = None) -> str:
-    """Empty if it is not set. A list or map that may have more members ends in `?`."""
+    """Formats a value, or "" if unset. A list or map that may have more members ends in `?`."""
     value = fact.value
     if value is None:
         return UNKNOWN if fact.unknown else ""

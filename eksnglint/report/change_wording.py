@@ -65,7 +65,7 @@ class Note(NamedTuple):
 
 
 def cluster_headlines(result: DiffResult) -> Iterator[tuple[str, ClusterChange]]:
-    """One for all the roots and environments that share it."""
+    """Yields one headline for each cluster change, across the roots and environments sharing it."""
     alike: dict[ClusterChange, list[ClusterChange]] = {}
     for cluster in sorted(result.clusters, key=lambda c: (not c.is_sure, c.event != "replace")):
         shared = cluster._replace(
@@ -84,7 +84,7 @@ def cluster_headlines(result: DiffResult) -> Iterator[tuple[str, ClusterChange]]
 
 
 def cluster_rows(cluster: ClusterChange) -> list[Row]:
-    """The headline gives the reason for a sure replacement."""
+    """Returns a cluster's rows, leaving out the reasons that the headline already gives."""
     fields = [
         SharedField(
             field._replace(why="") if field.effect != "unknown" and _values(field) else field,
@@ -148,7 +148,7 @@ def _amount(pair: tuple[int, int], noun: str, plural: str = "s") -> str:
 
 
 def pace_of(group: GroupChange) -> str:
-    """Empty when nothing is known of it."""
+    """Describes how fast the group's nodes are replaced, or returns "" if that is unknown."""
     if (rollout := group.rollout) is None:
         return ""
     share = f"{rollout.percent_at_a_time}% of nodes at a time" if rollout.percent_at_a_time else ""
@@ -171,7 +171,7 @@ def pace_of(group: GroupChange) -> str:
 
 
 def notes(edit: SharedEdit, folder: str) -> Iterator[Note]:
-    """Each names its groups, unless it holds for all of them."""
+    """Yields an edit's paces and warnings. Each names its groups, unless it applies to all."""
     holders: dict[Note, list[GroupChange]] = {}
     # The slowest first, as only a few paces are given.
     for group in sorted(edit.led, key=_most_batches, reverse=True):
@@ -192,7 +192,7 @@ def _most_batches(group: GroupChange) -> int:
 
 
 def _among(some: Sequence[GroupChange], everyone: Sequence[GroupChange]) -> str:
-    """As much as tells these groups from the others."""
+    """Names `some` of the groups, with just enough detail to tell them from the others."""
     names = list(dict.fromkeys(map(name_of, some)))
     if sum(name_of(group) in names for group in everyone) == len(some):
         return some_of(names, _MOST_NAMES) if len(names) <= _MOST_NAMES else f"{len(names)} of them"
@@ -219,11 +219,11 @@ def _place(path: str, line: int, folder: str) -> str:
 
 
 def rows(fields: Iterable[SharedField], folder: str, given: set[str]) -> Iterator[Row]:
-    """`given` holds the reasons that the report has had, which are not given again."""
+    """Yields a row for each field. `given` tracks the reasons printed, to avoid repeating them."""
     fields, last = list(fields), ""
     for field, places in fields[:_MOST_FIELDS]:
         values = _values(field)
-        # Without its reason, a row that is in doubt or does nothing would be a riddle.
+        # A row whose effect is unknown or none makes no sense without its reason.
         is_needed = not values or (field.effect in ("none", "unknown") and field.why != last)
         why = field.why if is_needed or field.why not in given else ""
         given.add(last := field.why)

@@ -34,14 +34,14 @@ FORMATS = ("text", "json", "markdown", "github")
 
 _STYLES = ("dim", "green", "cyan", "bold yellow", "bold red")
 _WIDEST_NAME = 28
-_WIDTH = 120  # Where no terminal gives one.
+_WIDTH = 120  # Used when the output is not a terminal.
 _INDENT = " " * 4
-# Markdown folds what comes after this many rows, and findings and notices that are more.
+# Markdown folds the rows after the first number, and the details if they exceed the second.
 _OPEN_ROWS, _OPEN_DETAILS = 20, 5
 
 
 def _table(table: Sequence[Row], width: int) -> Iterator[Line]:
-    """Places stand in a column where all fit, and a reason under its row unless that fits too."""
+    """Lays out rows with their places aligned. Reasons go on their own lines unless all fit."""
     names = max((len(row.name) for row in table if len(row.name) <= _WIDEST_NAME), default=0)
     room = width - len(_INDENT) - max(len(row.place) for row in table) - 2
 
@@ -128,7 +128,8 @@ def _markdown_rows(table: Sequence[Row]) -> list[str]:
         name = f"**{escape(row.name)}**" if row.name else ""
         found.append(" ".join(filter(None, ["-", name, escape(row.text), escape(place)])))
         if row.diff:
-            # Each row starts with a sign, or a space and words of ours, so none can end the fence.
+            # Each row starts with a sign, or a space and our own text, so none can close the code
+            # fence.
             shown = plain([[(line, "")] for line in row.diff]).splitlines()
             found += [f"  {line}" for line in ("```diff", *shown, "```")]
     return found
@@ -147,7 +148,7 @@ def _markdown_edit(edit: SharedEdit, reasons: set[str]) -> list[str]:
 
 
 def _every_group(result: DiffResult) -> list[str]:
-    """The roots, groups and environments that the entries above only count."""
+    """Returns a folded table of every group, with its root and environments."""
     from eksnglint.report.markdown import escape
 
     environments: dict[tuple[str, ...], list[str]] = {}
@@ -168,7 +169,7 @@ def _markdown(result: DiffResult) -> str:
         found += [f"**{escape(headline)}**", "", *_markdown_rows(cluster_rows(cluster)), ""]
     found += ["## eksnglint diff", "", summary(result)]
     edits, reasons = shared_edits(result), set[str]()
-    # What is folded must be the mildest, so edits stay in their order whatever their roots.
+    # Split the edits by severity before grouping by root, so that only the mildest are folded.
     rest: list[SharedEdit] = []
     shown: list[SharedEdit] = []
     for edit in edits:

@@ -60,8 +60,8 @@ def as_csv(groups: Sequence[GroupView], fields: Sequence[str]) -> str:
 
 
 def _never_a_formula(text: str) -> str:
-    """A spreadsheet takes a cell that starts with an apostrophe as text."""
-    start = unicodedata.normalize("NFKC", text).lstrip()  # Some take a full-width sign too.
+    """Prefixes an apostrophe to text that a spreadsheet would run as a formula."""
+    start = unicodedata.normalize("NFKC", text).lstrip()  # Some also accept a full-width sign.
     return "'" * start.startswith(_FORMULA_STARTS) + printable(text)
 
 
@@ -79,7 +79,7 @@ def as_objects(groups: Sequence[GroupView], fields: Sequence[str]) -> list[dict[
 
 
 def as_text(groups: Sequence[GroupView], fields: Sequence[str]) -> list[Line]:
-    """With no fields, a summary of each group."""
+    """Returns a table of the given fields, or of the summary columns if there are none."""
     if fields:
         return _aligned(_rows(groups, fields))
     columns = dict(_SUMMARY)

@@ -8,7 +8,7 @@ from eksnglint.model.view import GroupView, ValueSource
 from eksnglint.report.cells import UNKNOWN, cell
 from eksnglint.report.wording import Line
 
-_WIDEST_VALUE = 28  # A longer one pushes its own source aside, and no other.
+_WIDEST_VALUE = 28  # A longer value shifts only its own row's source.
 _MOST_ITEMS = 8
 
 

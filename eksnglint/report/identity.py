@@ -12,7 +12,7 @@ from eksnglint.workspace.store import DISK
 
 
 def repository_path(path: str) -> str:
-    """They want paths from the top of the repository, wherever the linter was started."""
+    """Returns the path relative to the repository's top, wherever the linter was started."""
     top = DISK.repository_of(os.getcwd())
     return os.path.relpath(path, top).replace(os.sep, "/") if top and path[0] != "<" else path
 

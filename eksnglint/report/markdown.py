@@ -12,7 +12,7 @@ _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "&#64;&#8203;"}
 
 
 def escape(text: str) -> str:
-    """No markup, no HTML, no link and no mention."""
+    """Escapes text so that it cannot become markup, HTML, a link or a mention."""
     special = r"[\\`*\[\]|~#$!<>&@]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//)"
     return re.sub(special, lambda found: _ENTITIES.get(found[0], "\\" + found[0]), printable(text))
 

@@ -15,7 +15,7 @@ def level(rule: Rule) -> str:
 
 
 def _sections(rule: Rule) -> list[tuple[str, list[str]]]:
-    """Each title with its paragraphs."""
+    """Returns each section's title with its paragraphs."""
     sections = [
         ("Why", rule.reason),
         ("What to do", rule.remedy),

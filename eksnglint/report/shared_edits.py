@@ -10,7 +10,7 @@ from eksnglint.model.effect import DiffResult, Effect, FieldChange, GroupChange,
 from eksnglint.report.wording import count, some_of
 
 _MOST_NAMES, _MOST_ENVIRONMENTS, _MOST_SETS = 6, 3, 3
-# What is known comes before what only may be, and a new group before a mere setting.
+# Effects from worst to mildest. "unknown" may be a replacement, so it precedes "roll".
 _ORDER: tuple[Effect, ...] = (
     "delete", "replace", "unknown", "roll", "new-nodes", "create", "in-place", "none",
 )  # fmt: skip
@@ -27,7 +27,7 @@ class SharedEdit(NamedTuple):
     effect: Effect
     groups: tuple[GroupChange, ...]
     fields: tuple[SharedField, ...]
-    # The groups of which this is the worst edit. Their warnings and costs are given with it.
+    # The groups for which this is the worst edit. Their warnings and paces are printed with it.
     led: tuple[GroupChange, ...]
 
     @property
@@ -36,8 +36,8 @@ class SharedEdit(NamedTuple):
 
 
 def shared_edits(result: DiffResult) -> list[SharedEdit]:
-    """Worst first."""
-    # By what each field says, the position of each change that has it.
+    """Groups the changed fields by the node groups that share them, worst edit first."""
+    # For each distinct field change, the positions of the group changes that have it.
     holders: dict[Hashable, dict[int, FieldChange]] = {}
     for position, change in enumerate(result.changes):
         for field in _fields_of(change, result):
@@ -50,7 +50,7 @@ def shared_edits(result: DiffResult) -> list[SharedEdit]:
 
     def effect_of(positions: tuple[int, ...]) -> Effect:
         worst = min((shared.field.effect for shared in together[positions]), key=_ORDER.index)
-        # A doubt is not the headline of groups to which something as bad surely happens.
+        # If all of these groups have the same overall effect, use that instead of "unknown".
         own = {result.changes[position].effect for position in positions}
         return own.pop() if worst == "unknown" and len(own) == 1 else worst
 
@@ -70,7 +70,7 @@ def as_in_root(field: FieldChange, root: str) -> FieldChange:
 
 
 def _fields_of(change: GroupChange, result: DiffResult) -> Iterator[FieldChange]:
-    """What its cluster's own entry says is not repeated, and a created group takes one row."""
+    """Yields a group's rows, without repeating its cluster's. A created group gets one row."""
     bare = FieldChange("", None, None, change.effect, "", change.path, change.line)
     if change.effect == "create" or not change.fields:
         words = (
@@ -92,7 +92,7 @@ def _fields_of(change: GroupChange, result: DiffResult) -> Iterator[FieldChange]
 
 
 def by_root(edits: Iterable[SharedEdit]) -> dict[tuple[str, ...], list[SharedEdit]]:
-    """The roots with the worst edit come first."""
+    """Groups the edits by their roots, keeping the worst first."""
     sections: dict[tuple[str, ...], list[SharedEdit]] = {}
     for edit in edits:
         sections.setdefault(edit.roots, []).append(edit)
@@ -100,7 +100,7 @@ def by_root(edits: Iterable[SharedEdit]) -> dict[tuple[str, ...], list[SharedEdi
 
 
 def folder_of(roots: Sequence[str]) -> str:
-    """The one that paths are given from."""
+    """Returns the folder that the report's paths are relative to."""
     is_plain = all(root and not os.path.isabs(root) for root in roots) or len(roots) == 1
     return (os.path.commonpath(roots) if is_plain and all(roots) else "") or "."
 
@@ -119,12 +119,12 @@ def name_of(group: GroupChange) -> str:
 
 
 def within_root(text: str, root: str) -> str:
-    """Addresses start with their Terragrunt unit, which the heading gives already."""
+    """Removes the Terragrunt unit from addresses, as the heading already gives it."""
     return text.replace(f'terragrunt["{root}"].', "")
 
 
 def who(groups: Sequence[GroupChange]) -> str:
-    """Groups that are changed in the same environments are named together."""
+    """Names the groups, listing together those that change in the same environments."""
     environments: dict[tuple[str, str], dict[str, None]] = {}
     for group in groups:
         kind, _, name = (group.object or "").partition("/")

@@ -1,4 +1,4 @@
-"""Standard output and standard error. rich is imported only where it shows."""
+"""Writes to standard output and standard error, importing rich only when it is needed."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _NARROWEST = 40
 
 
 def width_of(stream: TextIO) -> int | None:
-    """None for a file or pipe, where a search must find a whole message on one line."""
+    """Returns the terminal's width, or None for a file or pipe, so that grep sees whole lines."""
     if not stream.isatty():
         return None
     from shutil import get_terminal_size
@@ -36,7 +36,7 @@ def width_of(stream: TextIO) -> int | None:
 
 
 def unwritable(stream: TextIO, error: OSError) -> Stopped:
-    """Gives the stream up, as Python would complain again when it flushes on exit."""
+    """Returns the error, and redirects the stream so that Python's flush on exit cannot fail."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     return Stopped(f"the report cannot be written: {error.strerror}")
 
@@ -61,7 +61,7 @@ class Terminal:
             stream.flush()
         except OSError as error:
             stopped = unwritable(stream, error)
-            if not isinstance(error, BrokenPipeError):  # There, the reader has what it wants.
+            if not isinstance(error, BrokenPipeError):  # A closed pipe means the reader is done.
                 raise stopped from None
 
     def lines(self, lines: list[Line], stream: TextIO | None = None) -> None:

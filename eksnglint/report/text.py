@@ -51,7 +51,7 @@ def _excerpt(finding: Finding, margin: str) -> list[Line]:
 
 
 def _subject(finding: Finding) -> str:
-    """Whom it hits, where it holds, and the first step that its value takes from here."""
+    """Describes the affected groups, the context, and the first step that the value takes."""
     subject = groups_of(finding) + (f" ({finding.context})" if finding.context else "")
     hops = [step for step in finding.related if step.message.startswith("through")]
     way = [f"{step.message} at {step.path}:{step.line}" for step in hops[:1]]
@@ -98,7 +98,7 @@ def finding_lines(finding: Finding, width: int | None = None) -> list[Line]:
 
 
 def _in_short(before: Finding, finding: Finding, width: int | None) -> list[Line]:
-    """A further place of a rule. Help that repeats the one before is left out."""
+    """Formats a later finding of the same rule, leaving out help that repeats the previous one."""
     place = f"{finding.path}:{finding.line}:{finding.column}"
     lines: list[Line] = [[("  --> ", "blue"), (f"{place}: {one_line(finding)}", "")]]
     if finding.help and finding.help != before.help:
@@ -111,7 +111,7 @@ def _in_short(before: Finding, finding: Finding, width: int | None) -> list[Line
 
 
 def by_rule(findings: Sequence[Finding], width: int | None = None) -> list[Line]:
-    """Worst first. Each rule is explained at its first place."""
+    """Formats findings by rule, worst first. Only each rule's first finding is shown in full."""
     alike: dict[tuple[str, str], list[Finding]] = {}
     for finding in sorted(findings, key=lambda finding: -rank(finding.severity)):
         alike.setdefault((finding.severity, finding.rule), []).append(finding)
@@ -127,7 +127,7 @@ def by_rule(findings: Sequence[Finding], width: int | None = None) -> list[Line]
 
 
 def _fix_hint(result: CheckResult) -> list[Line]:
-    """It says "try", since a plain check does not wait for the lint that verifies a fix."""
+    """Suggests `--fix`. It says "try", because a plain check does not verify the fixes."""
     fixes = [finding.fix for finding in result.findings if finding.fix]
     safe = sum(fix.automatic for fix in fixes)
     unsafe = sum(bool(fix.unsafe and not fix.held_back) for fix in fixes)

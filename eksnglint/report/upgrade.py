@@ -24,7 +24,7 @@ def render_json(result: UpgradeResult) -> str:
     roots = [
         root._asdict()
         | {
-            name: [member._asdict() for member in getattr(root, name)]
+            name: [notice._asdict() for notice in getattr(root, name)]
             for name in ("reasons", "left")
         }
         for root in result.roots

@@ -26,7 +26,7 @@ def plain(lines: list[Line]) -> str:
 
 
 def wrapped(lines: list[Line], width: int | None, indent: str = "") -> list[Line]:
-    """Broken between words, so that a path stays whole. With no width they are left alone."""
+    """Wraps lines between words, so that paths stay whole. With no width, nothing is wrapped."""
     if width is None:
         return lines
     rows: list[Line] = []
@@ -71,13 +71,13 @@ def groups_of(finding: Finding, most: int = 4) -> str:
 
 
 def environments_of(finding: Finding) -> str:
-    """Each name is a path, so that a dozen would drown the message."""
+    """Lists the environments, but only two if there are many, as each name is a long path."""
     names = finding.environments
     return some_of(names, len(names) if len(names) <= _MOST_ENVIRONMENTS else 2)
 
 
 def one_line(finding: Finding) -> str:
-    """The message, with what it hits and where it holds."""
+    """Returns the message, followed by the affected groups and environments."""
     environments = f"in {environments_of(finding)}" if finding.environments else ""
     scope = "; ".join(filter(None, [groups_of(finding), environments]))
     return f"{finding.message} ({scope})" if scope else finding.message
@@ -124,7 +124,7 @@ def effect_words(fix: Fix) -> str:
 
 
 def _what_was_done(rule: str, fix: Fix) -> tuple[str, tuple[str, ...]]:
-    """It names the files that are edited, as the finding may be where a value was typed."""
+    """Describes a fix by the files that it edits, which may differ from the finding's file."""
     files = ", ".join(dict.fromkeys(edit.path for edit in fix.edits))
     return f"  {files}: {rule}: {fix.description}", fix.besides
 
@@ -149,7 +149,7 @@ def fix_summary(result: CheckResult, is_written: bool) -> list[str]:
 
 
 def held_back(result: CheckResult) -> list[str]:
-    """For `--diff`, which prints no findings."""
+    """Lists the findings that cannot be fixed, for `--diff`, which prints no findings."""
     held = [
         f"  {finding.path}:{finding.line}: {finding.rule}: {finding.fix.why_not}"
         for finding in result.findings
