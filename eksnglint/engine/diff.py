@@ -1,4 +1,4 @@
-"""Compares two stores: what the change from one to the other does to nodes, and what it adds."""
+"""Compares two versions of the files: the effect on nodes, and the findings that are new."""
 
 from __future__ import annotations
 
@@ -49,11 +49,7 @@ def since_revision(
         raise UsageError(
             f"{plan} is a plan or state file, not code; run `eksnglint diff --plan {plan}`"
         )
-    given = [
-        variable
-        for variable in (options.config_file, *options.variables)
-        if isinstance(variable, str)
-    ]
+    given = [entry for entry in (options.config_file, *options.variables) if isinstance(entry, str)]
     base = base_of(options.store, paths[0], revision, given)
     repositories = {options.store.repository_of(options.store.real_path(path)) for path in paths}
     if len(repositories) > 1:
@@ -73,7 +69,7 @@ def since_revision(
 
 
 def of_edits(paths: Sequence[str], options: Options, contents: Mapping[str, bytes]) -> DiffResult:
-    """What writing this content, by real path, would do to the groups that the files make today."""
+    """Returns what writing `contents`, keyed by real path, would do to the current groups."""
     after = options._replace(store=Overlay(options.store, contents))
     return between(paths, options, after, contents, tries_other_values=False)
 
@@ -128,7 +124,7 @@ def _under_other_values(change: Comparison, workers: int) -> tuple[list[GroupCha
 
 
 def _unread(change: Comparison, pairs: list[Pair], folders: list[str]) -> Iterator[GroupChange]:
-    """For the edited files that may matter, and that no job has read."""
+    """Yields an unknown change for each edited file that may matter but that no job read."""
     old, new = change.old, change.new
     stores = old.options.store, new.options.store
 
@@ -151,7 +147,7 @@ def _unread(change: Comparison, pairs: list[Pair], folders: list[str]) -> Iterat
 def _related_to_the_edit(
     notices: Sequence[Notice], pairs: list[Pair], changes: Sequence[GroupChange], edited: list[str]
 ) -> Iterator[Notice]:
-    """Those of a root whose groups change, and those that the edit brings to an edited file."""
+    """Keeps the notices of roots whose groups change, and new notices in edited files."""
     changing = {change.root for change in changes if change.effect != "none"}
     of_changing_roots = {
         notice[:2]
@@ -202,7 +198,7 @@ def _compared(pairs: list[Pair], changed: list[str], stores: Sequence[Store]) ->
 
 
 def introduced(before: Outcome, after: Outcome) -> Outcome:
-    """The new outcome, less the findings that the old one had too."""
+    """Returns the new outcome without the findings that the old one also had."""
     readings = list(by_environment(before, after))
     names = {old: new for pair in readings for old, new in new_names(*pair)}
     heirs: dict[str, list[str]] = {}
@@ -213,25 +209,24 @@ def introduced(before: Outcome, after: Outcome) -> Outcome:
         finding: Finding, renamed: Mapping[GroupName, GroupName], environment: str
     ) -> Hashable:
         groups = tuple(renamed.get(group, group) for group in finding.groups)
-        # A value that moves, as from the defaults into its group, takes its finding along.
+        # Only the last key counts, so moving a value from the defaults to a group is no new
+        # finding.
         last_key = finding.field.rpartition(".")[2]
         return finding.rule, finding.severity, last_key, groups or finding.excerpt, environment
 
     known: dict[Hashable, list[Finding]] = {}
-    for other_finding in (*before.findings, *before.idle_comments.values()):
-        environment = "".join(other_finding.environments)
+    for old_finding in (*before.findings, *before.idle_comments.values()):
+        environment = "".join(old_finding.environments)
         for heir in {*heirs.get(environment, [environment]), *[""] * (not environment)}:
-            known.setdefault(identity(other_finding, names, heir), []).append(other_finding)
+            known.setdefault(identity(old_finding, names, heir), []).append(old_finding)
     left = {id(finding): finding for finding in (*after.findings, *after.idle_comments.values())}
-    # Each old finding accounts for one new one, and first for the one that is most like it.
+    # Each old finding cancels one new finding, starting with the closest matches.
     for likeness in (attrgetter("field", "message"), attrgetter("field"), attrgetter("rule")):
-        for other_finding in list(left.values()):
-            alike = known.get(identity(other_finding, {}, "".join(other_finding.environments)), [])
-            if same := next(
-                (old for old in alike if likeness(old) == likeness(other_finding)), None
-            ):
+        for new_finding in list(left.values()):
+            alike = known.get(identity(new_finding, {}, "".join(new_finding.environments)), [])
+            if same := next((old for old in alike if likeness(old) == likeness(new_finding)), None):
                 alike.remove(same)
-                del left[id(other_finding)]
+                del left[id(new_finding)]
     return after._replace(
         findings=[finding for finding in after.findings if id(finding) in left],
         idle_comments={

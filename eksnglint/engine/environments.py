@@ -25,7 +25,7 @@ def setups_of(
     evaluation: Evaluation,
     load: Callable[[str], Configuration],
 ) -> list[Setup]:
-    """Files that cannot be tried are noted on `evaluation`."""
+    """Returns a root's environments. Unreadable variable files are reported on `evaluation`."""
     given, workspace = options.variables, options.workspace
     plain = [Setup(DEFAULT, given, workspace)]
     if any(isinstance(entry, str) for entry in given):
@@ -77,7 +77,10 @@ def setups_of(
 
 
 def in_workspaces(setup: Setup, names: Choices, others: Sequence[Setup]) -> list[Setup]:
-    """One for each workspace that evaluating with none has shown. A file goes with its namesake."""
+    """Returns a setup for each workspace that the code names.
+
+    A variable file that is named after a workspace is used only in that workspace.
+    """
     if setup.is_from_a_file and setup.short_name in names.found:
         return [setup._replace(workspace=setup.short_name)]
     taken = {setup.short_name for setup in others if setup.is_from_a_file}
@@ -94,7 +97,7 @@ def in_workspaces(setup: Setup, names: Choices, others: Sequence[Setup]) -> list
 def name_of_given_files(
     job: Job, config: Config, options: Options, auto_loaded: Sequence[str]
 ) -> str:
-    """What a run without `--var-file` calls the environment that those files make."""
+    """Returns the name that a run without `--var-file` gives the environment of those files."""
     given = [
         options.store.real_path(entry) for entry in options.variables if isinstance(entry, str)
     ]
@@ -111,11 +114,11 @@ def name_of_given_files(
 
 
 def names_in_workspace(name: str, workspace: str, names: Choices) -> tuple[str, ...]:
-    """What a run without `--workspace` calls this environment: the narrowest name first."""
+    """Returns this environment's names in a run without `--workspace`, most specific first."""
     if not names.is_asked_for or Setup(name, (), None).short_name == workspace:
         return (name,)
     own = workspace if name == DEFAULT else f"{name}@{workspace}"
     if workspace in names.found:
         return (own,)
-    # What was accepted for any other workspace holds for this one too.
+    # A baseline entry for the workspaces that the code does not name applies here too.
     return (own, name) if name == DEFAULT else (own, name, f"{name}@{DEFAULT}")

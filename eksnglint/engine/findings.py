@@ -1,4 +1,4 @@
-"""Turns one fault into a finding: its place, the way there, and its edit as text."""
+"""Turns a fault into a finding, with its position, related locations and fix."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def _way(fault: Fault) -> Iterator[tuple[Site, str]]:
 
 
 def locations(fault: Fault, usage: Usage) -> list[Span]:
-    """Everywhere that a suppression comment counts."""
+    """Returns every span at which a suppression comment applies to the fault."""
     group = fault.subject.place.lineage() if isinstance(fault.subject, NodeGroup) else []
     steps = [*fault.place.lineage(), *group, *(place.written for place, _ in fault.related)]
     steps += fault.place.stands_for
@@ -49,7 +49,7 @@ def locations(fault: Fault, usage: Usage) -> list[Span]:
 
 
 def _field(fault: Fault) -> str:
-    """The keys that lead to it, less those that only name its group or number a list."""
+    """Returns the dotted path of the faulty key, without its group's name or list indexes."""
     group = fault.subject.place.lineage() if isinstance(fault.subject, NodeGroup) else []
     steps = [step for step in fault.place.lineage() if not any(step is outer for outer in group)]
     return ".".join(step.name for step in reversed(steps) if not step.name.isdigit())

@@ -14,7 +14,7 @@ from eksnglint.values.value import LimitExceeded
 
 @contextmanager
 def deep_recursion() -> Iterator[None]:
-    """Room for long chains of references, taken back so that a library's caller keeps its limit."""
+    """Raises the recursion limit for long reference chains, and restores it for API callers."""
     before = sys.getrecursionlimit()
     sys.setrecursionlimit(max(before, limits.PYTHON_FRAMES))
     try:
@@ -28,7 +28,7 @@ def guarded(path: str, errors: list[Notice], doing: str = "reading this") -> Ite
     try:
         yield
     except InputError as error:
-        # A limit that has been passed stops each later step as well.
+        # An exceeded limit also stops every later step, so report it only once.
         if all(
             known.message != error.notice.message or known.path != error.notice.path
             for known in errors

@@ -27,7 +27,7 @@ def with_rendered(
     blank: Job,
     jobs: list[Job],
 ) -> list[Job]:
-    """Adds a job like `blank` for each chart and overlay that is made from something listed."""
+    """Adds a job, copied from `blank`, for each chart and overlay that uses a listed file."""
     around = blank.surroundings
     if not around or not (whole := _whole_tree(store, is_excluded, listing, blank, jobs)):
         return jobs
@@ -55,7 +55,10 @@ def with_rendered(
 def _whole_tree(
     store: Store, is_excluded: Callable[[str], bool], listing: Listing, blank: Job, jobs: list[Job]
 ) -> Listing | None:
-    """An overlay or installer may lie anywhere in the repository. None if none can matter."""
+    """Returns the listing to search for charts, overlays and installers, or None if none matter.
+
+    They may be anywhere in the repository, so it may be wider than `listing`.
+    """
     boundary = blank.boundary
     if listing.top != boundary and os.path.dirname(boundary) != boundary:
         # A folder that has no job of its own may hold values.
@@ -75,7 +78,7 @@ def _is_assembled(listing: Listing, store: Store) -> bool:
 
 
 def layout_of(around: Surroundings | None, store: Store) -> Layout | None:
-    """Worked out once for all the jobs of a tree."""
+    """Returns the tree's layout, which is computed once for all its jobs."""
     if not around or not (listing := around.listing):
         return None
     from eksnglint.render.layout import Layout  # It needs the YAML reader; most runs do not.
@@ -107,7 +110,7 @@ class Installed:
         ]
 
     def __iter__(self) -> Iterator[Installation]:
-        """A chart or leaf overlay that nothing is seen to install is taken as it stands."""
+        """Yields the installations. A chart or leaf overlay with no installer is rendered as is."""
         is_of_terraform = self._job.is_released or self._job.folder in self._files.charts
         if self._declared or is_of_terraform:
             yield from self._declared
@@ -119,12 +122,12 @@ class Installed:
 
     @property
     def search(self) -> Rendering:
-        """What kept installers from being read."""
+        """The result of searching for installers, with notices for those that cannot be read."""
         return self._finder.search
 
 
 def is_called(environment: str, wanted: str) -> bool:
-    """`prod` stands for `overlays/prod` and for `clusters/prod/nodes`."""
+    """Whether `wanted` names the environment: `prod` matches `clusters/prod/nodes`."""
     return f"/{wanted}/" in f"/{environment}/"
 
 

@@ -72,16 +72,15 @@ class JobReader:
             ("trees", options.cache), lambda: TreeCache(options.cache)
         )
         self._index = Index(self.files, options.modules(config), job.folder)
-        self._objects_in = cache(self._read_objects_in)  # The same in every environment.
+        self._objects_in = cache(self._read_objects_in)  # Cached across environments.
         self._load = cache(lambda folder: Configuration(folder, self.files, self._trees))
         self.graph = Graph(self.files.sources, self._trees)
-        self.modules: list[Module] = []  # Those that lead to nodes, in any environment.
+        self.modules: list[Module] = []  # The modules that lead to nodes, in any environment.
 
     def inventories(self, tries_other_files: bool) -> Iterator[tuple[str, Inventory]]:
-        """Each with its environment's name, which is empty when there is only one.
+        """Yields each environment's name and inventory. The name is empty if there is only one.
 
-        Without `tries_other_files`, variable files that nobody named are tried only if the root
-        cannot do without.
+        Without `tries_other_files`, discovered variable files are used only if the root needs one.
         """
         if self._job.plan:
             from eksnglint.engine.plans import inventory_of
@@ -129,7 +128,7 @@ class JobReader:
         return inventory
 
     def _rendered_as_it_stands(self, inventory: Inventory) -> Iterator[Manifest]:
-        """What has no environment of its own is one cluster with the files beside it."""
+        """Renders the unnamed installations, which share a cluster with the files beside them."""
         from eksnglint.sources.kubernetes import rendered
 
         assert self._installed
@@ -180,7 +179,10 @@ class JobReader:
         self._trees.save()
 
     def seen_in(self, environment: str) -> SeenIn:
-        """For a name that `inventories` gave. Options may have chosen what it does not say."""
+        """Returns the root and full names of an environment that `inventories` yielded.
+
+        The names include any variable file or workspace that the options chose.
+        """
         job, workspace = self._job, self._options.workspace
         if not (job.is_root or job.is_terragrunt):
             return SeenIn("", (environment,) if environment else ())
@@ -219,7 +221,7 @@ class JobReader:
         )
 
     def assuming(self, setup: Setup, variables: OpenVariables) -> Inventory:
-        """What the root's own code makes, where some variables do not take their defaults."""
+        """Evaluates the root's Terraform code with some variables not at their defaults."""
         from eksnglint.sources.kubernetes import objects
 
         evaluation = self._evaluation(setup.workspace)
@@ -299,7 +301,10 @@ class JobReader:
                 sensitivity.admit(manifest.spec.value or manifest.node.value)
 
     def _leaves_switches_open(self, setup: Setup) -> bool:
-        """In an environment that the user lists or names, what is off is meant to be."""
+        """Whether variables that are off by default may be turned on elsewhere.
+
+        In an environment that the user lists or names, they are taken to be off on purpose.
+        """
         is_found = setup.name == DEFAULT or setup.is_from_a_file
         names_a_file = any(isinstance(entry, str) for entry in self._options.variables)
         return self._job.is_root and is_found and not (names_a_file or setup.workspace)
@@ -310,7 +315,7 @@ class JobReader:
         if self._job.is_terragrunt:
             from eksnglint.sources.terraform.terragrunt_unit import read_unit
 
-            # A unit's variables are those of a module that may not be at hand.
+            # A unit's module may be unavailable, so every `--var` counts as declared.
             self.reach.variables.update(
                 entry[0] for entry in variables if not isinstance(entry, str)
             )
@@ -395,7 +400,7 @@ class JobReader:
         return found
 
     def _sibling_encrypts(self, evaluation: Evaluation) -> bool:
-        """For a unit, the siblings of its module count too."""
+        """Whether a sibling of the root, or of a unit's module, enables default EBS encryption."""
         around, own = self._job.surroundings, [self._job.folder, evaluation.root_module]
         with self._recording.paused():
             return around is not None and any(
@@ -418,6 +423,6 @@ def _read_alone(job: Job, config: Config, options: Options) -> Alone:
 
 
 def _to_supply(evaluation: Evaluation) -> list[str]:
-    """What was asked for and has no value, as the options that would give it one."""
+    """Returns the options that would set the variables and workspace that are used but unset."""
     options = [f"--var {name}=VALUE" for name in evaluation.unset_variables]
     return [*options, "--workspace NAME"] if evaluation.workspace_names.is_asked_for else options

@@ -1,4 +1,4 @@
-"""What a job tells its neighbours of its clusters and pools, and what it takes from them."""
+"""Shares a job's clusters and NodePools with other jobs, and takes theirs in return."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Joining:
     def join(
         self, manifests: list[Manifest], inventory: Inventory, environment: str, destination: str
     ) -> list[Manifest]:
-        """Gives the inventory its cluster's version, and returns the pools that lie elsewhere."""
+        """Sets the inventory's cluster version, and returns its NodePools from other jobs."""
         job, kinds = self._job, {manifest.kind for manifest in manifests}
         self._environments[inventory] = environment
         if self._neighbours:
@@ -64,7 +64,7 @@ class Joining:
             self._reach.clusters.update({environment: known} if known else {})
 
     def _known(self, cluster: Resource, inventory: Inventory) -> KnownCluster:
-        """A cluster whose name is unknown may have any, so its tags are not given either."""
+        """Describes a cluster for other jobs. If its name is unknown, its tags are left out too."""
         name = cluster.node.get("name").string().value
         groups = inventory.resources.of_type("aws_security_group") if name else []
         tagged = [cluster, *(group for group in groups if group.declaration is cluster.declaration)]
@@ -78,7 +78,7 @@ class Joining:
 
 
 def _tags_selected_by(manifests: Iterable[Manifest]) -> frozenset[str]:
-    """The names of clusters, or their discovery tags."""
+    """Returns the cluster names and discovery tags that the node classes select by."""
     found = set()
     for spec in (manifest.spec for manifest in manifests):
         for tags in (term.get("tags") for key in _SELECTORS for term in spec.get(key).children()):

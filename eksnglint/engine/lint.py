@@ -130,9 +130,7 @@ def lint(
             comment.rule in (*rules, "") and sees_all and comment.comment.path not in unclear
         )
         if rule in rules and (is_sought or rule == "unknown-suppression"):
-            outcome.idle_comments.update(
-                (comment.key, other_finding) for other_finding in finding(rule, fault)
-            )
+            outcome.idle_comments.update((comment.key, built) for built in finding(rule, fault))
     if describes:
         outcome.read.update(reader.files.contents)
         said = words_in(" ".join(f"{found.message} {found.help}" for found in outcome.findings))
@@ -168,7 +166,7 @@ def _addresses(inventory: Inventory) -> Addresses:
 
 
 def _in_own_code(rule: str, fault: Fault) -> Iterator[Fault]:
-    """A fault in fetched code belongs to the call. Mere advice on a line of it is of no use."""
+    """Moves a fault in an external module to the user's call. Notes inside it are dropped."""
     place = fault.place.in_own_code()
     if place is fault.place:
         yield fault

@@ -1,4 +1,4 @@
-"""The one place where results lose what must not be printed."""
+"""Removes secrets and user data from results before they are printed."""
 
 from __future__ import annotations
 
@@ -41,5 +41,5 @@ def _without_free_text(field: FieldChange) -> FieldChange:
 
 
 def _length(text: str | None) -> str | None:
-    """A text of several lines is given by its length already."""
+    """Replaces text with its line count. Text of several lines has been replaced already."""
     return text if text is None or re.fullmatch(r"\d+ lines?", text) else "1 line"

@@ -28,11 +28,11 @@ class Whereabouts(NamedTuple):
     environment: str
     has_own_cluster: bool = False
     tags: frozenset[str] = frozenset()  # The discovery tags that its classes select by.
-    destination: str = ""  # As its installer names it. It is the same for all of one cluster.
+    destination: str = ""  # The installer's name for the target cluster.
 
     @property
     def names(self) -> set[str]:
-        """What the cluster may be called, if no tag says: as its destination or overlay."""
+        """The cluster's likely name if no tag gives one: that of the destination or overlay."""
         return {(self.destination or self.environment).rpartition("/")[2]} - {"", DEFAULT}
 
 
@@ -46,14 +46,14 @@ class Alone(NamedTuple):
 class Joined(NamedTuple):
     version: Minor | None
     pools: list[Manifest]
-    reaches: list[Reach]  # Of the jobs that these came from.
+    reaches: list[Reach]  # Those of the jobs that supplied the version and pools.
 
 
 ReadAlone = Callable[[Job, Config, Options], Alone]
 
 
 class _Known:
-    """What the jobs of a run have found out, so that none does so again."""
+    """What has been learned about other jobs, cached for the whole run."""
 
     def __init__(self) -> None:
         self.jobs: dict[str, Alone] = {}  # By folder.
@@ -67,7 +67,7 @@ class _Known:
 
 
 def remember(job: Job, reach: Reach, options: Options) -> None:
-    """A job that has been read in all its environments need not be read again for its clusters."""
+    """Caches the clusters of a job that was read in all environments, to avoid a second read."""
     is_whole = all(reach.environments.values()) and not options.kubernetes
     if is_whole and not job.lends_pools:
         _Known.under(options).jobs[job.folder] = Alone(reach, {})
@@ -76,7 +76,7 @@ def remember(job: Job, reach: Reach, options: Options) -> None:
 class Neighbours:
     def __init__(self, job: Job, config: Config, options: Options, read_alone: ReadAlone) -> None:
         self._job, self._config, self._read_alone = job, config, read_alone
-        # A cluster is no less there for being left out of this run.
+        # A cluster still exists when `--environment` leaves it out of this run.
         self._options = options._replace(environment=None)
         self._known = _Known.under(options)
 
@@ -134,7 +134,7 @@ class Neighbours:
         return _only({cluster for cluster in self._clusters() if cluster.names & names})
 
     def _clusters(self) -> Iterator[KnownCluster]:
-        """Each once. Jobs are read only as far as the caller goes on."""
+        """Yields each cluster of the repository, reading jobs only as they are needed."""
         if (every := self._known.every_cluster.get(self._config.folder)) is not None:
             yield from every
             return
@@ -157,7 +157,7 @@ class Neighbours:
         return self._known.jobs[job.folder]
 
     def _jobs(self) -> list[Job]:
-        """Those of the whole repository, whichever part of it was asked for."""
+        """Returns the jobs of the whole repository, even if only part of it is being checked."""
         around = self._job.surroundings
         if around is None:
             return []

@@ -103,7 +103,7 @@ class _Sides:
         return reading_of(reader.assuming(setup, variables), "", self._task.job.folder, reader)
 
     def _both(self, setup: Setup, chosen: Mapping[str, str] = {}) -> tuple[Reading, Reading]:
-        """Switches keep their defaults, unless some value is chosen."""
+        """Reads both sides. On/off variables keep their defaults unless `chosen` is given."""
         names = self._names if chosen else ()
         before = self._read(self._old, setup, OpenVariables(names, chosen))
         return before, self._read(self._new, setup, OpenVariables(names, chosen))
@@ -122,7 +122,7 @@ class _Sides:
             yield setup, f'var.{name} were "{value}"', *self._both(setup, {name: value})
 
     def _layers(self, setups: list[Setup]) -> Iterator[tuple[str, Setup]]:
-        """An edited variable file may be passed beneath any other that leaves something to it."""
+        """Pairs each edited variable file with those that do not override all its values."""
         files = {str(setup.variables[0]): setup for setup in setups if setup.is_from_a_file}
         for lower in files:
             if self._task.sides[1].store.real_path(lower) in self._task.edited:
@@ -139,7 +139,7 @@ def _may_be_set(switches: list[str]) -> str:
 
 
 def _other_values(*sides: OpenVariables) -> Iterator[tuple[str, str]]:
-    """Each name that a variable is compared with, unless one side would fail with it."""
+    """Yields each value that a variable is compared with, unless it would fail either plan."""
     for name in {name: None for side in sides for name in side.choices}:
         seen = [side.choices[name] for side in sides if name in side.choices]
         for value in {value: None for choices in seen for value in choices.found}:
@@ -149,7 +149,7 @@ def _other_values(*sides: OpenVariables) -> Iterator[tuple[str, str]]:
 
 
 def not_yet_said(assumed: Sequence[GroupChange], said: Sequence[GroupChange]) -> list[GroupChange]:
-    """An edit that changes a group in some environment is not listed again under an assumption."""
+    """Returns the assumed changes that are not already reported for a real environment."""
     known = {
         mark
         for change in said
@@ -172,7 +172,7 @@ def not_yet_said(assumed: Sequence[GroupChange], said: Sequence[GroupChange]) ->
 
 
 def _marks(change: GroupChange, field: FieldChange | None) -> Iterator[tuple[object, ...]]:
-    """What two reports of one edit have in common: the group's setting, or the edited line."""
+    """Yields keys that identify one edit across reports: the group's setting, and the line."""
     group = change.root, re.sub(_INSTANCE_KEY, "", change.address), change.key
     yield (*group, field and field.name)
     if field:

@@ -1,4 +1,4 @@
-"""Says which root and environment of the old code each one of the new code stands for."""
+"""Pairs each root and environment of the new code with its counterpart in the old code."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Pair(NamedTuple):
 
 
 def in_further_workspaces(run: Run, options: Options, own: Side, other: Side) -> Side:
-    """A workspace that only one side's code names is there on the other side too."""
+    """Reads jobs again in the workspaces that only the other side's code names."""
     found = {}
     for job in (job for job in run.jobs if job.folder in own and job.folder in other):
         seen, named = (_workspaces(side[job.folder]) for side in (own, other))
@@ -42,7 +42,7 @@ def _workspaces(outcome: Outcome) -> set[str | None]:
 
 
 def _groups(readings: Iterable[Reading]) -> set[Hashable]:
-    """What stays the same when a root or a variable file is merely renamed."""
+    """Identifies groups in a way that survives renaming a root or a variable file."""
     return {
         (group.resource, (cluster := group.settings.get("cluster_name")) and cluster.digest)
         for reading in readings
@@ -65,7 +65,9 @@ def by_root(before: Side, after: Side) -> Iterator[Pair]:
         source = folder
         if not groups(before, folder):
             # A root that moves to another folder takes its state along.
-            alike = [candidate for candidate, held in gone.items() if held & groups(after, folder)]
+            alike = [
+                old_folder for old_folder, held in gone.items() if held & groups(after, folder)
+            ]
             same_name = [
                 path for path in alike if os.path.basename(path) == os.path.basename(folder)
             ]
@@ -85,11 +87,7 @@ def by_environment(before: Outcome, after: Outcome) -> Iterator[tuple[Reading, R
         yield before.readings[0], after.readings[0]
         return
     for side, other in (old, new), (new, old):
-        side |= {
-            name: other_reading
-            for name in other.keys() - side
-            if (other_reading := _emptied(name, side))
-        }
+        side |= {name: emptied for name in other.keys() - side if (emptied := _emptied(name, side))}
     gone = {name: reading for name, reading in old.items() if name not in new}
     for name, reading in new.items():
         source = name if name in old else _renamed_from(reading, gone)
@@ -102,7 +100,7 @@ def by_environment(before: Outcome, after: Outcome) -> Iterator[tuple[Reading, R
 
 
 def _emptied(name: str, side: dict[str, Reading]) -> Reading | None:
-    """A variable file that sets nothing is no environment, but stands for the defaults."""
+    """Returns the default reading for a variable file that exists but sets nothing."""
     default = side.get(DEFAULT)
     if default and os.path.normpath(os.path.join(default.folder, name)) in default.files:
         return default._replace(environment=name)
@@ -110,21 +108,20 @@ def _emptied(name: str, side: dict[str, Reading]) -> Reading | None:
 
 
 def _renamed_from(reading: Reading, gone: dict[str, Reading]) -> str:
-    """The one with the same groups; of several, the one with the same values too."""
+    """Returns the removed environment with the same groups. Equal values break a tie."""
 
     def values(reading: Reading) -> set[tuple[str, str]]:
         return {(group.settings.digest, group.template.digest) for group in reading.groups}
 
     alike = [
         name
-        for name, other_reading in gone.items()
-        if other_reading.workspace == reading.workspace
-        and _groups([other_reading]) & _groups([reading])
+        for name, old in gone.items()
+        if old.workspace == reading.workspace and _groups([old]) & _groups([reading])
     ]
     candidates = [name for name in alike if values(gone[name]) == values(reading)] or alike
     return candidates[0] if len(candidates) == 1 else ""
 
 
 def _is_only_assumed(reading: Reading, other: Outcome) -> bool:
-    """Code that would work in any workspace is read in the default one, which nobody may use."""
+    """Whether this is the default workspace, which may be unused, and the other side has others."""
     return reading.workspace == DEFAULT and any(_workspaces(other) - {DEFAULT})

@@ -22,7 +22,7 @@ from eksnglint.workspace.unread_text import first_of
 
 @contextmanager
 def without_collection() -> Iterator[None]:
-    """All that is made from a plan stays in use, and searching it for cycles took 40% of a run."""
+    """Pauses garbage collection: a plan's objects all stay in use, and it took 40% of a run."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -33,13 +33,13 @@ def without_collection() -> Iterator[None]:
 
 
 def load(path: str, files: Files) -> Plan:
-    """Once in a run, as `diff` reads each side of it."""
+    """Parses a plan once per run, although `diff` reads both of its sides."""
     key = "plan", path, files.store
     return files.memo.once(key, lambda: Plan(plan_files.read(files.store, path), TYPES))
 
 
 def _in_configuration(plan: Plan, words: tuple[str, ...]) -> Span | None:
-    """Only the resources that make nodes are read from a plan, so the others are searched."""
+    """Searches the plan's outline for words, since only node resources are read in full."""
     outline = Source(plan.source.path, "\n".join(plan.outline))
     return first_of(words, Span(outline, 0, len(outline.text))) and Span(plan.source, 0, 0)
 

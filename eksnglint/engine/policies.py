@@ -1,4 +1,4 @@
-"""Holds each group to a team's policies, and words the breaches."""
+"""Checks each group against the user's policies, and writes the messages for violations."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -66,11 +66,11 @@ def judge(policies: Sequence[Policy], inventory: Inventory, environment: str) ->
 
 
 def _fact_at(field: str, subject: Subject) -> Fact:
-    """Only the getters of the fields that a policy names are run."""
+    """Returns a field's value. Only the fields that a policy names are computed."""
     name, *part = field_path(field)
     fact = FIELDS[name].get(subject)
     if name == "user_data" and fact.value is not None:
-        # A policy may forbid the very secret that `show` stars. No report quotes user data.
+        # Policies see unmasked user data, so that they can forbid a secret. No report quotes it.
         return fact._replace(value=subject.group.template.user_data.text.shown())
     return fact.member(*part) if part else fact
 
@@ -115,7 +115,7 @@ class _PolicyJudge:
     def _verdict(self, field: str, schema: Any, fact: Fact) -> PolicyResult:
         if field != "os" or fact.value != OS.AMAZON_LINUX or fact.value in json.dumps(schema):
             return self._judge.verdict(schema, fact)
-        # It is one of two systems, so only an answer that both give is sure.
+        # The OS is AL2 or AL2023, so the result is certain only if it is the same for both.
         old, new = (self._judge.verdict(schema, Fact(os.value)) for os in (OS.AL2, OS.AL2023))
         return new if old.holds == new.holds else PolicyResult([], is_complete=False)
 
@@ -149,7 +149,10 @@ def _json(value: Any) -> str:
 
 
 def _faults(policy: Policy, group: NodeGroup, breaches: list[_Breach]) -> Iterator[Fault]:
-    """Those at one place become one finding, so each tells of all. A baseline keeps them apart."""
+    """Yields a fault for each violation, so that a baseline can tell them apart.
+
+    Faults at one position are merged into one finding, so each message covers them all.
+    """
     by_span: dict[tuple[str, int], list[_Breach]] = {}
     for breach in breaches:
         span = breach.place.in_own_code().span
@@ -173,7 +176,7 @@ def _actual(field: str, facts: list[Fact]) -> str:
     first = facts[0]
     if first.value is None:
         return f"{field} is {'unknown' if first.unknown else 'not set'},"
-    if field == "user_data":  # It is long, and where secrets are.
+    if field == "user_data":  # User data is long, and may hold secrets.
         return f"{field} is not quoted here,"
     values = ", ".join(_json(fact.plain()) for fact in facts[:_MOST_VALUES])
     more = f" and {len(facts) - _MOST_VALUES} more" if len(facts) > _MOST_VALUES else ""

@@ -19,8 +19,8 @@ from eksnglint.model.quantity import Minor, dotted
 from eksnglint.model.span import display_path
 from eksnglint.workspace.job import Job
 
-# What these find stands in the way even if it is found today too. Other findings do only if the
-# new version brings them about.
+# Findings of these rules block an upgrade even if they exist today. Other findings block it only if
+# the new version causes them.
 _VERSION_RULES = (
     "ami-release-version-mismatch",
     "ami-unsupported-version",
@@ -28,7 +28,7 @@ _VERSION_RULES = (
     "kubelet-flag-removed",
     "version-skew",
 )
-# A root that prepares tags or a role for Karpenter has it, even if something else installs it.
+# A root with tags or a role for Karpenter uses it, even if something else installs it.
 _SIGNS_OF_KARPENTER = r"karpenter\.sh/|//modules/karpenter"
 
 

@@ -79,7 +79,7 @@ class Run:
         self._jobs: list[Job] | None = None
 
     def _without_repeats(self, jobs: list[Job]) -> list[Job]:
-        """Files under several configurations each lead to all of the repository's jobs."""
+        """Removes the duplicates that arise when files fall under several configurations."""
         chosen: dict[tuple[str, str, bool], Job] = {}
         for job in sorted(jobs, key=lambda job: not self._may_be_meant(job)):
             chosen.setdefault((job.folder, job.plan, job.yaml_files == (STDIN,)), job)
@@ -112,7 +112,7 @@ class Run:
     def outcomes(
         self, verb: Verb, jobs: Sequence[Job] | None = None, options: Options | None = None
     ) -> list[Outcome]:
-        """One for each of `jobs`, or else of the run's own."""
+        """Returns an outcome for each of `jobs`, which default to the run's own."""
         if jobs is not None or self._jobs is not None:
             return self._outcomes(verb, self.jobs if jobs is None else jobs, options)
         read = zip(self.candidates, self._outcomes(verb, self.candidates, options), strict=True)
@@ -126,13 +126,13 @@ class Run:
         return list(meant.values())
 
     def _outcomes(self, verb: Verb, jobs: Sequence[Job], options: Options | None) -> list[Outcome]:
-        """Jobs that others may use go last, less what the others have read."""
+        """Runs the jobs. Those that others may use run last, without the parts already read."""
         work = partial(_work, verb, options or self.options)
         first = [job for job in jobs if not job.may_be_used]
         done = dict(zip(first, self._each(work, first), strict=True))
         self.take_note_of(done.values())
         for job, outcome in done.items():
-            # Its clusters were looked for, so that even to have found none is worth knowing.
+            # A search that found no cluster is worth caching too.
             was_searched = job.surroundings and job.surroundings.has_classes_apart
             if outcome.reach.clusters or (was_searched and not outcome.errors):
                 from eksnglint.engine import neighbours  # Only runs that read a job import it.
@@ -143,7 +143,7 @@ class Run:
         return [done.get(job) or Outcome.empty() for job in jobs]
 
     def take_note_of(self, outcomes: Iterable[Outcome]) -> None:
-        """The modules and files that these have used are no longer read by themselves."""
+        """Records the modules and files that these jobs used, so they are not also read alone."""
         self._used.update(path for outcome in outcomes for path in outcome.reach.used)
 
     def config_of(self, path: str) -> Config:
@@ -161,26 +161,26 @@ class Run:
 
     @property
     def unread_files(self) -> set[str]:
-        """Those that may declare nodes in a format that is not read."""
+        """The files that may declare nodes in a format that is not read."""
         return {os.path.abspath(notice.path) for notice in self._discovery.unread}
 
     @property
     def configs(self) -> list[Config]:
-        """Those of the given paths."""
+        """The configurations of the given paths."""
         return list(
             {id(config): config for config in map(self._configs.of, self._folders)}.values()
         )
 
     @property
     def policies(self) -> tuple[Policy, ...]:
-        """Those of every configuration that this run reaches."""
+        """The policies of every configuration that this run uses."""
         configs = [*self.configs, *(self._configs.of(job.folder) for job in self.jobs)]
         return tuple(
             {policy.name: policy for config in configs for policy in config.policies}.values()
         )
 
     def require_known_rules(self) -> None:
-        """Only the configurations can tell whether a name is a policy's."""
+        """Rejects unknown rule names. This needs the configurations, as a name may be a policy."""
         for name in self.options.select or ():
             if name != "all":
                 require_known(name, "select", self.policies)
@@ -199,7 +199,7 @@ class Run:
             self.options.mask.add(word for reach in jobs for word in reach.sensitive_words)
 
     def witnesses(self, paths: Sequence[str]) -> list[Job]:
-        """The jobs that may read these files, less any that this run already sees in full."""
+        """Returns the jobs that may read these files, except those this run checks in full."""
         readers = Run(paths, self._witness_options._replace(reads_excluded=True))
         known = {job.folder for job in self.jobs if self._witness_options == self.options}
         return [job for job in readers.candidates if job.folder not in known]
@@ -212,7 +212,7 @@ class Run:
 
     @property
     def _witness_options(self) -> Options:
-        """A witness is linted in all its environments, and with the rules that were left out."""
+        """Options that lint a witness job in all its environments, including deselected rules."""
         select = self.options.select and ("all", *self.options.select)
         return self.options._replace(
             variables=(), workspace=None, environment=None, tf_vars={}, select=select, ignore=()
@@ -238,7 +238,7 @@ class Run:
         )
 
     def _stale(self, baseline: Container[Finding], outcomes: list[Outcome]) -> int:
-        """Only a run that looked for every finding can tell that one is gone."""
+        """Counts stale baseline entries, or returns 0 unless the run looked for every finding."""
         options = self.options
         is_whole = options.sees_every_environment and options.select is None and not options.ignore
         if (
@@ -263,7 +263,7 @@ class Run:
         )
 
     def findings(self, outcomes: list[Outcome]) -> list[Finding]:
-        """One for each group, with those about suppression comments."""
+        """Returns the findings before merging, including those about suppression comments."""
         own = [finding for outcome in outcomes for finding in outcome.findings]
         return own + self.idle_comments(outcomes)
 
@@ -322,7 +322,10 @@ class Run:
         return self.config_of(path).accepts_gap(os.path.abspath(path))
 
     def _in_no_example(self, outcomes: list[Outcome], said: set[Notice]) -> list[Notice]:
-        """Only a run over the module's whole folder has seen all of its examples."""
+        """Returns the notices for module code that none of the module's examples enables.
+
+        Only a run over the module's whole folder has seen all of its examples.
+        """
         tried = {example for outcome in outcomes for example in outcome.reach.examples}
         places = {(notice.path, notice.line) for notice in said}
         return [
@@ -360,7 +363,7 @@ class Run:
 
 
 def _meant_by(store: Store, path: str, config: Config) -> str:
-    """A configuration or policy file stands for the folder that it governs."""
+    """Maps a configuration or policy file to the folder that it applies to."""
     real = store.real_path(path)
     if os.path.basename(path) == FILE_NAME and store.exists(path):
         return os.path.dirname(real)

@@ -30,15 +30,15 @@ class VersionMove(NamedTuple):
 
 
 def version_today(plane: ControlPlane) -> Minor | None:
-    """Of a control plane that is out of view, that of its newest nodes."""
+    """Returns the current version, from the newest nodes if the control plane is elsewhere."""
     versions = filter(None, (group.kubernetes_version for group in plane.groups))
     return plane.version if plane.address else max(versions, default=None)
 
 
 class TargetReader(JobReader):
-    """Edits the version where it is typed, in memory, so that all that derives from it follows.
+    """Edits the version in memory where it is written, so that derived values change too.
 
-    Where it is typed nowhere, as when it is unknown, only the cluster and its groups are moved.
+    If it is not written anywhere, only the versions of the cluster and its groups are changed.
     """
 
     def __init__(self, job: Job, config: Config, options: Options, tries_other_files: bool) -> None:
@@ -98,7 +98,7 @@ def _with_edits(options: Options, edits: Mapping[Span, str]) -> Options:
 
 
 def _moved(plane: ControlPlane, target: Minor | None, inventory: Inventory) -> ControlPlane:
-    """Groups that are pinned to another version than the control plane's stay where they are."""
+    """Sets a cluster to the target version, except for groups pinned to a different version."""
     if target is None:
         message = (
             f"{plane.address or 'the cluster of these nodes'} has no known Kubernetes version, so "

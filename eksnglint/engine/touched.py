@@ -60,12 +60,12 @@ class Comparison:
         folders = {
             folder
             for folder in regrouped.union(candidates)
-            # One that is on only one side may be where a root has moved from, or to.
+            # A job that is on only one side may be a root that has moved.
             if shared or is_asked_for(folder) or folder not in on_both_sides
         }
         after = _read(self.new, folders, self.new.options)
         self.read = {folder: after[folder] for folder in after.keys() & on_both_sides}
-        # What has read nothing that differs would come out the same on the old side.
+        # A job that read no changed file would give the same result on the old side.
         untouched = {
             folder: outcome
             for folder, outcome in after.items()
@@ -96,7 +96,7 @@ class Comparison:
 
 
 def _if_downstream(job: Job) -> str | None:
-    """The folder of a root that may take the outputs of any other."""
+    """Returns the job's folder if it may read another root's outputs from remote state."""
     roots = job.surroundings.roots if job.surroundings and job.is_root else None
     return job.folder if roots and roots.may_read_remote_state(job.folder) else None
 
@@ -118,7 +118,7 @@ def _read(run: Run, folders: Collection[str], options: Options) -> Side:
 
 
 def _for_the_findings_of(after: Side, options: Options) -> Options:
-    """The old code is linted only to tell which of the new code's findings it had too."""
+    """Limits the old code's lint to the rules needed to tell which findings are new."""
     rules = {finding.rule for outcome in after.values() for finding in outcome.findings}
     needs_all = any(outcome.idle_comments for outcome in after.values())
     return options._replace(

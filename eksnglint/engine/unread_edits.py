@@ -1,4 +1,4 @@
-"""Edits that may reach nodes by a way that is not evaluated. Silence would pass them as safe."""
+"""Reports edits that may affect nodes in ways that are not evaluated, so none seems safe."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from eksnglint.workspace.store import Store
 
 
 def unknown_change(file: str, why: str, sides: Sequence[Store] = (), line: int = 0) -> GroupChange:
-    """Without a line, it is put at the first that differs between the sides."""
+    """Returns a change of unknown effect, by default at the first line that differs."""
     path, line = display_path(file), line or _first_edited_line(file, sides)
     field = FieldChange("file", None, None, "unknown", why, path, line)
     return GroupChange(path, None, None, path, line, "unknown", (field,))
@@ -32,7 +32,7 @@ def _first_edited_line(file: str, sides: Sequence[Store]) -> int:
 def of_values(
     files: Sequence[str], read: Collection[str], trees: Collection[Roots], sides: Sequence[Store]
 ) -> Iterator[GroupChange]:
-    """For files of values that only a script hands to Terraform or Helm."""
+    """Yields unknown changes for edited variable and values files that no job reads."""
     for file in (file for file in files if file not in read):
         folder = os.path.dirname(file)
         if file.endswith(VARIABLE_SUFFIXES) and all(side.is_file(file) for side in sides):

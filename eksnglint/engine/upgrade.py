@@ -44,16 +44,12 @@ def upgrade(paths: Sequence[str], options: Options, writes: bool) -> UpgradeResu
     errors: list[Notice] = []
     with deep_recursion():
         readings, calls = _readings(run, trees, errors), Calls(trees)
-        for other_reading in readings:
-            with guarded(
-                other_reading.root.job.folder, other_reading.root.reasons, "upgrading this"
-            ):
-                other_reading.root.examine(calls)
-        for other_reading in readings:
-            with guarded(
-                other_reading.root.job.folder, other_reading.root.reasons, "upgrading this"
-            ):
-                other_reading.root.look_for_unseen_calls(calls)
+        for reading in readings:
+            with guarded(reading.root.job.folder, reading.root.reasons, "upgrading this"):
+                reading.root.examine(calls)
+        for reading in readings:
+            with guarded(reading.root.job.folder, reading.root.reasons, "upgrading this"):
+                reading.root.look_for_unseen_calls(calls)
         done = [(family, _proved(family)) for family in _families(readings)]
     drafts = [draft for _, draft in done if draft]
     contents = {path: new for draft in drafts for path, new in draft.contents.items()}
@@ -104,7 +100,7 @@ def _readings(run: Run, trees: TreeCache, errors: list[Notice]) -> list[_Reading
     jobs = [job for job in run.jobs if job.is_root or job.is_terragrunt]
     found = [reading for job in jobs for reading in read(job, given, True)]
     # A chosen file or workspace hides the root's other environments.
-    named = tuple(variable for variable in given.variables if not isinstance(variable, str))
+    named = tuple(entry for entry in given.variables if not isinstance(entry, str))
     if (every := given._replace(variables=named, workspace=None)) != given:
         others = [j for j in jobs if j.variable_files or run.config_of(j.folder).environments]
         found += [reading for job in others for reading in read(job, every, True)]
@@ -122,7 +118,7 @@ def _readings(run: Run, trees: TreeCache, errors: list[Notice]) -> list[_Reading
 
 
 def _families(readings: list[_Reading]) -> list[list[_Reading]]:
-    """Roots that share an edited file move together or not at all."""
+    """Groups the roots that share an edited file, since they must be upgraded together."""
     families: list[tuple[set[str], list[_Reading]]] = []
     for reading in readings:
         paths = {reading.root.job.folder, *(call.span.source.path for call in reading.root.calls)}
@@ -130,13 +126,14 @@ def _families(readings: list[_Reading]) -> list[list[_Reading]]:
         families = [family for family in families if not family[0] & paths]
         members = [member for _, held in kin for member in held]
         families.append((paths.union(*(held for held, _ in kin)), [*members, reading]))
-    return [
-        held for _, held in families if any(other_reading.is_asked_for for other_reading in held)
-    ]
+    return [held for _, held in families if any(reading.is_asked_for for reading in held)]
 
 
 def _proved(family: list[_Reading]) -> UpgradeEdits | None:
-    """None if there is nothing to write. Each root is told why it is refused."""
+    """Returns the family's edits if they are proved safe, or else None.
+
+    The reasons for a refusal are added to each root.
+    """
     roots = [reading.root for reading in family]
     asked = {id(call) for reading in family if reading.is_asked_for for call in reading.root.calls}
     for root in roots:
@@ -152,9 +149,9 @@ def _proved(family: list[_Reading]) -> UpgradeEdits | None:
     draft, failures = None, list[Notice]()
     with guarded(roots[0].job.folder, failures, "upgrading this"):
         draft = UpgradeEdits(roots)
-        for other_reading in family:
-            objections = _objections(other_reading, draft)
-            other_reading.root.refuse([draft.in_old_code(notice) for notice in objections])
+        for reading in family:
+            objections = _objections(reading, draft)
+            reading.root.refuse([draft.in_old_code(notice) for notice in objections])
     for root in roots:
         root.reasons += failures
     refused = sorted({display_path(root.job.folder) for root in roots if root.reasons})

@@ -18,7 +18,7 @@ _WORTH_A_POOL = 12
 _SLOW_SECONDS = 0.3
 # This many new objects take some 10 MB.
 _WORTH_COLLECTING = 100_000
-# In a worker, the function and all its tasks. Handed over once, so that what they share stays so.
+# A worker's function and tasks. They are sent once, so objects that tasks share stay shared.
 _assignment: list[Any] = []
 
 
@@ -59,7 +59,7 @@ def _in_a_pool(
 
 
 def _after_collecting(work: Callable[[Task], Result], task: Task) -> Result:
-    """Between jobs little is still in use, so a collection frees the most for its time."""
+    """Runs a task, first collecting garbage if there is much. That is cheapest between jobs."""
     new_objects, collections, _ = gc.get_count()
     if new_objects > _WORTH_COLLECTING:
         gc.collect(0 if collections < 20 else 2)
@@ -71,7 +71,7 @@ def _start(work: Callable[[Task], Result], tasks: Sequence[Task]) -> None:
     import threading
 
     _assignment[:] = work, tasks
-    gc.freeze()  # To walk the parent's objects would copy the memory that they lie in.
+    gc.freeze()  # Scanning the parent's objects would copy their memory pages.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
 

@@ -31,9 +31,7 @@ class TreeCache:
         self.built = Memo()
 
     def build(self, source: Source, masked: str, builder: Callable[[Tree], T]) -> T:
-        """Applies `builder` to the text's tree. If it fails on a cached tree, the text
-        is reparsed.
-        """
+        """Applies `builder` to the text's tree, and reparses if a cached tree fails."""
         if source not in self._by_source:
             self._by_source[source] = _stored(source) if self._on_disk else {}
         trees = self._by_source[source]

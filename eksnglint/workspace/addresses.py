@@ -24,7 +24,7 @@ class Address(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """The same for every way to write one package."""
+        """A name that is the same however the package's address is written."""
         bare = _TRANSPORT.sub("", self.package, count=1).lower().rstrip("/").removesuffix(".git")
         return _PUBLIC_REGISTRY.sub("", re.sub(r":(?:\d+/)?", "/", bare, count=1), count=1)
 

@@ -23,7 +23,7 @@ Roles = Mapping[str, frozenset[str]]  # What each file may hold; see `markers.ya
 
 
 def _above_its_own_folder(folder: str, autoscalers: set[str], top: str) -> str:
-    """Where each app has a folder, the cluster's is the one above the autoscaler's."""
+    """Returns the cluster's folder, which is above the autoscaler's if each app has its own."""
     while folder != top and re.fullmatch(_APP_FOLDER, os.path.basename(folder)):
         parent = os.path.dirname(folder)
         if sum(is_within(other, parent) for other in autoscalers) > 1:
@@ -66,7 +66,7 @@ def by_owner(roles: Roles, anchored: set[str], listing: Listing) -> dict[str, li
 
 
 def held_by(job: Job, roles: Roles, index: Index) -> frozenset[str]:
-    """Which of cluster, class and pool its own files may declare."""
+    """Returns which of "cluster", "class" and "pool" the job's own files may declare."""
     own = (roles[path] for path in job.yaml_files if path not in job.rendered_files)
     held = set().union(*own) & {"cluster", "class", "pool"}
     forks = index.resolver.settings.forks

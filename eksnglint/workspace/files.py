@@ -20,7 +20,7 @@ class NotText(InputError):
 
 
 def errors_of(path: str) -> str:
-    """Terraform takes any bytes in a comment, so for HCL it is the scanner that refuses them."""
+    """Returns the decoding error mode. HCL allows any bytes in comments, so its scanner checks."""
     return "surrogateescape" if path.endswith(HCL_SUFFIXES) else "strict"
 
 
@@ -54,7 +54,7 @@ class Files:
         self.contents: dict[str, bytes] = {}
         self.has_private_text = False
         self.may_render = True
-        self.charts: set[str] = set()  # Those that Terraform installs.
+        self.charts: set[str] = set()  # The charts that Terraform installs.
         self._fetched: list[str] = []
         self._real_path = cache(store.real_path)  # Each environment asks for the same paths.
 
@@ -63,7 +63,7 @@ class Files:
         self._fetched.append(folder)
 
     def mount(self, commit: str, name: str) -> str:
-        """Lay a commit of this repository out as fetched code, and give its folder."""
+        """Mounts a commit of this repository as external code, and returns its folder."""
         from eksnglint.workspace.revision import Revision
 
         folder = os.path.join(self.boundary, name)
@@ -108,7 +108,7 @@ class Files:
         return (self.store.peek(path) or "") if self.contains(path) else ""
 
     def paths_under(self, top: str) -> Iterator[str]:
-        """Of files and folders, in a steady order."""
+        """Yields the files and folders under `top`, in a stable order."""
         for folder in sorted(self.store.folders_under(top)) if self.contains(top) else ():
             for entry in sorted(self.store.readable_entries(folder)):
                 yield os.path.join(folder, entry.name)

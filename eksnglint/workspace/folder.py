@@ -1,4 +1,4 @@
-"""The Terraform files of one folder as one text, and what its words say."""
+"""The Terraform files of one folder as one text, and what a text search of them shows."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _VARIABLE = r'variable\s+"?([\w-]+)'
 
 
 def _module_blocks(text: str) -> str:
-    """Each runs on to the next block, so this may hold more than the blocks."""
+    """Returns the text of the module blocks, each up to the start of the next block."""
     parts = re.split(_BLOCK, text)
     return "\n".join(
         body for kind, body in zip(parts[1::2], parts[2::2], strict=True) if kind == "module"
@@ -47,7 +47,7 @@ class Folder:
 
     @cached_property
     def _sources(self) -> set[str]:
-        """All that may be a module's, even in a comment. A computed one is empty."""
+        """Every possible module source, even in a comment. A computed source is an empty string."""
         return {"" if "${" in source else source for source in _SOURCE.findall(self.text)}
 
     def _folders(self, sources: set[str]) -> set[str]:
@@ -72,7 +72,7 @@ class Folder:
 
     @cached_property
     def sure_sources(self) -> set[str]:
-        """Those of module blocks, outside comments and heredocs."""
+        """The sources of module blocks, excluding those in comments and heredocs."""
         if self._has_json:
             return self._sources
         return set(_SOURCE.findall(_module_blocks(self._code)))
@@ -82,7 +82,7 @@ class Folder:
 
     @cached_property
     def computes_a_source(self) -> bool:
-        """OpenTofu takes an expression for it."""
+        """Whether a module's source is an expression, which OpenTofu allows."""
         if "" not in self._sources or "module" not in self.text:
             return False
         blocks = self.text if self._has_json else _module_blocks(self.text)
@@ -94,7 +94,7 @@ class Folder:
 
     @cached_property
     def encrypts_by_default(self) -> bool:
-        """Told from words, so it takes a declaration that nothing can switch off."""
+        """Whether default EBS encryption is declared unconditionally, judging by the text alone."""
         if "aws_ebs_encryption_by_default" not in self.text:
             return False
         return any(

@@ -52,7 +52,7 @@ def commit_of(repository: str, revision: str) -> str | None:
 
 
 def ignored(repository: str) -> frozenset[str]:
-    """Git itself answers, as only it knows which matching files are tracked all the same."""
+    """Returns the ignored paths. Only git knows which matching files are tracked anyway."""
     listed = ask(repository, "ls-files", "-zoi", "--exclude-standard", "--directory") or ""
     return frozenset(
         os.path.normpath(os.path.join(repository, name)) for name in listed.split("\0") if name

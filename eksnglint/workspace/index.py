@@ -1,4 +1,4 @@
-"""Which folders may lead to nodes, from their text alone. When in doubt, one does."""
+"""Decides from text alone which folders may lead to nodes. In doubt, a folder is included."""
 
 from __future__ import annotations
 
@@ -106,7 +106,7 @@ class Index:
         return list(self._reached(root, self._own_calls))
 
     def reachable(self, root: str) -> list[str]:
-        """The same, with the remote modules whose code is at hand."""
+        """Returns `closure`, plus the remote modules whose code is available."""
         return list(self._reached(root, self._all_calls))
 
     def reaches_relevant(self, root: str) -> bool:
@@ -119,7 +119,7 @@ class Index:
         )
 
     def is_worth_reading(self, root: str, variable_files: Callable[[], Iterable[str]]) -> bool:
-        """`reaches_relevant` for a root, which has only its own files and the given values."""
+        """Like `reaches_relevant`, but stricter, since no caller can pass values to a root."""
         if not self.reaches_relevant(root):
             return False
         reached = self.reachable(root)

@@ -15,28 +15,28 @@ class Job(NamedTuple):
     is_terragrunt: bool = False
     # Another job may turn out to use it as a module, or to render its YAML.
     may_be_used: bool = False
-    variable_files: tuple[str, ...] = ()  # Those that Terraform does not load by itself.
+    variable_files: tuple[str, ...] = ()  # Only the files that are not auto-loaded.
     yaml_files: tuple[str, ...] = ()
-    pool_files: tuple[str, ...] = ()  # Those of them that hold nothing but node pools.
+    pool_files: tuple[str, ...] = ()  # The YAML files that hold only NodePools.
     other_yaml: tuple[str, ...] = ()  # Only searched for what may remedy a finding.
     surroundings: Surroundings | None = None
     tree_declares_nodes: bool = False
-    # Those of `markers.add_ons_in`, for the whole tree, each with a file that names it.
+    # The tree's add-ons, from `markers.add_ons_in`, each with a file that names it.
     tree_add_ons: tuple[tuple[str, str], ...] = ()
-    plan: str = ""  # A plan or state, which is all of its job.
-    reads_prior_state: bool = False  # Of the plan, in place of what it leads to.
+    plan: str = ""  # A plan or state file. If set, the job reads nothing else.
+    reads_prior_state: bool = False  # Read the plan's prior state, not its result.
     # If its folder is a chart or an overlay: the files and folders that rendering it may read.
     parts: frozenset[str] = frozenset()
     is_released: bool = False  # Its chart is installed by another job's Terraform code.
-    rendered_files: frozenset[str] = frozenset()  # Those whose node objects a rendering reads.
-    holds: frozenset[str] = (
-        frozenset()
-    )  # What its words say it may declare: cluster, class or pool.
+    # YAML files that are read through Helm or Kustomize.
+    rendered_files: frozenset[str] = frozenset()
+    # Which of "cluster", "class" and "pool" its text suggests that it declares.
+    holds: frozenset[str] = frozenset()
     ignored: frozenset[str] = frozenset()  # The files and folders that git does not hold.
 
     @property
     def files(self) -> tuple[str, ...]:
-        """Those that were assigned to it, as against those that its code leads to."""
+        """The files assigned to the job, as opposed to those that its code refers to."""
         return (*self.variable_files, *self.yaml_files)
 
     @property
@@ -49,7 +49,7 @@ class Job(NamedTuple):
         return "class" in self.holds and (needs_cluster or other.lends_pools)
 
     def without(self, used: Container[str]) -> "Job | None":
-        """What is left of it once other jobs have read these module folders and files."""
+        """Returns the job without the modules and files that other jobs have read, or None."""
         is_root = self.is_root and self.folder not in used
         yaml_files = tuple(path for path in self.yaml_files if path not in used)
         # A pool that is rendered elsewhere still chooses the instances of a class that is not.

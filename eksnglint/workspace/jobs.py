@@ -20,17 +20,17 @@ from eksnglint.workspace.surroundings import Surroundings
 _VARIABLE_FOLDERS = ("env", "envs", "environments", "vars", "tfvars", "variables", "config")
 
 
-# Adds the jobs that render, each like the blank one, to those of a listing.
+# Adds a job for each chart and overlay to a listing's jobs, copying the blank job.
 AddRendered = Callable[[Listing, Job, list[Job]], list[Job]]
 
 
 class Discovery(NamedTuple):
-    """What finding the jobs shows besides them."""
+    """What job discovery finds besides the jobs."""
 
     unreadable: list[Notice]
     unread: list[Notice]
     searched: Counter[str]  # Files, by language.
-    # For each job that was found only as it may read a named file, what can rule that out.
+    # For each job included only because it may read a named file, the test that can rule it out.
     readers: dict[Job, Readers]
 
 
@@ -44,7 +44,7 @@ def find_jobs(
     add_rendered: AddRendered,
     are_files: bool = False,
 ) -> list[Job]:
-    """A folder gives the jobs within it, and a file all those of its repository.
+    """Returns the jobs within each folder, and for each file all the jobs of its repository.
 
     With `are_files`, a link to a folder and a submodule count as files, as they do for git.
     """
@@ -110,7 +110,7 @@ def plan_job(store: Store, path: str) -> Job:
 def _with_variable_files_beside(
     jobs: Iterable[Job], listing: Listing, index: Index, is_excluded: Callable[[str], bool]
 ) -> Iterator[Job]:
-    """A root that is given by name gets the files in a folder such as `../envs` all the same."""
+    """Gives a root that was named directly the variable files in folders such as `../envs`."""
     store, parent = index.store, os.path.dirname(listing.top)
     for job in jobs:
         is_named = job.is_root and job.folder == listing.top != index.boundary

@@ -24,8 +24,8 @@ class Listing:
     ) -> None:
         """Files that are `named` are listed even if git ignores them."""
         self.top = top
-        self.names: dict[str, list[str]] = {}  # Of files, by folder.
-        self.links: list[str] = []  # Even those that are left out, as a job may follow them.
+        self.names: dict[str, list[str]] = {}  # File names, by folder.
+        self.links: list[str] = []  # Includes skipped links, as a job may follow them.
         self.unreadable: list[Notice] = []
         self.ignored = store.ignored(boundary) if store.repository_of(boundary) else frozenset()
         ignored = self.ignored - {step for file in named for step in self.ancestors(file)}

@@ -24,10 +24,10 @@ _GROUP_SETTING = (
     r"""(?:_defaults|_config(?:uration)?s?|_settings|_launch_template|_instance_types?|_m(?:in|ax)_size)?"""
     r"""|ami_type|(?:cluster_|auto_mode_)?compute_config)"?[ \t]*[=:]"""
 )
-# One of these is in any text that it matches.
+# Any text that `_GROUP_SETTING` matches contains one of these words.
 _GROUP_WORDS = ("node_group", "nodegroup", "node_pools", "nodepools", "node_class", "nodeclass",
     "worker_groups", "ami_type", "compute_config")  # fmt: skip
-# Either of these says little. A call with both makes a cluster, and machines for it.
+# A version or a machine setting alone proves little. A call with both creates nodes.
 _VERSION_WORDS = ("kubernetes_version", "k8s_version", "eks_version", "cluster_version")
 _VERSION_SETTING = rf"""(?:{"|".join(_VERSION_WORDS)})"?[ \t]*[=:]"""
 _MACHINE_SETTING = (
@@ -58,7 +58,7 @@ _NODES = (
     r"|eks(?:-cluster)?(?:(?:-self)?-managed)?-(?:workers?|nodes?)"
     r"|eks(?:-(?:cluster|blueprints?|wrapper|base|module|platform|stack|auto-mode|auto|v?\d+))*)$"
 )
-# As a module's whole name, these are for nodes too. A call may well give them to a database.
+# These suggest nodes only as a module's whole name. As a call's name, they may mean a database.
 _A_CLUSTER = (
     r"(?:terraform-)?(?:aws-)?"
     r"(?:(?:k8s-|kubernetes-)?cluster|k8s|kubernetes|karpenter|workers|(?:worker-)?nodes)"
@@ -66,7 +66,7 @@ _A_CLUSTER = (
 _PART_OF_A_CLUSTER = (
     r"\b(?:iam|role|irsa|policy|vpc|security-group|sg)\b|cloudposse-(?:terraform-aws-)?eks-cluster"
 )
-# Public modules that stand beside a cluster, and others whose clusters and pools are not EKS's.
+# Public modules that are used with a cluster but create no nodes, and modules for other services.
 _BESIDE_THE_NODES = (
     r"^(?:github-com-)?terraform-aws-modules-(?!(?:terraform-aws-)?(?:autoscaling|eks(?:-aws)?$))"
     r"|eks-blueprints-(?:addons?|teams)|eks-data-addons|modules-kubernetes-addons"
@@ -82,9 +82,10 @@ def mentions(pattern: str, text: str) -> bool:
 
 
 def may_declare_nodes(source: str, settings: str, name: str = "") -> bool:
-    """`settings` is the text of what it is given, or any text that holds that.
+    """Whether an unread module may declare nodes, judging by its source, settings and name.
 
-    `name` is what the user calls it. That of a module call is taken from the text.
+    `settings` is any text that contains its arguments. `name` is the user's name for it, which for
+    a module call is taken from `settings`.
     """
     if is_beside_the_nodes(source):
         return False
@@ -128,18 +129,18 @@ def is_named_for_nodes(source: str) -> bool:
 
 @lru_cache(maxsize=REMEMBERED_TEXTS)
 def is_a_name_for_nodes(name: str) -> bool:
-    """For the name of a call, a unit or a component."""
+    """Whether the name of a module call, a unit or a component suggests nodes."""
     return bool(re.search(_NODES, _hyphenated(name).removesuffix("-aws")))
 
 
 @lru_cache(maxsize=REMEMBERED_TEXTS)
 def is_beside_the_nodes(source: str) -> bool:
-    """It is known to declare none, whatever it is given."""
+    """Whether a module is known to declare no nodes, whatever its arguments."""
     return bool(re.search(_BESIDE_THE_NODES, _words(source)))
 
 
 def is_for_another_cloud(class_reference: str) -> bool:
-    """Karpenter's providers for other clouds share the kind NodePool."""
+    """Whether a NodePool refers to another cloud's node class. All clouds share the kind."""
     is_ours = re.search(r"(?i)aws|ec2", class_reference)
     return not is_ours and bool(re.search(r"kind\W+\w+NodeClass\b", class_reference))
 
@@ -154,7 +155,7 @@ def _hyphenated(name: str) -> str:
 
 
 def _path_of(source: str) -> str:
-    """What a source says of itself, less its host's scheme, its release and its provider."""
+    """Returns a source's descriptive part, without its scheme, version or provider."""
     if addresses.is_local(source) or os.path.isabs(source):
         # The folders further up say where the repository lies.
         return "/".join(re.findall(r"[^/\\]+", source)[-2:])

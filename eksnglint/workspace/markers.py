@@ -24,7 +24,7 @@ YAML_KIND = re.compile(
     rf"""(?m)(?:^[ \t\ufeff-]*+|[{{,][ \t]*)["']?kind["']?[ \t]*:[ \t]*["']?({KINDS})"""
 )
 NODE_API = re.compile(r"karpenter\.(?:sh|k8s\.aws)/v\d|eksctl\.io/v\d|eks\.amazonaws\.com/v\d")
-# For an object whose apiVersion is misspelt or computed, what else gives it away.
+# Other words that identify an object whose apiVersion is misspelt or computed.
 NODE_KEYS = ("NodeClass", "ClusterConfig", *lookalikes.KARPENTER_WORDS)
 # The node groups of Crossplane, AWS Controllers for Kubernetes and Cluster API.
 OTHER_TOOL = r"""(?m)^kind: *["']?(Node[gG]roup|AWSManagedMachinePool)\b"""
@@ -71,7 +71,7 @@ _ADD_ONS = (
     "karpenter.k8s.aws",
     "kubernetes-pod-disruption-budget",
 )
-# A pool names its class's kind, without being one.
+# A NodePool's nodeClassRef names a class's kind, but does not declare a class.
 CLASS_REFERENCE = re.compile(r"nodeClassRef\W{0,2}\s*(?:\{[^}]*\}|(?:\s+\w+:.*){1,3})")
 _INSTALLER_APIS = ("argoproj.io/v1", "kustomize.toolkit.fluxcd.io/v", "helm.toolkit.fluxcd.io/v")
 # The resource, in HCL or JSON, and not the data source that most users of a cluster have.
@@ -190,7 +190,7 @@ def _plain_roles(text: str) -> frozenset[str]:
 
 
 def add_ons_in(text: str) -> list[str]:
-    """What can rule a finding out, and is often installed from another root than the nodes."""
+    """Returns the add-ons named in the text, which can rule out findings in other roots."""
     words = text.replace("_", "-")
     named = [name for name in _ADD_ONS if name in words]
     return [name for name in named if name in re.sub(r"#.*", "", words)]

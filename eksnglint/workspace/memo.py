@@ -11,7 +11,7 @@ _MOST_ENTRIES = 2000
 
 
 class Memo:
-    """A key holds all that its result depends on. What was used least lately is forgotten."""
+    """A least-recently-used cache. A key must include everything that its result depends on."""
 
     def __init__(self) -> None:
         self._known: dict[Hashable, Any] = {}

@@ -10,7 +10,7 @@ KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 
 def is_configuration(name: str) -> bool:
-    """Terraform passes over hidden files, which editors leave behind."""
+    """Whether Terraform loads this file. It skips hidden files, which editors leave behind."""
     return name.endswith(CONFIGURATION_SUFFIXES) and not name.startswith(".")
 
 

@@ -20,7 +20,7 @@ _BINARY = r"PK\x03\x04(?s:.{0,40})tf(?:plan|state)"
 # hashicorp/setup-terraform wraps the program in a script that prints the command first.
 _WRAPPED = "[command]"
 _FIRST_KEY = r'[\s\ufeff\ufffd]*(?:\[command\].*\s*)?\{\s*"([@\w]+)"'
-# Of plan and state in the order that Terraform writes, or once their keys are sorted.
+# For each first key that a plan or state may have, as written or sorted, the text that confirms it.
 _SIGNS = {
     "format_version": r'"terraform_version"',
     "terraform_version": r'"(?:format_version|lineage)"',
@@ -32,7 +32,7 @@ _SIGNS = {
 
 
 def is_plan(store: Store, path: str) -> bool:
-    """Asked only of a file that is named, never of those in a folder."""
+    """Whether a file is a plan or state. Only files that the user names are tested."""
     if path.endswith(_NEVER_PLANS):
         return False
     start = store.peek(path) or ""

@@ -1,4 +1,4 @@
-"""Rules out the jobs that cannot read a file. Only evaluating the others tells which of them do."""
+"""Rules out the jobs that cannot read a file. The rest must be evaluated to find out."""
 
 from __future__ import annotations
 

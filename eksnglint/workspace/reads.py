@@ -20,7 +20,7 @@ class Recording(Store):
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """For a look at a job's neighbours, whose files are no part of it."""
+        """Stops recording, for reading other jobs' files, which are not part of this job."""
         reads, self._reads = self._reads, ReadSet.empty()
         try:
             yield
@@ -42,7 +42,7 @@ class Recording(Store):
     def entries(self, folder: str) -> list[Entry]:
         self._reads.listed.add(real := self.real_path(folder))
         entries = self._beneath.entries(folder)
-        if real == folder:  # Then what is no link needs no resolving, which is slow.
+        if real == folder:  # Entries that are not links then need no slow resolving.
             paths = [os.path.join(folder, entry.name) for entry in entries if not entry.is_link]
             self._real_paths.update(zip(paths, paths, strict=True))
         return entries

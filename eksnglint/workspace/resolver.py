@@ -36,7 +36,7 @@ class Installed(NamedTuple):
 
 class Missing(NamedTuple):
     cause: str
-    remedy: str = ""  # Empty where `init` is the cure.
+    remedy: str = ""  # Empty if running `init` would fix it.
 
 
 class Resolver:
@@ -50,7 +50,7 @@ class Resolver:
         self._installed: dict[str, dict[str, Installed]] = {}
         self._revisions: dict[tuple[str, str], str | None] = {}
         for folder in self._mapped.values():
-            if not is_within(root, folder):  # Seen from inside, it is the user's own code.
+            if not is_within(root, folder):  # If the root is inside it, it is the user's own code.
                 files.admit_fetched(folder)
 
     def find(
@@ -93,7 +93,7 @@ class Resolver:
         return None
 
     def installed(self, working_folders: Sequence[str]) -> dict[str, Installed]:
-        """By the names of the calls that lead to each, joined with dots."""
+        """Returns the installed modules, keyed by their call names joined with dots."""
         for folder in working_folders:
             if folder not in self._installed:
                 self._installed[folder] = dict(self._listed_in(folder))
@@ -107,7 +107,8 @@ class Resolver:
         store = self._files.store
         modules = os.path.join(root, self.settings.data_dir or ".terraform", "modules")
         listing = os.path.join(modules, "modules.json")
-        # Only the environment may lead outside the repository, and the list not out of its folder.
+        # Only TF_DATA_DIR may point outside the repository, and modules.json only within its
+        # folder.
         if not store.is_file(listing) or not (
             self.settings.data_dir or self._files.contains(modules)
         ):
@@ -142,7 +143,10 @@ class Resolver:
         return sorted(filter(self._files.contains, copies))
 
     def installed_by_terragrunt(self, unit: str, source: str) -> Installed | None:
-        """Terragrunt names a copy by a hash of its source, and stamps it with one of the query."""
+        """Returns Terragrunt's cached copy of a source.
+
+        Its folder is named by a hash of the source, and its version file holds a hash of the query.
+        """
         address, copies = addresses.parse(source), self.terragrunt_copies(unit)
         names = {_terragrunt_hash(url) for url in _canonical_urls(address)} if copies else set()
         for copy in copies:
@@ -156,7 +160,7 @@ class Resolver:
 
     @cached_property
     def _remotes(self) -> dict[str, str]:
-        """Their names, by identity."""
+        """The names of the git remotes, by the identity of their URLs."""
         question = self._repository, "config", "--get-regexp", r"^remote\..*\.url$"
         # Each job has a resolver of its own, and need not start git again.
         listed = self._repository and self._files.memo.once(question, lambda: git.ask(*question))

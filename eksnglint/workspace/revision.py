@@ -45,10 +45,10 @@ def _folders_of(repository: str, commit: str, mount: str) -> dict[str, dict[str,
 
 
 class Revision(Store):
-    """A commit's tree at the folder `mount`. Any other path is `beneath`'s.
+    """A commit's tree, mounted at the folder `mount`. Other paths are read from `beneath`.
 
-    So are the paths in `kept` and all under them: what git does not version, such as ignored
-    variable files, is the same on both sides of a comparison.
+    So is everything under the paths in `kept`: files that git does not track, such as ignored
+    variable files, are the same on both sides of a comparison.
     """
 
     def __init__(
@@ -80,7 +80,7 @@ class Revision(Store):
         if path in self._folders or ((found := self._object(path)) and found.mode != _SUBMODULE):
             return True
         while path != self._mount:
-            # A submodule's files are in no object here, so its checkout stands for them.
+            # This commit does not contain a submodule's files, so its checkout is read instead.
             if path in self._kept or ((found := self._object(path)) and found.mode == _SUBMODULE):
                 return False
             path = os.path.dirname(path)

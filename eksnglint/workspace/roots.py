@@ -23,7 +23,7 @@ _JSON_KEY = r'(?m)(?:\A\ufeff?\{|^(?: {2}|\t))"([\w-]+)"\s*:'
 
 
 def _outermost(variable_file: str) -> set[str]:
-    """The names that it assigns. The first is no key of a map, however it is indented."""
+    """Returns a variable file's top-level names: those indented no more than the first."""
     found = re.findall(_ASSIGNED, variable_file)
     return {name for margin, name in found if len(margin) <= len(found[0][0])}
 
@@ -69,7 +69,7 @@ class Roots:
         }
 
     def with_output(self, name: str) -> Iterator[tuple[str, list[str]]]:
-        """Each root that may have this output, or any for no name, with its variable files."""
+        """Yields each root that may have this output (any, if empty), with its variable files."""
         for folder in sorted(self.modules):
             text = self._index.folder(folder).text
             if "output" in text and name in text and self.is_root(folder):
@@ -97,7 +97,7 @@ class Roots:
 
     @cached_property
     def terragrunt(self) -> set[str]:
-        """A unit's source may come from any file that it includes, so only evaluation can tell."""
+        """The units to evaluate. Any included file may set a source, so few are ruled out."""
         index, listing = self._index, self._listing
         is_anywhere = self._configured and (
             listing.top != index.boundary  # The files that decide it may lie above the listing.
@@ -135,15 +135,13 @@ class Roots:
             for written in re.findall(_INCLUDED_PATH, text) if above else ():
                 path = os.path.normpath(os.path.join(unit, written))
                 parents.update(
-                    candidate
-                    for candidate in above
-                    if candidate == os.path.dirname(path) or "$" in written
+                    parent for parent in above if parent == os.path.dirname(path) or "$" in written
                 )
         return parents - self.modules
 
     @cached_property
     def variable_files(self) -> dict[str, list[str]]:
-        """Those that Terraform does not load by itself, by the root that they are for."""
+        """The variable files that Terraform does not load automatically, by root."""
         found: dict[str, list[str]] = {}
         for path in self._listing.files(names.VARIABLE_SUFFIXES):
             folder, name = os.path.split(path)
@@ -158,7 +156,7 @@ class Roots:
         return set(map(self._index.store.real_path, self._listing.links))
 
     def variables_open_to(self, variable_file: str) -> set[str]:
-        """Those of the roots with nodes, if the file belongs to no module or unit."""
+        """Returns the variables of all roots with nodes, if no module or unit owns the file."""
         folder = os.path.dirname(variable_file)
         is_claimed = variable_file in self._linked or self._listing.nearest(
             folder, self._configured
@@ -189,7 +187,8 @@ class Roots:
             whole = [root for root in roots if declaring[root] == assigned]
             most = [root for root in roots if 2 * len(declaring[root]) >= len(assigned)]
             if owners := whole or most:
-                # Of several, the one that it is named after, as in envs/prod/cluster.tfvars.
+                # If several roots match, prefer one that the path names, as in
+                # envs/prod/cluster.tfvars.
                 words = re.split(r"[/\\.]", os.path.relpath(path, folder))
                 return [root for root in owners if os.path.basename(root) in words] or owners
         return [holder] if holder else []
@@ -209,7 +208,7 @@ class Roots:
 
     @cached_property
     def _terragrunt_modules(self) -> set[str]:
-        """The local modules that a unit may name, whatever function gives the path's start."""
+        """The local modules that a unit may use, whichever function starts the source's path."""
         exact, tails = set(), set()
         for path, text in self._terragrunt_texts.items():
             for written in re.findall(_TERRAGRUNT_SOURCE, text):

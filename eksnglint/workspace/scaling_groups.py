@@ -1,4 +1,4 @@
-"""Whether a root's Auto Scaling groups may join EKS, from words alone. Most run something else."""
+"""Decides by text search whether a root's Auto Scaling groups may join EKS. Most do not."""
 
 from __future__ import annotations
 

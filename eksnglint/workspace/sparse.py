@@ -16,7 +16,7 @@ class Unwatched(NamedTuple):
     """The files marked skip-worktree or assume-unchanged, by absolute path."""
 
     may_be_edited: frozenset[str]  # Git reports no edit to them, not even a deletion.
-    left_out: dict[str, GitObject]  # By a sparse checkout. Git has their content.
+    left_out: dict[str, GitObject]  # Omitted by a sparse checkout, but in git's objects.
     lacking: frozenset[str]  # Left out too, and a partial clone has not fetched them.
 
 

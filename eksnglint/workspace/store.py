@@ -1,4 +1,4 @@
-"""The one door to the user's files: the disk, or unsaved text laid over it."""
+"""All access to the user's files: the disk, or unsaved text laid over it."""
 
 from __future__ import annotations
 
@@ -29,11 +29,11 @@ class Store(ABC):
 
     @abstractmethod
     def read_bytes(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
-        """One byte more than `limit` at most. Raises `InputError`."""
+        """Returns at most `limit` + 1 bytes of a file. Raises `InputError`."""
 
     @abstractmethod
     def entries(self, folder: str) -> list[Entry]:
-        """In no order. Raises `InputError`."""
+        """Returns a folder's entries, in no particular order. Raises `InputError`."""
 
     @abstractmethod
     def is_file(self, path: str) -> bool: ...
@@ -84,7 +84,7 @@ class Store(ABC):
         return folder
 
     def boundary_of(self, folder: str) -> str:
-        """What may be read from a folder: its repository or, outside git, the working directory."""
+        """Returns the folder that bounds reads: the repository, or else the working directory."""
         here = os.getcwd()
         return self.repository_of(folder) or (here if is_within(folder, here) else folder)
 
@@ -104,10 +104,10 @@ class Disk(Store):
     def entries(self, folder: str) -> list[Entry]:
         try:
             return [
-                Entry(member.name, os.path.isdir(member.path), True)
-                if member.is_symlink()
-                else Entry(member.name, member.is_dir())
-                for member in os.scandir(folder)
+                Entry(entry.name, os.path.isdir(entry.path), True)
+                if entry.is_symlink()
+                else Entry(entry.name, entry.is_dir())
+                for entry in os.scandir(folder)
             ]
         except OSError as error:
             raise InputError(folder, f"cannot be read: {error.strerror}") from None
@@ -125,7 +125,7 @@ class Disk(Store):
         return os.path.realpath(path)
 
     def stamp(self, path: str) -> tuple[int, ...] | None:
-        """It differs once a file is written or replaced, or a folder gains or loses an entry."""
+        """Returns a value that changes when a file is written or a folder's entries change."""
         try:
             status = os.stat(path)
         except (OSError, ValueError):
@@ -137,7 +137,7 @@ DISK = Disk()
 
 
 class Overlay(Store):
-    """Content by real path, in place of what lies beneath. Its folders need not exist there."""
+    """Overrides files of another store, by real path. Their folders need not exist there."""
 
     def __init__(self, beneath: Store, contents: Mapping[str, bytes]) -> None:
         self._beneath, self._contents = beneath, dict(contents)

@@ -1,4 +1,4 @@
-"""What lies outside a job and still bears on it. One is shared by all the jobs of a tree."""
+"""What lies outside a job but affects it. All the jobs of a tree share one instance."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from eksnglint.workspace.store import is_within
 class Surroundings:
     def __init__(self, loose_policies: Sequence[str], roots: Roots) -> None:
         self.roots = roots
-        # The files of budgets and HPAs that no cluster's folder holds, so that any may use them.
+        # Files of PodDisruptionBudgets and HPAs outside any cluster's folder, which apply to any.
         self.loose_policies = loose_policies
-        self.listing: Listing | None = None  # Of the repository, if it has charts or overlays.
+        self.listing: Listing | None = None  # Set if the tree has charts or overlays.
         self.jobs: list[Any] | None = None  # If the tree is the whole repository, all of its jobs.
         self.has_classes_apart = False  # Some job's classes may be joined to another's cluster.
         self.memo = Memo()  # Working these out for each job would take quadratic time.

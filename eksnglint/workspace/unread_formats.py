@@ -36,7 +36,7 @@ def notices(listing: Listing, index: Index) -> Iterator[Notice]:
 
 
 def is_unread_format(path: str) -> bool:
-    """From the name alone. Atmos keeps its stacks under a folder of that name."""
+    """Whether a path names an unread format. Atmos keeps its stacks in a `stacks` folder."""
     is_stack = path.endswith(names.YAML_SUFFIXES) and "stacks" in path.split(os.sep)
     return is_stack or path.endswith(SUFFIXES)
 
@@ -48,7 +48,7 @@ def _may_declare_nodes(path: str, index: Index) -> bool:
 
 
 def _atmos_notices(path: str, text: str) -> Iterator[Notice]:
-    """A stack gives Terraform components their variables."""
+    """Yields a notice for each Terraform component of an Atmos stack that may declare nodes."""
     if not all(key in text for key in ("components:", "terraform:", "vars:")):
         return
     import yaml
@@ -76,7 +76,7 @@ def _atmos_notices(path: str, text: str) -> Iterator[Notice]:
 
 
 def _is_rendered(path: str, suffix: str, listing: Listing, index: Index) -> bool:
-    """Whether the Terraform that it makes is at hand."""
+    """Whether the Terraform code that this file generates exists in the tree."""
     if suffix == _TERRAMATE:
         return any("TERRAMATE: GENERATED" in index.folder(name).text for name in listing.names)
     return suffix.startswith(".tf.") and index.store.is_file(os.path.splitext(path)[0])

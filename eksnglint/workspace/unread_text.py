@@ -39,7 +39,7 @@ def first_of(words: tuple[str, ...], span: Span) -> Span | None:
 
 
 class UnreadFiles:
-    """What may act on a job's cluster: its scripts and YAML, and roots beside it that add to it."""
+    """Searches what may affect a job's cluster: its scripts, its YAML and its sibling roots."""
 
     def __init__(self, job: Job, index: Index) -> None:
         self._job, self._index = job, index
@@ -82,7 +82,7 @@ class UnreadFiles:
         folders = [index.folder(folder) for folder in index.closure(root)]
         if not any(_pattern(words).search(folder.text) for folder in folders):
             return None
-        # One with nodes or a network of its own is another stack.
+        # A root with its own nodes or VPC belongs to another cluster.
         is_stack = any(map(index.declares_nodes, index.closure(root)))
         if is_stack or any(re.search(_NETWORK, folder.text) for folder in folders):
             return None

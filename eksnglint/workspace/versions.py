@@ -35,7 +35,7 @@ class Base(Revision):
     ) -> None:
         super().__init__(repository, commit, repository, beneath, kept)
         self.edited, self._lacking = edited, lacking
-        self.unread_submodules: set[str] = set()  # They move, and the clone lacks a side.
+        self.unread_submodules: set[str] = set()  # Changed, with one commit not in the clone.
 
     def __reduce__(self) -> tuple[Any, ...]:
         files = self._kept, self.edited, self._lacking
@@ -49,7 +49,7 @@ class Base(Revision):
 
     @cached_property
     def _folders(self) -> dict[str, dict[str, GitObject]]:
-        """Less the files that the working tree cannot show, which would else seem deleted."""
+        """The commit's files, except those that a partial clone lacks, which would seem deleted."""
         folders = super()._folders
         if not self._lacking:
             return folders
@@ -63,7 +63,7 @@ class Base(Revision):
         }
 
     def gaps(self, paths: Collection[str]) -> list[Notice]:
-        """What neither side holds under these paths."""
+        """Returns a notice if a partial clone lacks files under these paths."""
         folders = list(map(self.real_path, paths))
         lacking = [path for path in self._lacking if any(is_within(path, f) for f in folders)]
         message = (
@@ -84,7 +84,7 @@ class Base(Revision):
         return stored
 
     def _converts_line_ends(self, path: str) -> bool:
-        """Then the line ends in the working tree are the checkout's doing, and no edit."""
+        """Whether git converts the file's line endings on checkout, so CRLF is not an edit."""
         setting = git.ask(self._repository, "config", "core.autocrlf") or ""
         listed = git.ask(self._repository, "ls-files", "--eol", "--", path) or ""
         is_on = setting.strip().lower() in ("true", "input") and "attr/-text" not in listed
@@ -92,7 +92,7 @@ class Base(Revision):
 
 
 def base_of(store: Store, path: str, revision: str, given: Collection[str]) -> Base:
-    """`given` are files that options name. Those that git does not have serve for both sides."""
+    """Returns the old side. Files in `given` that git does not track are used on both sides."""
     if (repository := store.repository_of(store.real_path(path))) is None:
         raise UsageError(
             f"{display_path(os.path.abspath(path))} is not in a git repository, so there is "
@@ -102,7 +102,7 @@ def base_of(store: Store, path: str, revision: str, given: Collection[str]) -> B
 
 
 def _base_at(store: Store, repository: str, commit: str, given: Collection[str]) -> Base:
-    """A submodule's files come from the commit that this one records for it."""
+    """Returns the old side at a commit, with each submodule at the commit recorded there."""
     tracked = git.ask(repository, "diff-index", "--name-only", "--no-renames", "-z", commit, "--")
     untracked = git.ask(repository, "ls-files", "-zo", "--exclude-standard")
     if tracked is None or untracked is None:
@@ -128,7 +128,7 @@ def _base_at(store: Store, repository: str, commit: str, given: Collection[str])
 def _submodules(
     repository: str, commit: str, edited: Collection[str], store: Store
 ) -> Iterator[tuple[str, str]]:
-    """Each that differs, with its old commit. git lists no other folder as edited."""
+    """Yields each changed submodule and its old commit. Git lists no other folder as edited."""
     for folder in sorted(filter(store.is_folder, edited)):
         entry = (git.ask(repository, "ls-tree", commit, "--", folder) or "").split()
         if entry[1:2] == ["commit"]:
