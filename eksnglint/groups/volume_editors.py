@@ -1,4 +1,4 @@
-"""How each source spells a volume, for advice and fixes."""
+"""Writes volume settings in each source's own spelling, for advice and fixes."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ def _said(fields: Mapping[str, NewValue], equals: str) -> str:
 
 
 def _copy(node: Cursor) -> NewValue:
-    """Null values are kept too, as the expression behind one may give another tomorrow."""
+    """Copies a value for a fix. Nulls are kept, as their expressions may later give a value."""
     if isinstance(node.data, Map):
         written = [child for child in map(node.get, node.names()) if child.place.sites]
         return {child.name: _copy(child) for child in written}
@@ -79,13 +79,14 @@ def set_key(container: Place, current: Place, content: NewValue) -> Change:
 
 
 class MappingEditor(NamedTuple):
-    """For a collection of mappings, each with a device name and an `ebs` section."""
+    """Edits a collection of mappings, each with a device name and an `ebs` section."""
 
     spelling: Spelling
     owner: Cursor  # The group, launch template or node class.
     mappings: Cursor
     devices: Sequence[BlockDevice]
-    refused_defaults: Cursor | None = None  # They have yet to be merged into the group.
+    # Defaults that the module rejects, and that have yet to be merged into the group.
+    refused_defaults: Cursor | None = None
 
     def provide(self, wish: VolumeWish, replacing: Place | None = None) -> Advice:
         existing = next(
@@ -112,7 +113,7 @@ class MappingEditor(NamedTuple):
         else:
             changes = self._join(existing, fields) if existing else [self._add(wish.device, fields)]
             changes += [ReplaceEntry(replacing, {})] if replacing else []
-        # An inherited key stays for the other groups, unless the mapping is theirs too.
+        # An inherited key stays for the other groups, unless they inherit the mapping too.
         moved = [
             stray for stray in strays.values() if stray.place.parent in (home, self.owner.place)
         ]
@@ -124,7 +125,7 @@ class MappingEditor(NamedTuple):
         return Advice(text, tuple(changes), held_back, tuple(besides))
 
     def _new_mapping(self, device: str, fields: Mapping[str, NewValue]) -> str:
-        """What it gets without the author having asked."""
+        """Describes a new mapping, with the values that it gets without the author having asked."""
         own = {key: content for key, content in fields.items() if not isinstance(content, Setting)}
         return f"maps {device}" + (f" with {_said(own, self.spelling.equals)}" if own else "")
 
@@ -147,7 +148,10 @@ class MappingEditor(NamedTuple):
         return Advice(text, tuple(changes))
 
     def _why_too_early(self, wish: VolumeWish) -> str:
-        """A new mapping that lacks part of the intent rolls nodes twice, or shuts a rename out."""
+        """Returns why the fix must wait for another volume key to be corrected, or "".
+
+        A mapping that lacks that key would roll the nodes twice, or block the key's rename.
+        """
         left = [
             setting.name
             for setting in wish.unread
@@ -161,7 +165,9 @@ class MappingEditor(NamedTuple):
     def _ebs_fields(
         self, wish: VolumeWish, existing: BlockDevice | None, strays: Mapping[str, NewValue]
     ) -> dict[str, NewValue]:
-        """What is wished outranks a stray key, which outranks what a new mapping gets."""
+        """Returns the `ebs` fields. The wish outranks an ignored key, which outranks the
+        defaults.
+        """
         spelling = self.spelling
         order = (spelling.size, spelling.type, "iops", "throughput", "encrypted", spelling.kms_key)
         fields: dict[str, NewValue] = dict.fromkeys(order)
@@ -228,7 +234,7 @@ class MappingEditor(NamedTuple):
 
 
 class BlockEditor(MappingEditor):
-    """For `aws_launch_template`, where each mapping is a block of the resource."""
+    """Edits an `aws_launch_template`, where each mapping is a block of the resource."""
 
     def _add(self, device: str, fields: dict[str, NewValue], key: str | None = None) -> Change:
         in_json = self.owner.place.body and self.owner.place.body.syntax == "json"
@@ -244,7 +250,7 @@ class BlockEditor(MappingEditor):
 
 
 class KeyEditor(NamedTuple):
-    """For a source with plain keys that describe one fixed device."""
+    """Edits a source whose plain keys describe one fixed device."""
 
     device: str | None
     owner: Cursor
@@ -267,7 +273,7 @@ class KeyEditor(NamedTuple):
 
 
 class AdviceOnly(NamedTuple):
-    """For volumes that are decided somewhere we cannot edit. `text` may use `{device}`."""
+    """Gives only advice, for volumes that cannot be edited here. `text` may use `{device}`."""
 
     text: str
 
@@ -290,7 +296,10 @@ def _settings(mapping: BlockDevice) -> tuple[Setting[Any], ...]:
 
 
 def _strays(wish: VolumeWish, existing: BlockDevice | None) -> dict[str, Setting[Any]]:
-    """By field. What the mapping already says stands, and of two keys the group's own."""
+    """Returns the ignored keys that can move into the mapping, by the field that each means.
+
+    A field that the mapping already sets is kept. Of two keys for a field, the group's own wins.
+    """
     taken = (
         {setting.name for setting in _settings(existing) if not setting.unset}
         if existing

@@ -30,7 +30,7 @@ def data_device(os: OS | None) -> str | None:
 
 
 def image_sizes(image: Image) -> dict[str, int | None]:
-    """GiB by device. A custom image may have been built with any size."""
+    """Returns the AMI's volume sizes in GiB by device. Those of a custom AMI are unknown."""
     if (device := data_device(image.os)) is None:
         return {}
     sizes: dict[str, int | None] = {
@@ -50,7 +50,10 @@ def effective_volumes(
     launcher_sizes: Mapping[str, int] | None = None,
     launcher_encrypts: bool = False,
 ) -> tuple[Volume, ...]:
-    """The last two are for a launcher that maps the devices itself when the user does not."""
+    """Returns the volumes that a node ends up with.
+
+    `launcher_sizes` and `launcher_encrypts` describe the devices that the launcher maps by default.
+    """
     data = data_device(image.os)
     known = template.devices_known and not any(device.device.unknown for device in template.devices)
     mapped = {device.device.value: device for device in template.devices if device.device.value}
@@ -95,7 +98,7 @@ def _mapped_encryption(mapping: BlockDevice) -> Setting[bool]:
 
 
 def size_in_gib(node: Cursor) -> Setting[int]:
-    """For a Kubernetes quantity."""
+    """Reads a Kubernetes quantity as GiB, rounded up."""
     written = node.string()
     amount = parse_bytes(written.value or "") if str(written.value)[-1:] in "iGT" else None
     if written.given and amount is None:
