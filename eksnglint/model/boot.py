@@ -1,4 +1,4 @@
-"""What a node makes of its user data."""
+"""The settings that a node takes from its user data."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, Protocol
@@ -25,7 +25,7 @@ class Taint(NamedTuple):
     # The EKS API spells `NO_SCHEDULE`; everything else spells `NoSchedule`.
     through_eks_api: bool = False
     value: Setting[str] = UNSET
-    is_startup: bool = False  # Karpenter expects something to lift it.
+    is_startup: bool = False  # Karpenter expects something else to remove a startup taint.
 
 
 class Option(NamedTuple):
@@ -37,7 +37,7 @@ class Option(NamedTuple):
 
 
 class KubeletSpeller(Protocol):
-    """Writes a setting the way that the one at `like` is written, so that rules need not."""
+    """Writes a kubelet setting in the same syntax as the one at `like`, so that rules need not."""
 
     def gc_thresholds(self, like: Place, high: int, low: int) -> str: ...
 
@@ -47,7 +47,7 @@ class KubeletSpeller(Protocol):
 
 
 class Kubelet(NamedTuple):
-    """Effective settings. One that the user left alone holds the system's default."""
+    """The kubelet's effective settings. A setting that the user left out has the OS's default."""
 
     speller: KubeletSpeller
     gc_high: Setting[int] = UNSET
@@ -62,7 +62,7 @@ class Kubelet(NamedTuple):
     options: tuple[Option, ...] = ()
     labels: tuple[Label, ...] = ()
     taints: tuple[Taint, ...] = ()
-    is_complete: bool = False  # All of its arguments could be read.
+    is_complete: bool = False  # True if all of the kubelet's arguments could be read.
 
 
 class UserDataError(NamedTuple):
@@ -74,11 +74,11 @@ class UserDataError(NamedTuple):
     # EKS rewrites the archive of a group whose user data it merges.
     unless_merged: bool = False
     remedy: str = ""
-    reopens_table: bool = False  # One that the generated TOML header has opened.
+    reopens_table: bool = False  # True if it redefines a table of the generated TOML header.
 
 
 class Unread(NamedTuple):
-    """A part of a NodeConfig that nodeadm passes over without a word."""
+    """A part of a NodeConfig that nodeadm silently ignores."""
 
     place: Place
     problem: Literal["later-document", "unknown-key", "unknown-mount"]
@@ -90,7 +90,7 @@ class InstanceStore(NamedTuple):
     """What user data does with local NVMe disks."""
 
     built_in: Place | None = None  # nodeadm, bootstrap.sh or Bottlerocket moves pod storage there.
-    scripted: Place | None = None  # The user's own script does.
+    scripted: Place | None = None  # The user's own script moves it there.
     holds_images: bool = False
     mentioned: bool = False
     builds_array: bool = False  # The script formats the disks itself.
@@ -98,7 +98,7 @@ class InstanceStore(NamedTuple):
 
 
 class Al2Use(NamedTuple):
-    """A step of a script that worked on AL2, and does not test for the system."""
+    """A step of a script that worked on AL2, and does not check which OS it runs on."""
 
     what: Al2Habit
     place: Place

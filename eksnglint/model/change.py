@@ -1,4 +1,4 @@
-"""Edits said in terms of keys and values. `fix/` turns them into text."""
+"""Edits, described in terms of keys and values. `fix/` turns them into text."""
 
 from typing import Any, NamedTuple
 
@@ -24,11 +24,11 @@ class SetValue(NamedTuple):
 class ReplaceText(NamedTuple):
     span: Span
     text: str
-    place: Place  # Of the value that the text is part of.
+    place: Place  # The place of the value that contains the text.
 
 
 class ReplaceEntry(NamedTuple):
-    """With no entries, it removes the key."""
+    """Replaces an entry with `entries`, or removes it if they are empty."""
 
     place: Place
     entries: dict[str, NewValue]
@@ -54,7 +54,7 @@ class Move(NamedTuple):
 class AddMoves(NamedTuple):
     place: Place  # The module call that the blocks follow. Addresses are relative to its module.
     moves: tuple[Move, ...]
-    why: str  # For the comment above them.
+    why: str  # The text of the comment above the blocks.
 
 
 Change = RenameKey | SetValue | ReplaceText | ReplaceEntry | AddEntries | AddItem | AddMoves
@@ -77,10 +77,10 @@ class Proposal(NamedTuple):
     delivers_gib: int | None = None
     # Why only the author can make it, such as "it would shrink the volume". Empty if `--fix` may.
     held_back: str = ""
-    # It is held back only for being needless here, so another environment may still ask for it.
+    # True if it is held back only as unnecessary here. Another environment may still need it.
     is_needless: bool = False
     # What it changes that needs `--unsafe-fixes`, such as "network access".
     unsafe: str = ""
-    # It is right only for the group's present image, so it must not go where any image is served.
+    # True if it suits only the group's present AMI, and so must not go in code that serves others.
     depends_on_image: bool = False
     besides: tuple[str, ...] = ()  # What it does that the description does not say.

@@ -19,7 +19,7 @@ def parse_version(text: str) -> Version:
 
 
 def parse_terms(constraint: str) -> Terms | None:
-    """None when it is no constraint, as with a branch's name."""
+    """Parses a version constraint, or returns None for other text, such as a branch's name."""
     matches = [_TERM.fullmatch(term) for term in constraint.split(",") if term.strip()]
     terms = [(match[1] or "=", match[2]) for match in matches if match]
     return terms if len(terms) == len(matches) else None
@@ -45,9 +45,9 @@ def allows(constraint: str, version: str) -> bool:
 
 
 def reaches_major(constraint: str | None, major: int) -> bool | None:
-    """Whether the newest release that it allows is of this major version or a later one.
+    """Whether the newest release that the constraint allows is of `major` or a later version.
 
-    None for a constraint that is unknown, or is no version.
+    Returns None if the constraint is unknown, or is not a version constraint.
     """
     terms = None if constraint is None else parse_terms(constraint) if constraint else []
     if terms is None:

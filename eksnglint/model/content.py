@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 # The part of a map that stands for entries whose keys are unknown.
 OTHER_KEYS = "*"
-# The label of an unknown value whose parts are all that it can be.
+# The label of an unknown value whose parts list all the values that it can have.
 ONE_OF = "one of"
 # The label of what a module chooses by an unknown switch. The candidates are among its parts.
 CHOICE = "either"
@@ -18,28 +18,28 @@ CHOICE = "either"
 
 class Form(Enum):
     SCALAR = auto()
-    TEXT = auto()  # A string with holes, which are its parts.
+    TEXT = auto()  # A string with unknown pieces, which are its parts.
     LIST = auto()
     SET = auto()
     MAP = auto()
-    OBJECT = auto()  # What a resource is known by. Its parts are the arguments that replace it.
-    MADE = auto()  # The same for one that the module makes, so that no other value can name it.
-    COMPUTED = auto()  # Unknown. Other parts may or may not give another value.
+    OBJECT = auto()  # A reference to a resource. Its parts are the arguments that replace it.
+    MADE = auto()  # The same, but created inside the module, so no other value can refer to it.
+    COMPUTED = auto()  # Unknown. A change in its parts may or may not change the value.
 
 
 class Origin(NamedTuple):
     path: str
     line: int
-    checksum: int = 0  # Of the line's text, to tell which of a value's origins was edited.
+    checksum: int = 0  # The checksum of the line's text, which shows which origin was edited.
 
 
 class Content(NamedTuple):
     form: Form
-    # What it is beside its parts: the digest of its text, an address, or an operation.
+    # What identifies it apart from its parts: the digest of its text, an address, or an operation.
     label: str
     parts: Mapping[str, Content]
     digest: str
-    shown: str = ""  # With secrets starred.
+    shown: str = ""  # The text to print, with secrets masked.
     origins: tuple[Origin, ...] = ()  # Empty for what the user did not write.
     may_be_null: bool = False
     is_sensitive: bool = False
@@ -58,7 +58,7 @@ class Content(NamedTuple):
         return found
 
     def text(self, *path: str) -> str | None:
-        """A known string, number or bool, as it is shown."""
+        """Returns the known string, number or bool at `path` as text, or else None."""
         found = self.get(*path)
         return found.shown if found and found.form is Form.SCALAR else None
 
@@ -78,7 +78,7 @@ def digest_of(text: str) -> str:
 
 
 def build(form: Form, label: str, parts: Parts = (), shown: str = "") -> Content:
-    """Parts that are None are left out."""
+    """Builds a `Content` and its digest, leaving out the parts that are None."""
     if form is Form.SET:
         members = parts.values() if isinstance(parts, Mapping) else parts
         unique = {member.digest: member for member in members if member}
@@ -98,7 +98,7 @@ def _digest_of_parts(form: str, label: str, parts: tuple[tuple[str, str], ...]) 
 
 @lru_cache(maxsize=1024, typed=True)  # Most are defaults, which every group repeats.
 def scalar(value: str | float | bool) -> Content:
-    """Terraform converts freely between 80 and "80", so they are one."""
+    """Builds a scalar. 80 and "80" are equal, as Terraform converts freely between them."""
     text = str(value).lower() if isinstance(value, bool) else str(value)
     return build(Form.SCALAR, digest_of(text), shown=text)
 
@@ -116,7 +116,7 @@ def computed(operation: str, parts: Parts, shown: str = "") -> Content:
 
 
 def literal(data: object) -> Content | None:
-    """Plain data that nobody typed, such as a default."""
+    """Converts plain data that is not written in any file, such as a default."""
     if data is None:
         return None
     if isinstance(data, dict):

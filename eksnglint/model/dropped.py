@@ -11,13 +11,13 @@ from eksnglint.model.setting import Setting
 
 
 class SizeUnderTemplate(NamedTuple):
-    """The module sends no disk size beside a launch template."""
+    """The module ignores the disk size when a launch template is used."""
 
-    reference: str = ""  # The key that drops it, where other templates would carry it.
+    reference: str = ""  # The key that makes the module ignore it, if only some templates do.
 
 
 class TemplateOff(NamedTuple):
-    """Only a template that the module builds would carry the input, and it builds none."""
+    """The input applies only to a launch template that the module creates, and it creates none."""
 
     switch: str
     refers_to_one: bool
@@ -47,8 +47,8 @@ class BesideTemplate(NamedTuple):
 
 
 class NotRendered(NamedTuple):
-    format: OS  # Of the user data that the module renders.
-    switch: str  # The key that would have it printed, if any.
+    format: OS  # The format of the user data that the module renders.
+    switch: str  # The key that would get the input rendered, if any.
     advice: str
 
 
@@ -77,11 +77,11 @@ class UnreadKey(NamedTuple):
     instead: Replacement | None
     newer_may_read: bool
     group_kind: str = ""
-    keys_read: tuple[str, ...] = ()  # For a key inside another: those that are read there.
+    keys_read: tuple[str, ...] = ()  # For a nested key, the keys that are read at its level.
     arrived_in: str = ""
     last_read_in: str = ""
-    is_read_elsewhere: bool = False  # By another release, or on the other kind of group.
-    companions: tuple[str, ...] = ()  # Keys beside it that the same move mends.
+    is_read_elsewhere: bool = False  # Another release, or the other kind of group, reads it.
+    companions: tuple[str, ...] = ()  # Neighbouring keys that the same move fixes.
 
 
 class Misplaced(NamedTuple):
@@ -89,7 +89,7 @@ class Misplaced(NamedTuple):
 
     problem: Literal["in-defaults", "in-list", "no-entry-name"]
     release: str
-    taken_by: str = ""  # A release that does take it so.
+    taken_by: str = ""  # A release that accepts it as written.
 
 
 class UnknownArgument(NamedTuple):
@@ -104,7 +104,7 @@ class RefusedKey(NamedTuple):
 
     by: str
     advice: Advice
-    meant: tuple[str, ...] = ()  # The names that it stands for. With none, it may be a new field.
+    meant: tuple[str, ...] = ()  # The keys that were probably meant. If none, it may be new.
     is_ignored: bool = False  # The file is accepted all the same.
     taken_by: str = ""  # eksctl's other list of groups, if that takes it.
 
@@ -152,7 +152,7 @@ class ReleaseNotPinned(NamedTuple):
 
 
 class RoleSwitch(NamedTuple):
-    """A role is given but the module creates one, or policies are and it does not."""
+    """A role is given though the module creates one, or policies are given though it does not."""
 
     creates: Setting[bool]
     cluster_has_one_too: bool
@@ -169,7 +169,7 @@ class Overridden(NamedTuple):
 
 
 class Outdated(NamedTuple):
-    """An earlier API's way to write something, in a Karpenter object that declares v1."""
+    """Syntax from an earlier API version, in a Karpenter object that declares v1."""
 
     problem: Literal[
         "moved", "missing-keys", "removed-value", "has-version", "pruned", "required-before"
@@ -185,14 +185,14 @@ class UnknownSetting(NamedTuple):
     nearest: str | None  # The whole path of the setting that was probably meant.
     respelt: str | None  # Set when only this key needs to change.
     companions: tuple[str, ...] = ()  # Keys beside it that lack the same header.
-    choices: tuple[str, ...] = ()  # For a key of a table that takes only these.
+    choices: tuple[str, ...] = ()  # The allowed keys, if the table takes only certain ones.
 
 
 class MistypedSetting(NamedTuple):
     path: str
     expected: str
     found: str
-    quoted: str | None  # The value as a string, when quoting it is the cure.
+    quoted: str | None  # The value as a string, if quoting it is the fix.
     only_for_karpenter: bool = False
 
 
@@ -208,12 +208,12 @@ class Dropped(NamedTuple):
     setting: Setting[Any]
     reason: Reason
     is_user_data: bool = False
-    # It is only a remark, or it asks for what happens anyway.
+    # True if the input is only a remark, or asks for what happens anyway.
     changes_nothing: bool = False
     # Other code reads the key, or it is a default that is meant for other groups.
     serves_others: bool = False
 
     @property
     def meant(self) -> Replacement | None:
-        """For a key that is never read, the one that it stands in for."""
+        """Returns the key that was meant, if this one is never read."""
         return self.reason.instead if isinstance(self.reason, UnreadKey) else None

@@ -6,7 +6,7 @@ from eksnglint.model.finding import Finding
 from eksnglint.model.span import Notice
 
 Effect = Literal["none", "in-place", "new-nodes", "roll", "replace", "create", "delete", "unknown"]
-# From the mildest. `--fail-on` takes these, but for the first.
+# The effects from mildest to worst. `--fail-on` takes all but the first.
 STEPS: tuple[Effect, ...] = ("none", "in-place", "new-nodes", "roll", "replace")
 _COUNTS_AS: dict[Effect, Effect] = {"create": "in-place", "delete": "replace", "unknown": "replace"}
 
@@ -23,20 +23,20 @@ class FieldChange(NamedTuple):
     why: str
     path: str
     line: int
-    # For a text of several lines, those that start with `-` or `+`. None if they are not printed.
+    # The `-` and `+` lines of a change to a multi-line text, or None if they are not printed.
     diff: tuple[str, ...] | None = ()
-    is_free_text: bool = False  # User data, or text that may be: it is printed only on request.
-    lines: tuple[str, ...] = ()  # For such a text, where it was edited, as `path:first-last`.
+    is_free_text: bool = False  # Text that may be user data is printed only on request.
+    lines: tuple[str, ...] = ()  # Where free text was edited, as `path:first-last`.
 
 
 class Rollout(NamedTuple):
-    """How a roll goes. A pair is at the group's least and greatest size, and None is unknown."""
+    """The pace of a roll. A pair holds the values at minimum and maximum size; None is unknown."""
 
     at_a_time: tuple[int, int] | None
     batches: tuple[int, int] | None
     timeout_minutes: float | None  # How long Terraform waits for it.
     blockers: tuple[Notice, ...] | None
-    percent_at_a_time: float | None = None  # Where the limit is a share of the nodes.
+    percent_at_a_time: float | None = None  # Set if the limit is a percentage of the nodes.
 
 
 class MachineSize(NamedTuple):
@@ -45,7 +45,7 @@ class MachineSize(NamedTuple):
 
 
 class NodeSize(NamedTuple):
-    """That of the smallest instance type that the group allows."""
+    """The size of the smallest instance type that the group allows."""
 
     before: MachineSize | None = None
     after: MachineSize | None = None
@@ -60,9 +60,9 @@ class GroupChange(NamedTuple):
     effect: Effect
     fields: tuple[FieldChange, ...] = ()
     warnings: tuple[str, ...] = ()
-    nodes: tuple[int, int] | None = None  # At least and at most, before the change.
+    nodes: tuple[int, int] | None = None  # The minimum and maximum size before the change.
     root: str = ""  # The folder of its Terraform root, Terragrunt unit or manifests.
-    rollout: Rollout | None = None  # Only of a roll.
+    rollout: Rollout | None = None  # Set only if the effect is a roll.
     node_size: NodeSize = NodeSize()
     object: str | None = None  # A Karpenter or Auto Mode object's kind and name, as `NodePool/web`.
 
@@ -85,14 +85,14 @@ class ClusterChange(NamedTuple):
 
 class DiffResult(NamedTuple):
     changes: tuple[GroupChange, ...] = ()
-    findings: tuple[Finding, ...] = ()  # Those that the change introduces.
+    findings: tuple[Finding, ...] = ()  # The findings that the change introduces.
     unchecked: tuple[Notice, ...] = ()
     errors: tuple[Notice, ...] = ()
-    # About control planes, and groups that were not edited but that the same apply may roll.
+    # Warnings about control planes, and about unedited groups that the same apply may roll.
     warnings: tuple[Notice, ...] = ()
     clusters: tuple[ClusterChange, ...] = ()
 
     def reaches(self, effect: Effect) -> bool:
-        """Whether anything is this bad or worse. What happens to a cluster is the worst."""
+        """Whether any change is this severe or worse. A change to a cluster always counts."""
         changes = (change for change in self.changes if weight(change.effect) >= weight(effect))
         return bool(self.clusters) or any(changes)

@@ -16,7 +16,7 @@ class Fact(NamedTuple):
     place: Place | None = None  # Where it is written, or would be.
     is_typed: bool = False  # The user wrote it, at `place`.
     note: str = ""  # Whose default it is, or why it is unknown.
-    # With a list or dict as its value, there may be more members than those.
+    # If the value is a list or dict, this means that it may have more members.
     unknown: bool = False
 
     @property
@@ -31,7 +31,7 @@ class Fact(NamedTuple):
         return own + [part for member in self.members for part in member.unknown_parts]
 
     def plain(self) -> Any:
-        """As JSON has it, with None for what is unknown."""
+        """Returns the value as JSON data, with None for what is unknown."""
         if isinstance(self.value, dict):
             return type(self.value)({name: member.plain() for name, member in self.value.items()})
         if isinstance(self.value, list):
@@ -39,7 +39,9 @@ class Fact(NamedTuple):
         return self.value
 
     def without_places(self) -> Fact:
-        """A place holds the text of its whole file, which a result must not carry."""
+        """Returns a copy without places, as each holds a file's text that results must not
+        carry.
+        """
         value = self.value
         if isinstance(value, dict):
             value = type(value)({name: part.without_places() for name, part in value.items()})
@@ -48,6 +50,6 @@ class Fact(NamedTuple):
         return self._replace(value=value, place=None)
 
     def member(self, key: str | int) -> Fact:
-        """One that is not there is unset, unless this may hold more."""
+        """Returns a member. A missing one is unset, or unknown if there may be more members."""
         found = self.value[key] if isinstance(key, int) else (self.value or {}).get(key)
         return found or self._replace(value=None)

@@ -41,25 +41,26 @@ class Fix(NamedTuple):
     description: str
     replaces_nodes: bool
     edits: tuple[Edit, ...]
-    automatic: bool  # No reason against it is known. `restricted` keeps it in step with those.
+    automatic: bool  # True if no objection is known. `restricted` keeps this up to date.
     preview: tuple[str, ...] = ()  # Lines that start with `-` or `+`, secrets hidden.
     shows_secret: bool = False
     delivers_gib: int | None = None
     held_back: str = ""  # Why `--fix` leaves it to the author. Then it may have no edits.
     unsafe: str = ""  # What it changes that needs `--unsafe-fixes`.
-    changed_keys: tuple[tuple[str, str], ...] = ()  # Each key that goes or changes, after its path.
-    is_needless: bool = False  # That is the only reason why it is held back.
+    # The path and name of each key that is removed or changed.
+    changed_keys: tuple[tuple[str, str], ...] = ()
+    is_needless: bool = False  # True if it is held back only because it is unnecessary here.
     effect: str | None = None  # In `diff`'s words. None if running nodes are left alone.
     besides: tuple[str, ...] = ()  # What it does that the description does not say.
 
     @property
     def why_not(self) -> str:
-        """Why `--fix` does not make it, as far as is known."""
+        """Returns why `--fix` does not make this fix, or "" if no reason is known."""
         needs_flag = self.unsafe and f"it changes {self.unsafe}, so it needs --unsafe-fixes"
         return self.held_back or needs_flag
 
     def restricted(self, held_back: str, unsafe: str | None = None) -> "Fix":
-        """With these reasons against it, in place of those that it had."""
+        """Returns a copy with these objections in place of the earlier ones."""
         unsafe = self.unsafe if unsafe is None else unsafe
         return self._replace(
             held_back=held_back, unsafe=unsafe, automatic=not (held_back or unsafe)
@@ -75,7 +76,7 @@ class Affected(NamedTuple):
 
 
 class SeenIn(NamedTuple):
-    """Where a finding arose, as a baseline records it. What is empty does not apply to it."""
+    """Where a finding arose, as a baseline records it. An empty field does not apply."""
 
     root: str = ""
     # The environment's name, however it was chosen, and then any wider one that includes it.
@@ -101,7 +102,8 @@ class Finding(NamedTuple):
     field: str = ""
     context: str = ""
     excerpt: str = ""  # Its first line, secrets hidden.
-    other_fields: tuple[str, ...] = ()  # Of the same mistake. A baseline may hold these instead.
+    # Other fields with the same mistake, which a baseline may hold instead.
+    other_fields: tuple[str, ...] = ()
     seen_in: SeenIn = SeenIn()
 
 
@@ -135,7 +137,7 @@ class Readiness(NamedTuple):
     version: str | None
     target: str | None
     blockers: tuple[Finding, ...]
-    doubts: tuple[str, ...]  # What could not be told.
+    doubts: tuple[str, ...]  # What could not be determined.
 
     @property
     def status(self) -> Literal["ready", "blocked", "unknown"]:
@@ -154,7 +156,7 @@ class CheckResult(NamedTuple):
     patch: str = ""
     coverage: Coverage = Coverage()
     stale_baseline_entries: int = 0  # Counted only on a run over the baseline's whole folder.
-    policies: tuple[Policy, ...] = ()  # Those in force, which findings name as their rule.
+    policies: tuple[Policy, ...] = ()  # The policies in force, which findings name as their rule.
     affected: tuple[Affected, ...] = ()  # Only from `--fix` and `--diff`.
     clusters: tuple[Readiness, ...] = ()  # Only with `--kubernetes`.
 

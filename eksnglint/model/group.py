@@ -1,4 +1,4 @@
-"""A node group, with what was asked beside what takes effect."""
+"""A node group, with both the settings that were requested and those that take effect."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -67,20 +67,21 @@ class Template(NamedTuple):
 
 class Image(NamedTuple):
     os: OS | None
-    # The type that picks the image: the one sent, or a self-managed group's.
+    # The AMI type that is sent to EKS, or that selects a self-managed group's AMI.
     type: Setting[str] = UNSET
     is_type_fixed: bool = False  # The source has no AMI type to set; `type` names its image id.
-    custom: bool | None = False  # None when it cannot be told.
+    custom: bool | None = False  # None if unknown.
     is_stock: bool = False  # A custom id that is looked up from AWS's own images.
     chosen_by_instance: bool = False  # eksctl and Karpenter match CPU and GPU themselves.
     floating: Setting[Any] = UNSET
-    # What the name of a stock image says, or Karpenter's alias: 1.33, and v20250519 or v1.39.0.
+    # The Kubernetes version (1.33) and release (v20250519 or v1.39.0) in a stock AMI's name or in
+    # Karpenter's alias.
     built_for: Setting[str] = UNSET
     release: Setting[str] = UNSET
     follows_newest: str = ""  # What makes each plan look up the newest one, if anything does.
-    # For a source that sends a version by itself, how to stop it beside a custom image.
+    # How to stop the source from sending a version of its own together with a custom AMI.
     conflict_advice: str = ""
-    # For a source that holds back whatever type is written, how to have it sent.
+    # How to make the source send the AMI type, if it ignores the one that is written.
     type_advice: str = ""
     may_be_patched: Callable[[], bool] = lambda: False  # An overlay may pick another.
     chosen_at: tuple[Place, ...] = ()  # A custom id, and the names by which it is looked up.
@@ -106,7 +107,7 @@ class AutoscalerTags(NamedTuple):
 
 
 class Request(NamedTuple):
-    """What is sent to the EKS API for a managed group, beside its template."""
+    """What is sent to the EKS API for a managed group, apart from its launch template."""
 
     ami_type: Setting[str] = UNSET
     version: Setting[str] = UNSET
@@ -128,14 +129,15 @@ class Instances(NamedTuple):
     capacity_type: Setting[str] = UNSET
     spot: Setting[Any] = UNSET  # What makes a self-managed group run Spot.
     store_policy: Setting[str] = UNSET
-    efa_only_interfaces: int = 0  # On the first network card, where they displace addresses.
+    # Counted on the first network card, where they displace addresses.
+    efa_only_interfaces: int = 0
     default_types: tuple[str, ...] = ()  # What EKS picks, where nothing names a type.
 
 
 class Access(NamedTuple):
     ssh_key: Setting[Any] = UNSET
     ssh_sources: Setting[Any] = UNSET
-    # The block of the request that holds both, for a source that sends it as it is written.
+    # The block that holds both settings, if the source sends it as it is written.
     block: Place | None = None
 
 
@@ -161,7 +163,8 @@ class NodeGroup:
     keys: Keys = _NO_KEYS
     labels: tuple[Label, ...] = ()
     taints: tuple[Taint, ...] = ()
-    pools: tuple[NodePool, ...] = ()  # Those that launch, or may launch, from a Karpenter class.
+    # The NodePools that use, or may use, this Karpenter node class.
+    pools: tuple[NodePool, ...] = ()
     names: tuple[GeneratedName, ...] = ()
     dropped: tuple[Dropped, ...] = ()
 
@@ -178,7 +181,7 @@ class NodeGroup:
         return next((volume for volume in self.volumes if volume.role == "data"), None)
 
     def user_data_spans(self) -> Iterator[Span]:
-        """Where its user data was typed, with the inputs that were meant for it and are ignored."""
+        """Yields the spans where the group's user data is written, including ignored inputs."""
         user_data = self.template.user_data
         for text in (user_data.text, *(text for _, text in user_data.inputs)):
             yield from (piece.span for piece in text.pieces if piece.span)
@@ -198,7 +201,9 @@ class NodeGroup:
 
     @property
     def allowed_types(self) -> tuple[str, ...]:
-        """Empty when they are unknown, or left to a default."""
+        """Returns the group's instance types, or nothing if they are unknown or left to a
+        default.
+        """
         in_template = None if self.instances.types.unknown else self.template.instance_type.value
         return self.instances.types.value or ((in_template,) if in_template else ())
 

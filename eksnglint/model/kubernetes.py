@@ -13,7 +13,7 @@ DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt"
 
 
 def same_namespace(setting: Setting[str], other: Setting[str]) -> bool | None:
-    """None when it cannot be told. Two objects that name none are taken to be applied together."""
+    """Whether two namespaces are equal, or None if unknown. Two unset ones count as equal."""
     if setting.value and other.value:
         return setting.value == other.value
     return True if setting.unset and other.unset else None
@@ -26,14 +26,14 @@ class Workload(NamedTuple):
     name: str | None
     namespace: Setting[str]
     replicas: Setting[int]
-    labels: Mapping[str, str | None] | None  # Of its pods. None stands for what is unknown.
+    labels: Mapping[str, str | None] | None  # The pods' labels. None stands for unknown.
     annotations: Mapping[str, str] | None
     local_volumes: tuple[Setting[str], ...]
-    pinned: bool  # It chooses its nodes.
+    pinned: bool  # True if it restricts the nodes that it runs on.
     is_autoscaler: bool
     may_be_patched: Callable[[], bool]
     node_selector: Mapping[str, str | None]
-    tolerated: frozenset[str] | None  # The keys of taints. None for all, or when unknown.
+    tolerated: frozenset[str] | None  # The tolerated taint keys. None for all, or if unknown.
     do_not_disrupt: Setting[str]
 
 
@@ -74,7 +74,7 @@ class DisruptionBudget(NamedTuple):
     max_unavailable: Setting[str]
 
     def selects(self, workload: Workload) -> bool | None:
-        """None when it cannot be told."""
+        """Whether the budget covers the workload's pods, or None if that is unknown."""
         together = same_namespace(self.namespace, workload.namespace)
         if together is False:
             return False
@@ -124,13 +124,13 @@ class NodePool(NamedTuple):
     instance_types: tuple[str, ...] | None  # None when unknown; empty when none can match.
     taints: tuple[Taint, ...]
     budgets: tuple[NodeBudget, ...] | None  # None when unknown.
-    consolidates: bool  # It replaces nodes that are in use but underutilized.
+    consolidates: bool  # True if it replaces nodes that are in use but underutilized.
     dropped: tuple[Dropped, ...]
     labels: tuple[Label, ...] = ()
     name: str | None = None
     do_not_disrupt: Setting[str] = UNSET  # The annotation that it gives its nodes.
-    grace_period: Setting[str] = UNSET  # After which a drain deletes the pods that are left.
-    # Some of its taints are unknown, or an overlay may add one. Finding out takes a search.
+    grace_period: Setting[str] = UNSET  # After this, a drain deletes the pods that are left.
+    # Whether some taints are unknown, or an overlay may add one. It is lazy, as it takes a search.
     may_hide_taints: Callable[[], bool] = lambda: True
 
 

@@ -13,5 +13,5 @@ REGEX_SECONDS = 1.0
 PYTHON_FRAMES = 4_000
 SUBCHARTS = 500
 RENDER_SECONDS = 20
-RENDER_BYTES = 50_000_000  # Of what is staged for Helm or Kustomize, and of what it prints.
-RENDER_MEMORY_BYTES = 4_000_000_000  # Of address space, of which Go reserves about a quarter.
+RENDER_BYTES = 50_000_000  # Limits both the input and the output of Helm or Kustomize.
+RENDER_MEMORY_BYTES = 4_000_000_000  # Limits address space, of which Go reserves about a quarter.

@@ -1,4 +1,4 @@
-"""Takes the words that git does not hold out of a result, on its way to the user."""
+"""Masks the words from files that git does not track, before a result reaches the user."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 SENSITIVE = "(sensitive)"
 WORD = r"""[^\s"'`=:,;\[\]{}()<>/\\|]+"""
-# A shorter secret would be found inside other words by chance, so it counts only by itself.
+# A shorter secret would match inside other words by chance, so it is masked only as a whole word.
 _FOUND_INSIDE_WORDS_FROM = 4
 _SHORTEST_SECRET_NUMBER = 6  # A shorter one is as likely to be a line or a size.
 # These hold our own terms, the names of files, or text that must stay exact.
@@ -24,7 +24,7 @@ _UNMASKED_FIELDS = frozenset(
 
 class Mask:
     def __init__(self, words: set[str]) -> None:
-        """What is added later goes into `words` too."""
+        """`words` is kept rather than copied, so `add` changes it too."""
         self.words = words
         self._verdicts: dict[str, bool] = {}
 

@@ -25,7 +25,7 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def merge_notices(notices: Iterable[Notice]) -> list[Notice]:
-    """One cause at one place makes one notice too."""
+    """Merges the notices that have the same cause at the same place."""
     alike: dict[tuple[str, int, str], list[tuple[str, Notice]]] = {}
     for notice in sorted(set(notices)):
         parts = re.fullmatch(_SUBJECT, notice.message)
@@ -38,7 +38,10 @@ def merge_notices(notices: Iterable[Notice]) -> list[Notice]:
 
 
 def _with_shared_refusals(findings: list[Finding]) -> Iterator[Finding]:
-    """Each environment may type a value elsewhere, while the line to edit is the same for all."""
+    """Holds back a fix that another environment refuses for the same line.
+
+    Each environment may set the value in a different place, while the line to edit is shared.
+    """
     refused = {
         (
             finding.rule,
@@ -50,19 +53,16 @@ def _with_shared_refusals(findings: list[Finding]) -> Iterator[Finding]:
         if (fix := finding.fix) and fix.held_back and not fix.is_needless and finding.environments
         for step in finding.related
     }
-    for other_finding in findings:
-        edits = (
-            other_finding.fix.edits if other_finding.fix and not other_finding.fix.held_back else ()
-        )
+    for finding in findings:
+        edits = finding.fix.edits if finding.fix and not finding.fix.held_back else ()
         reasons = (
-            refused.get((other_finding.rule, other_finding.groups, edit.path, edit.line))
-            for edit in edits
+            refused.get((finding.rule, finding.groups, edit.path, edit.line)) for edit in edits
         )
         reason = next(filter(None, reasons), "")
         yield (
-            other_finding._replace(fix=other_finding.fix.restricted(reason))
-            if other_finding.fix and reason
-            else other_finding
+            finding._replace(fix=finding.fix.restricted(reason))
+            if finding.fix and reason
+            else finding
         )
 
 
@@ -84,7 +84,7 @@ def _one(findings: list[Finding]) -> Finding:
 
 
 def overlap(edits: Iterable[Edit]) -> bool:
-    """Two insertions at one point count too: they would both add the same key."""
+    """Whether any edits overlap. Two insertions at one point do, as both would add the same key."""
     return any(
         first.path == second.path
         and (

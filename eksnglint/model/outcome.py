@@ -23,7 +23,7 @@ class ReadSet(NamedTuple):
 
     opened: set[str]
     listed: set[str]
-    probed: set[str]  # Only to learn what they are. Those that lead through a link are here too.
+    probed: set[str]  # Paths of which only the type was checked, or that lead through a link.
 
     @staticmethod
     def empty() -> ReadSet:
@@ -33,7 +33,7 @@ class ReadSet(NamedTuple):
         return any(file in self.opened or file in self.probed for file in files)
 
     def would_notice(self, paths: Iterable[str]) -> bool:
-        """Whether it matters to the job that these files or links appear, go or lead elsewhere."""
+        """Whether the job is affected if these files or links are added, removed or redirected."""
         for path in paths:
             # A file in a new folder shows in the listing of the folder above that.
             if any(path.startswith(folder + os.sep) for folder in self.listed):
@@ -48,7 +48,7 @@ class KnownCluster(NamedTuple):
 
     folder: str
     address: str
-    names: frozenset[str]  # Its own, and its discovery tags.
+    names: frozenset[str]  # The cluster's name and its discovery tags.
     version: tuple[int, int] | None
 
 
@@ -59,12 +59,14 @@ class Setup(NamedTuple):
     # Variable files and (name, value) pairs, in the order given.
     variables: tuple[str | tuple[str, str], ...]
     workspace: str | None
-    is_from_a_file: bool = False  # It was found, rather than given or configured.
+    is_from_a_file: bool = False  # True if it was discovered, rather than given or configured.
     environment: Mapping[str, str] = {}  # What Terragrunt's `get_env` gives.
 
     @property
     def short_name(self) -> str:
-        """`prod`, for `envs/prod.tfvars` or `prod/terraform.tfvars`."""
+        """Returns the short name, such as `prod` for `envs/prod.tfvars` or
+        `prod/terraform.tfvars`.
+        """
         bare = re.sub(r"(?:/terraform)?(?:\.auto)?\.tfvars(?:\.json)?", "", self.name)
         return bare.rpartition("/")[2]
 
@@ -76,17 +78,19 @@ class Reach(NamedTuple):
     """What reading a job showed about the job itself."""
 
     used: set[str]  # The module folders that it calls, and the YAML files that it renders.
-    variables: set[str]  # Those that `--var` can set.
+    variables: set[str]  # The variables that `--var` can set.
     environments: dict[str, bool]  # Each by name, and whether it was read.
-    # For each declaration of a module that it is an example of, and whether that has nodes here.
+    # Holds each declaration of a module that the job is an example of, and whether it has nodes
+    # here.
     examples: set[tuple[Notice, bool]]
     reads: ReadSet
-    sensitive_words: set[str]  # Of the values that git does not hold.
+    sensitive_words: set[str]  # The words of the values that git does not track.
     clusters: dict[str, list[KnownCluster]]  # By environment.
-    open_setups: list[Setup]  # Those that nobody named, so that a pipeline may pass more.
+    # Environments that nobody named, to which a pipeline may pass more values.
+    open_setups: list[Setup]
 
     def take_in(self, other: Reach) -> None:
-        """What a job takes from another depends on all that the other has read."""
+        """Adds another job's reads and sensitive words, as this job's result depends on them."""
         for own, theirs in zip(self.reads, other.reads, strict=True):
             own.update(theirs)
         self.sensitive_words.update(other.sensitive_words)
@@ -97,7 +101,7 @@ class Reach(NamedTuple):
 
 
 class Addresses(NamedTuple):
-    """In one environment, the resources to which an argument may give another address."""
+    """The resources of one environment whose address an argument may change."""
 
     resources: dict[str, str | None]  # By a name that stays the same. None if it is unknown.
     moves: frozenset[Move]

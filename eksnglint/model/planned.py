@@ -13,15 +13,16 @@ class PlannedChange(NamedTuple):
     after: Sent
     action: Literal["update", "replace"]
     replace_paths: tuple[tuple[str, ...], ...] = ()
-    why: str = ""  # For a replacement.
+    why: str = ""  # The reason for a replacement.
 
 
 class Planned(NamedTuple):
     changes: tuple[PlannedChange, ...]
-    # Groups that come or go, and Kubernetes objects, of which the plan's action tells too little.
+    # Groups that are created or deleted, and Kubernetes objects, for which the plan's action says
+    # too little.
     before: Reading
     after: Reading
-    # What changes, but of which the plan does not show how; each with the reason.
+    # Resources that change in a way that the plan does not show, each with the reason.
     unseen: tuple[tuple[Sent, str], ...]
     warnings: tuple[Notice, ...]
     clusters: tuple[PlannedChange, ...]

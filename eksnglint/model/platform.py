@@ -6,13 +6,13 @@ from enum import Enum, StrEnum
 from typing import Literal, NamedTuple
 
 Kind = Literal["managed", "self-managed", "karpenter"]
-Role = Literal["os", "data", "extra"]  # Of a volume.
+Role = Literal["os", "data", "extra"]  # The role of a volume.
 
 
 class OS(StrEnum):
     AL2 = "al2"
     AL2023 = "al2023"
-    # One of those two: EKS picks by the cluster's version when the group is created.
+    # Either AL2 or AL2023: EKS picks by the cluster's version when the group is created.
     AMAZON_LINUX = "amazon-linux"
     BOTTLEROCKET = "bottlerocket"
     WINDOWS = "windows"

@@ -10,7 +10,7 @@ _UNITS |= {"Ki": 2**10, "Mi": 2**20, "Gi": GIB, "Ti": 2**40}
 
 
 def parse_number(text: str) -> int | float:
-    """Python refuses to read a very long whole number, so that is rounded, at worst to infinity."""
+    """Parses a number. A very long integer, which Python refuses, becomes a float or infinity."""
     return int(text) if len(text) <= 300 and text.lstrip("+-").isdecimal() else float(text)
 
 
@@ -30,7 +30,7 @@ def parse_minor_version(text: str | None) -> Minor | None:
 
 
 def parse_release(text: str | None) -> tuple[int, int, int] | None:
-    """One exact version, such as v1.5.2 or 1.39.0-4b5e8f. None for a range."""
+    """Parses an exact version, such as v1.5.2 or 1.39.0-4b5e8f. Returns None for a range."""
     match = re.fullmatch(r"v?(\d{1,4})\.(\d{1,4})\.(\d{1,4})(?:[-+][\w.-]+)?", text or "")
     return (int(match[1]), int(match[2]), int(match[3])) if match else None
 

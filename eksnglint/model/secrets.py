@@ -1,4 +1,4 @@
-"""Stars what looks like a token, password or key. It is the second layer, after `Sensitivity`."""
+"""Masks what looks like a token, password or key. This is the second layer, after `Sensitivity`."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _BLOCK_SCALAR = r"[|>][-+\d]{0,2}[ \t]*+(?:#.*+)?\n"
 # Between the name and the value of a pair, as in a container's `env` or Helm's `set`.
 _THEN_VALUE = r"""["']?,?\s++["']?value["']?[ \t]*+[=:][ \t]*+"""
 _VARIABLE = r"\$[A-Za-z_{(]"
-# What names a value without giving it away.
+# Matches a reference, which names a value without revealing it.
 _REFERENCE = (
     rf"{_VARIABLE}|(?:var|local|each|data|module)\.|(?:true|false|null)\b|[a-z_0-9]{{1,30}}\("
 )
@@ -35,7 +35,7 @@ _WORD = rf"""(?!\\?["']?{_VARIABLE})(?:'([^'\n]++)|\\?"([^"\n]++)|([^\s"'=-][^\s
 # Patterns are slow to compile and run, so each is keyed by a cue that the lower-case text needs.
 _NAME_CUE = (
     "token|pass|pwd|secret|cred|activation|user-data|auth|key"
-    "|pin(?<![a-z]pin)|cid(?!r)|sig(?<=[?&]sig)"  # Not those of mappings, cidr and assign.
+    "|pin(?<![a-z]pin)|cid(?!r)|sig(?<=[?&]sig)"  # The lookarounds skip mappings, cidr and assign.
 )
 _WHOLE_NAME_CUE = rf"(?:{_NAME_CUE})[\w-]{{0,24}}+"
 _MANY_LINES = {
@@ -109,7 +109,7 @@ def _short_secrets(text: str) -> Spans:
 
 
 def _within(spans: Spans, start: int, end: int) -> Spans:
-    """The parts between two offsets, counted from the first."""
+    """Clips the spans to a range, and returns them relative to its start."""
     return [
         (max(low, start) - start, min(high, end) - start)
         for low, high in spans
@@ -127,20 +127,22 @@ def _starred(text: str, spans: Spans) -> str:
 
 
 def suggests_user_data(key: str) -> bool:
-    """For a key that the user wrote, and that its source may not know."""
+    """Whether a key's name suggests user data, even if its source does not know the key."""
     return bool(re.search("(?i)user[-_ ]?data|cloudinit|bootstrap|^bottlerocket$", key))
 
 
 @lru_cache(maxsize=1024)
 def redact(text: str) -> str:
-    """The text with stars for what looks secret. Every character keeps its position."""
+    """Returns the text with likely secrets replaced by stars. Every character keeps its
+    position.
+    """
     return _starred(text, _found_in(text, _MANY_LINES, _ONE_LINE))
 
 
 def redacted_slice(
     source: Source, start: int, end: int, declared: Iterable[tuple[int, int]] = ()
 ) -> str:
-    """Part of a file, with the values declared sensitive hidden too."""
+    """Returns part of a file with likely secrets, and the `declared` sensitive ranges, masked."""
     text = source.text[start:end]
     spans = _within([*declared, *_long_secrets(source)], start, end)
     return _starred(text, spans + _short_secrets(text))

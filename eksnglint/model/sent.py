@@ -13,7 +13,7 @@ class Follows(Enum):
 
     LATEST = auto()
     DEFAULT = auto()
-    # By the names `$Latest` and `$Default`, so that the group's own arguments never change.
+    # These use the names `$Latest` and `$Default`, so the group's own arguments never change.
     LATEST_BY_NAME = auto()
     DEFAULT_BY_NAME = auto()
     PINNED = auto()
@@ -36,12 +36,12 @@ class Wait(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """What a group's nodes are, and what holds their drain back."""
+    """What a group's nodes are, and what can block their drain."""
 
     system: str = ""
     types: tuple[str, ...] = ()  # Empty when they are unknown.
     object: str | None = None  # A Kubernetes object's kind and name.
-    budgets: tuple[str, ...] | None = None  # Karpenter's limits on drift that always hold.
+    budgets: tuple[str, ...] | None = None  # Karpenter's drift budgets that have no schedule.
     blockers: tuple[Notice, ...] | None = None  # None where no workloads were looked for.
 
 
@@ -53,15 +53,15 @@ class Sent(NamedTuple):
     origin: Origin
     # A key of `types` in data/changes.json, in whose spelling the settings are.
     type: str
-    # What it is tracked by from one apply to the next: in Terraform, its address in the state.
+    # Its identity from one apply to the next: in Terraform, its address in the state.
     resource: str
     settings: Content
     template: Content = NOTHING  # The arguments of its aws_launch_template, where those are seen.
     follows: Follows = Follows.UNKNOWN
-    # What the platform chooses for a setting that is left out. COMPUTED if that cannot be told.
+    # What the platform chooses for a setting that is left out. It is COMPUTED if that is unknown.
     implied: Mapping[str, Content] = {}
     written: Mapping[str, Written] = {}
-    used_inputs: frozenset[str] = frozenset()  # Those that show in its arguments instead.
+    used_inputs: frozenset[str] = frozenset()  # The module inputs that reach its arguments.
     # Inputs of which the effect is not known.
     unmodelled: Mapping[str, Content] = {}
     # Paths of `ignore_changes`. The empty path stands for all.
@@ -72,29 +72,29 @@ class Sent(NamedTuple):
     release: str = ""  # Whose defaults apply, such as "module 21.19.0".
     release_origin: Origin | None = None
     newest_image: str = ""  # What makes it follow the newest image, if anything does.
-    line_ends: Mapping[str, Content] = {}  # Of each file that gives lines to its user data.
-    nodes: tuple[int, int] | None = None  # At least and at most.
+    line_ends: Mapping[str, Content] = {}  # The line endings of each file in its user data.
+    nodes: tuple[int, int] | None = None  # The minimum and maximum size.
     parsed: Content = NOTHING  # The settings that are parsed from its user data.
-    cluster: str = ""  # The address of its cluster, if that is in view.
-    awaited: Mapping[Wait, str] = {}  # With a digest of the resource's arguments.
+    cluster: str = ""  # The address of its cluster, if the same job declares it.
+    awaited: Mapping[Wait, str] = {}  # Each value is a digest of the resource's arguments.
     profile: Profile = Profile()
 
 
 class Reading(NamedTuple):
-    """One job in one environment."""
+    """The groups and clusters of one job in one environment."""
 
     environment: str
     groups: tuple[Sent, ...]
     moves: tuple[tuple[str, str], ...] = ()  # From and to, as whole addresses.
     forgotten: tuple[str, ...] = ()  # Addresses that leave the state and are not destroyed.
     clusters: tuple[Sent, ...] = ()
-    backend: Content | None = None  # What says where its state is kept.
+    backend: Content | None = None  # The backend configuration, which locates the state.
     is_whole: bool = True  # False after an error, when a missing group proves nothing.
     workspace: str | None = None
-    folder: str = ""  # The job's, from which a variable file has its environment's name.
+    folder: str = ""  # The job's folder. Environments are named by variable files relative to it.
     resources: frozenset[str] = (
         frozenset()
     )  # The addresses of the groups, and of all they refer to.
-    files: tuple[str, ...] = ()  # Those that were read.
-    unread: tuple[str, ...] = ()  # Files that it needs, of which no text could be had.
+    files: tuple[str, ...] = ()  # The files that were read.
+    unread: tuple[str, ...] = ()  # The files that it needs, but that could not be read.
     failure: Notice | None = None  # Why its resources could not be turned into plain data.

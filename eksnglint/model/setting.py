@@ -39,7 +39,7 @@ class Place(NamedTuple):
     body: Body | None = None
     # The only keys that survive a variable's type, if one applies.
     allowed_keys: frozenset[str] | None = None
-    # Other keys that are part of the same mistake. What accepts one of them accepts this too.
+    # Other keys that are part of the same mistake. Suppressing one of them suppresses this too.
     stands_for: tuple[Place, ...] = ()
 
     @property
@@ -56,12 +56,14 @@ class Place(NamedTuple):
 
     @property
     def is_declaration(self) -> bool:
-        """A module call or a resource."""
+        """Whether this is a module call or a resource."""
         return self.body is not None and self.body.block_type in ("module", "resource")
 
     @property
     def handed_on(self) -> Site | None:
-        """The line of a patch, or of a chart's values, whose value arrives here as it is."""
+        """Returns the line of a patch, or of a chart's values, that supplies this value
+        unchanged.
+        """
         is_so = self.sites and self.sites[0].syntax == "value"
         return self.sites[0]._replace(syntax="yaml") if is_so else None
 
@@ -101,7 +103,7 @@ class State(Enum):
 class Whose(Enum):
     """Who supplies a value that the user left out."""
 
-    MODULE = auto()  # At the release that the group uses.
+    MODULE = auto()  # The module, at the release that the group uses.
     EKS = auto()
     EC2 = auto()
     IMAGE = auto()
@@ -131,7 +133,7 @@ class Setting(NamedTuple, Generic[T]):
 
     @property
     def asked(self) -> bool:
-        """The user set it to something, even if that cannot be resolved."""
+        """Whether the user set a non-empty value, even one that cannot be resolved."""
         if self.unknown:
             return self.presence is not Presence.MAYBE
         return self.given and self.value not in ("", ())
@@ -167,5 +169,5 @@ def unresolved(place: Place, name: str = "") -> Setting[T]:
     return Setting(None, State.UNKNOWN, Place(name, (), place), Presence.MAYBE)
 
 
-# For an input that a source does not have. No finding can point at it.
+# This stands for an input that a source does not have. No finding can point at it.
 UNSET: Setting[Any] = Setting(None, State.DEFAULT, Place("", (), None))

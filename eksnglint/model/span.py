@@ -24,7 +24,7 @@ class Source:
     def __init__(
         self, path: str, text: str, is_fetched: bool = False, is_private: bool = False
     ) -> None:
-        self.is_private = is_private  # Git does not hold it, so it may be where secrets are kept.
+        self.is_private = is_private  # Git does not track the file, so it may hold secrets.
         self.path = path
         self.is_fetched = is_fetched  # Code that the user calls, but does not edit.
         self.text = text
@@ -83,7 +83,7 @@ class Span(NamedTuple):
 
     @property
     def identity(self) -> tuple[str, int, int]:
-        """Equal for the same place, even when the file was read twice."""
+        """Returns a key that is equal for the same place, even if the file was read twice."""
         return self.source.path, self.start, self.end
 
     def holds(self, other: Span) -> bool:

@@ -8,15 +8,15 @@ def _letters(name: str) -> str:
     return re.sub(r"[-_. ]", "", name).lower()
 
 
-def _distance(candidate: str, other: str) -> int:
-    """Edits between two words, counting a swap of neighbours as one."""
+def _distance(word: str, other: str) -> int:
+    """Returns the edit distance between two words, counting a swap of neighbours as one edit."""
     before: list[int] = []
     previous = list(range(len(other) + 1))
-    for i, letter in enumerate(candidate, 1):
+    for i, letter in enumerate(word, 1):
         row = [i]
         for j, theirs in enumerate(other, 1):
             cost = min(previous[j] + 1, row[-1] + 1, previous[j - 1] + (letter != theirs))
-            if i > 1 and j > 1 and letter == other[j - 2] and theirs == candidate[i - 2]:
+            if i > 1 and j > 1 and letter == other[j - 2] and theirs == word[i - 2]:
                 cost = min(cost, before[j - 2] + 1)
             row.append(cost)
         before, previous = previous, row
@@ -38,7 +38,7 @@ def near_miss(name: str, known: Iterable[str]) -> str | None:
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
-    """A looser guess, good for a hint and never for a fix."""
+    """Returns a looser guess than `near_miss`, which is good for a hint but never for a fix."""
     from difflib import get_close_matches
 
     names = sorted(known)

@@ -8,7 +8,7 @@ from eksnglint.model.setting import UNSET, Place, Setting
 
 
 class BlockDevice(NamedTuple):
-    """One mapping as it is sent."""
+    """One block device mapping, as it is sent to AWS."""
 
     place: Place
     ebs: Place  # Where its size and the rest are written.
@@ -38,7 +38,7 @@ class VolumeWish(NamedTuple):
     size: NewValue = None
     encrypted: NewValue = None
     kms_key: NewValue = None
-    # For a mapping that has to be made: the size that the device has without one.
+    # The size that the device has without a mapping, which is used if one has to be added.
     present_gib: int | None = None
     # Keys of the group that nothing reads. Those that describe the volume move in with the rest.
     unread: tuple[Setting[Any], ...] = ()

@@ -40,7 +40,7 @@ _UNWRITTEN = (Piece(0, None, False),)
 class Text(NamedTuple):
     chars: str
     pieces: tuple[Piece, ...] = ()
-    # The unknown value behind each hole, or None. Empty when none of them is known.
+    # The unknown value behind each hole, or None. It is empty if none was recorded.
     holes: Holes = ()
 
     @staticmethod

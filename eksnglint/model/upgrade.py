@@ -10,9 +10,9 @@ Status = Literal["upgraded", "refused", "current"]
 class RootUpgrade(NamedTuple):
     path: str  # The folder of a Terraform root or Terragrunt unit.
     status: Status
-    releases: tuple[str, ...] = ()  # Those that its calls were on.
+    releases: tuple[str, ...] = ()  # The module releases that its calls were on.
     environments: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()  # Those that are edited.
+    files: tuple[str, ...] = ()  # The files that are edited.
     reasons: tuple[Notice, ...] = ()  # Why it is refused.
     left: tuple[Notice, ...] = ()  # What a person still has to do or know.
 

@@ -11,11 +11,11 @@ from eksnglint.model.span import Span
 class Component(NamedTuple):
     name: Literal["kube-proxy", "Karpenter", "Cluster Autoscaler"]
     setting: Setting[str]  # What picks its version: a tag, or the version of a chart or add-on.
-    version: tuple[int, ...] | None  # None when it cannot be told.
+    version: tuple[int, ...] | None  # None if unknown.
 
 
 class ControlPlane(NamedTuple):
-    """One with no address stands for the cluster of nodes that are declared apart from it."""
+    """A control plane. One with no address stands for a cluster that is declared elsewhere."""
 
     address: str
     place: Place
@@ -26,7 +26,7 @@ class ControlPlane(NamedTuple):
 
 
 def version_jump(address: str, before: Minor | None, after: Minor | None) -> str | None:
-    """A warning, if EKS will not simply take a control plane from one version to the other."""
+    """Returns a warning if the change skips a minor version or is a downgrade."""
     if before is None or after is None or after[1] - before[1] in (0, 1):
         return None
     move = f"{address} goes from Kubernetes {dotted(before)} to {dotted(after)}"

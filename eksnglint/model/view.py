@@ -28,7 +28,7 @@ class ValueSource(NamedTuple):
 
 class GroupView(NamedTuple):
     facts: Record  # What its nodes get: a fact, without its places, for each field.
-    fields: Record  # As JSON has them. None is unset, or else named in `unknown`.
+    fields: Record  # The values as in JSON. None means unset, unless `unknown` names the field.
     unknown: tuple[str, ...]
     origins: tuple[ValueSource, ...]
 
@@ -68,7 +68,7 @@ class GroupView(NamedTuple):
 
     @property
     def short_name(self) -> str:
-        """Its key, or else the name of its resource or object."""
+        """Returns the group's key, or else the name of its resource or object."""
         address, key = self.name
         return key or re.split(r"[./](?![^\[]*\])", address)[-1]
 
@@ -83,12 +83,13 @@ class Shown(NamedTuple):
     unchecked: tuple[Notice, ...]
     errors: tuple[Notice, ...]
     coverage: Coverage
-    other_environments: Mapping[str, tuple[str, ...]]  # Those that are not shown, by root.
-    environments: Mapping[str, tuple[str, ...]] = {}  # Those that are.
+    # The environments that are not shown, by root.
+    other_environments: Mapping[str, tuple[str, ...]]
+    environments: Mapping[str, tuple[str, ...]] = {}  # The environments that are shown.
     is_in_full: bool = False  # Each value is given with its origin.
 
     def only(self, name: str) -> "Shown":
-        """The groups of that name, in full."""
+        """Returns only the groups of that name, to be shown in full."""
         groups = tuple(view for view in self.groups if view.is_called(name))
         if not groups and not self.errors:
             names = sorted({view.short_name for view in self.groups})
