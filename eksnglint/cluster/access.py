@@ -1,4 +1,4 @@
-"""How nodes reach the API server, and who they are to it and to AWS."""
+"""How nodes reach the API server, and how they authenticate to it and to AWS."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class PublicEndpoint(NamedTuple):
     """The API server can be reached only over the internet."""
 
     ranges: Setting[tuple[str, ...]]
-    private: Setting[bool]  # What has the private endpoint off.
+    private: Setting[bool]  # The setting that turns the private endpoint off.
     remedy: str
 
 
@@ -53,7 +53,10 @@ def public_endpoint(cluster: Resource) -> PublicEndpoint | None:
 
 
 def uses_access_entries(cluster: Resource) -> bool:
-    """eksctl has no such argument: it makes the entries itself, and knows each group's system."""
+    """Whether the authentication mode allows access entries.
+
+    eksctl has no such argument: it creates the entries itself, and knows each group's OS.
+    """
     mode = cluster.node.block("access_config").get("authentication_mode").string()
     return mode.value in ("API", "API_AND_CONFIG_MAP")
 
@@ -70,10 +73,12 @@ def auto_mode_roles(table: ResourceTable) -> Iterator[AutoModeRole]:
 
 
 def _may_use_its_role(call: ModuleCall, named: list[str | None]) -> bool:
-    """`named` has the role of each class in view. None is one that cannot be told."""
+    """Whether a NodeClass may use the module's role. `named` has each one's role, None if
+    unknown.
+    """
     if not named or None in named:
         return True
-    # Only without a prefix has the module's role a name that can be written out.
+    # The module's role has a predictable name only if it uses no name prefix.
     is_fixed = call.node.get("node_iam_role_use_name_prefix").boolean().value is False
     return is_fixed and call.node.get("node_iam_role_name").string().value in (None, *named)
 
@@ -94,7 +99,7 @@ def _auto_mode_role(call: ModuleCall) -> AutoModeRole | None:
 
 
 def withheld_cni_policy(group: NodeGroup, inventory: Inventory) -> Setting[bool]:
-    """The switch that keeps the policy off a role that has only the module's policies."""
+    """Returns the switch that leaves the CNI policy off a node role that has no extra policies."""
     if (inputs := inputs_of(inventory.resource_of(group))) is None:
         return UNSET
     if inputs.traits.has_worker_groups:

@@ -29,7 +29,7 @@ _FIRST_CILIUM_THAT_TAINTS = (1, 14)
 
 
 CILIUM_TAINT = "node.cilium.io/agent-not-ready"
-# `kubectl set env` and the like can turn on what the add-on leaves unsaid.
+# `kubectl set env` and the like can turn on what the add-on does not configure.
 PREFIX_DELEGATION = Remedy("prefix delegation", words=("ENABLE_PREFIX_DELEGATION",))
 OTHER_CAPACITY = Remedy(
     "other capacity",
@@ -68,12 +68,12 @@ def is_ipv6(cluster: Resource | None) -> bool | None:
 
 class _Installed(NamedTuple):
     place: Place
-    setting: Callable[[str], Setting[bool]]  # One of its environment variables.
+    setting: Callable[[str], Setting[bool]]  # Looks up one of its environment variables.
     has_role: bool
 
 
 def cni(group: NodeGroup, inventory: Inventory) -> Cni | None:
-    """Of several that may be this cluster's, only what they agree on is known."""
+    """Returns the VPC CNI of the group's cluster. If there are several, only what they agree on."""
     table, cluster = inventory.resources, inventory.cluster_of(group)
     if cluster is None and len(table.of_type(CLUSTER)) > 1:
         return None
@@ -141,7 +141,7 @@ def _configured(configuration: Cursor, name: str) -> Setting[bool]:
 
 
 def configuration_of(given: Cursor) -> Cursor:
-    """An add-on's `configuration_values`, which are JSON or YAML."""
+    """Parses an add-on's `configuration_values`, which are JSON or YAML."""
     document = given.value.encodes if given.value else None
     if document is None and not given.unset:
         from eksnglint.values.yaml_reader import read_documents
@@ -155,7 +155,7 @@ def configuration_of(given: Cursor) -> Cursor:
 
 
 def karpenter_reserving_no_interface(table: ResourceTable) -> Place | None:
-    """A release of Karpenter that counts every network interface toward max pods."""
+    """Finds a release of Karpenter that counts every network interface toward max pods."""
     for declared in charts(table, "karpenter"):
         release = declared.node
         values = HelmValues(release)
@@ -171,7 +171,7 @@ def karpenter_reserving_no_interface(table: ResourceTable) -> Place | None:
 
 
 def has_separate_dns_tolerations(table: ResourceTable) -> bool:
-    """Whether a CoreDNS that is installed beside the module's call may be given tolerations."""
+    """Whether a CoreDNS add-on that is declared outside the module call may have tolerations."""
     configurations = [
         addon.node.get("configuration_values")
         for addon in table.of_type("aws_eks_addon")
@@ -231,7 +231,7 @@ def _deployment_asks_imds(deployment: Manifest) -> bool:
 
 
 def tainting_cilium(table: ResourceTable) -> Place | None:
-    """A release of Cilium that puts its stock taint on each new node."""
+    """Finds a release of Cilium that puts its default taint on each new node."""
     for declared in charts(table, "cilium"):
         release = declared.node
         values = HelmValues(release)
@@ -251,7 +251,7 @@ def tainting_cilium(table: ResourceTable) -> Place | None:
 
 
 def _runs_on_every_node(values: HelmValues, release: Cursor) -> bool:
-    """The operator taints only nodes that have an agent, which may be just the hybrid ones."""
+    """Whether Cilium's agent runs on every node, as the operator taints only nodes that have it."""
     selector, affinity = (
         Cursor(values.whole(path), path[-1], release.place)
         for path in (["nodeSelector"], ["affinity", "nodeAffinity"])

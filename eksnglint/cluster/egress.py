@@ -22,7 +22,7 @@ OTHER_EGRESS = Remedy(
     software=("vpc-endpoint", "transit-gateway", "nat-instance", "fck-nat", "alternat"),
     types=("aws_ec2_transit_gateway_vpc_attachment", "aws_vpc_peering_connection",
         "aws_networkmanager_vpc_attachment"),
-    # The quote ends the name of the resource type, with which others begin.
+    # The closing quote keeps this from matching longer type names that start the same.
     words=("aws_route\"", "route-table", "nat-gateway", "privatelink", "private-link", "http_proxy",
         "https_proxy"),
     opaque_types=("aws_eks_node_group", "aws_launch_template", "eks module"),
@@ -30,7 +30,7 @@ OTHER_EGRESS = Remedy(
 
 
 class Egress(NamedTuple):
-    is_open: bool | None  # None when it cannot be told.
+    is_open: bool | None  # None if unknown.
     place: Place  # Where the group is given its subnets.
     subnets: str = ""
     words: str = ""  # A clause that says how they get out, or why they do not.
@@ -39,7 +39,7 @@ class Egress(NamedTuple):
 
 
 def egress_of(group: NodeGroup, inventory: Inventory) -> Egress:
-    """It is closed if it is so in any of the group's subnets."""
+    """Returns the group's outbound access, which counts as closed if it is in any one subnet."""
     if group.launcher.tool is Tool.EKSCTL:
         return _by_eksctl(group, inventory.resources)
     found, place = subnets_of(group, inventory)
@@ -113,7 +113,7 @@ def _asks_for_public_address(group: NodeGroup, inventory: Inventory) -> Setting[
 
 
 def _by_eksctl(group: NodeGroup, table: ResourceTable) -> Egress:
-    """Only in a VPC that eksctl makes itself."""
+    """Returns an eksctl group's outbound access, which is known only if eksctl creates the VPC."""
     for config in manifests_of(table, "ClusterConfig"):
         if not any(step is config.node.place for step in group.place.lineage()):
             continue

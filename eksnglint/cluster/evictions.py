@@ -48,7 +48,7 @@ def least_pods(workload: Workload, inventory: Inventory) -> Setting[int]:
 
 
 def demands_all(budget: DisruptionBudget, inventory: Inventory) -> Workload | None:
-    """A workload of which the budget lets no pod go."""
+    """Returns a workload whose pods the budget never allows to be evicted, if there is one."""
     verdicts = [(workload, budget.selects(workload)) for workload in inventory.workloads]
     selected = [workload for workload, verdict in verdicts if verdict]
     running = [workload for workload in selected if least_pods(workload, inventory).value != 0]
@@ -87,7 +87,7 @@ def blockers_of_pool(pool: NodePool, inventory: Inventory) -> Iterator[Notice]:
         message = f"the pool marks its nodes {DO_NOT_DISRUPT}, so Karpenter replaces none"
         yield Notice.at(pool.do_not_disrupt.place.span, message)
     if pool.grace_period.asked:
-        return  # Drift then goes ahead, whatever the pods say.
+        return  # Karpenter then replaces drifted nodes even if pods block eviction.
     labels = {_POOL_LABEL: pool.name, **{label.key: label.value for label in pool.labels}}
     pods = [pod for pod in inventory.workloads if _may_run(pod, labels, pool.taints, inventory)]
     yield from _strict_budgets(pods, inventory)
@@ -98,7 +98,7 @@ def blockers_of_pool(pool: NodePool, inventory: Inventory) -> Iterator[Notice]:
 
 
 def drift_budgets(pool: NodePool) -> list[NodeBudget]:
-    """Those that surely apply to drifted nodes."""
+    """Returns the pool's disruption budgets that surely apply to drifted nodes."""
     known = (budget for budget in pool.budgets or () if not budget.reasons.unknown)
     return [budget for budget in known if "Drifted" in (budget.reasons.value or ("Drifted",))]
 
@@ -121,7 +121,7 @@ def _strict_budgets(pods: Sequence[Workload], inventory: Inventory) -> Iterator[
 def _may_run(
     pod: Workload, labels: Mapping[str, str | None], taints: Sequence[Taint], inventory: Inventory
 ) -> bool:
-    """False only where its node selector or its tolerations rule these nodes out."""
+    """Whether the pod's node selector and tolerations may allow it to run on these nodes."""
     for key, wanted in pod.node_selector.items():
         if key not in labels and key in inventory.once("node labels", partial(_labels, inventory)):
             return False
@@ -133,6 +133,6 @@ def _may_run(
 
 
 def _labels(inventory: Inventory) -> set[str]:
-    """The keys that tell some nodes here from others. Any other may be on every node."""
+    """Returns the label keys that groups and pools set. Any other key may be on every node."""
     owners: list[NodeGroup | NodePool] = [*inventory.groups, *inventory.node_pools]
     return {_POOL_LABEL, *(label.key for owner in owners for label in owner.labels)}

@@ -17,7 +17,7 @@ from eksnglint.values.cursor import Cursor
 from eksnglint.values.value import unknown
 
 _PROTOCOLS = {"6": "tcp", "17": "udp", "-1": "all"}
-# Each holds the three spellings: inline, `aws_security_group_rule` and the newer resources.
+# Each tuple holds the keys of inline rules, `aws_security_group_rule` and the newer resources.
 _PEER_GROUPS = ("security_groups", "source_security_group_id", "referenced_security_group_id")
 _PEER_RANGES = ("cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids", "cidr_ipv4", "cidr_ipv6",
     "prefix_list_id")  # fmt: skip
@@ -32,7 +32,7 @@ class Port(NamedTuple):
 
 
 class _Rule:
-    """Each part is read once, and only if the ones before it leave the rule in question."""
+    """A security group rule, whose arguments are evaluated once, and only when they are needed."""
 
     def __init__(self, node: Cursor, table: ResourceTable) -> None:
         self._node, self._table, self._keys = node, table, node.names()
@@ -71,7 +71,9 @@ class _Rule:
 
     @cached_property
     def is_for_any_address(self) -> bool | None:
-        """None for a narrower range, which may hold the nodes or a proxy."""
+        """Whether the rule has 0.0.0.0/0. None for a narrower range, which may hold nodes or a
+        proxy.
+        """
         given = self._given(_PEER_RANGES)
         ranges = [cidr.string().value for node in given for cidr in node.children() or [node]]
         return "0.0.0.0/0" in ranges or (None if ranges else False)
@@ -85,7 +87,7 @@ class _Rule:
 
 
 class Firewall:
-    """Each answer is None when it cannot be told."""
+    """Evaluates security group rules. Each answer is None if it cannot be determined."""
 
     def __init__(self, table: ResourceTable) -> None:
         self._table = table
@@ -94,7 +96,7 @@ class Firewall:
     def allows(
         self, groups: Referents, way: Direction, port: Port, peer: Referents | None
     ) -> bool | None:
-        """With no peer, to or from an address outside the VPC."""
+        """Whether the groups allow the traffic. With no peer, the other end is outside the VPC."""
         granted = (found for group in groups.sure for found in self._grants(group, way, port, peer))
         verdicts = (
             verdict for group in groups.sure for verdict in self._verdicts(group, way, port, peer)
@@ -120,7 +122,7 @@ class Firewall:
         self, group: Resource, way: Direction, port: Port, peer: Referents | None
     ) -> Iterator[bool | None]:
         if not (group.title or group in self._table.of_type("aws_security_group")):
-            yield None  # Its module's other resources are not in view.
+            yield None  # The other resources of the security group's module are not read.
             return
         for rule in self._inline(group, way):
             if (covers := rule.covers(port)) is not False:

@@ -10,7 +10,7 @@ from eksnglint.sources.eks_module.group import inputs_of
 
 
 def written_ami_type(group: NodeGroup, inventory: Inventory) -> Setting[str]:
-    """Wherever it picks the image or the format of the user data."""
+    """Returns the AMI type as written, wherever it selects the AMI or the user data's format."""
     inputs = inputs_of(inventory.resource_of(group))
     if inputs and inputs.traits.ami_type_picks_format:
         return inputs.node("ami_type").string()

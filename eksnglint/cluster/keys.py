@@ -29,13 +29,13 @@ class ClosedKey(NamedTuple):
     """A KMS key that Auto Scaling may not use."""
 
     address: str
-    place: Place  # Of its policy, or of the key if it has the default one.
+    place: Place  # The key's policy, or the key itself if it has the default policy.
     has_policy: bool
     remedy: str
 
 
 def closed_key(table: ResourceTable, address: str) -> ClosedKey | None:
-    """`address` is that of the resource or module call that makes the key."""
+    """Returns the key if Auto Scaling cannot use it. `address` is its resource or module call."""
     grants = table.of_type("aws_kms_grant", "aws_kms_key_policy")
     if any(key_maker(grant.node.get("key_id")) in (address, "") for grant in grants):
         return None
@@ -60,7 +60,7 @@ def _closed_resource(key: Resource) -> ClosedKey | None:
 def _closed_module(call: Resource) -> ClosedKey | None:
     if not all(call.node.get(name).unset for name in _MODULE_POLICIES):
         return None
-    named = (member for name in _MODULE_PRINCIPALS for member in members(call.node.get(name)))
+    named = (principal for name in _MODULE_PRINCIPALS for principal in members(call.node.get(name)))
     if any(map(_may_be_the_role, named)):
         return None
     remedy = f"add the ARN of the {_ROLE} role to key_service_roles_for_autoscaling"

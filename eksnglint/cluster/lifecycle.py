@@ -1,4 +1,4 @@
-"""What Terraform's own arguments, `depends_on` and `ignore_changes`, do to a group."""
+"""How the Terraform meta-arguments `depends_on` and `ignore_changes` affect a group."""
 
 from __future__ import annotations
 
@@ -16,18 +16,18 @@ _DISCOVERY_TAG = "k8s.io/cluster-autoscaler/"
 
 
 class Deferral(NamedTuple):
-    """A `depends_on` that holds back the lookups of a module call that attaches IAM policies."""
+    """A `depends_on` that defers the data sources of a module call that attaches IAM policies."""
 
     address: str
     place: Place
-    is_inherited: bool  # It is on a call further out.
+    is_inherited: bool  # True if it is on an enclosing module call.
     other_remedy: str
 
 
 class TrackedSize(NamedTuple):
     """Terraform puts the group's desired size back on each apply."""
 
-    is_tagged: bool  # For Cluster Autoscaler to discover.
+    is_tagged: bool  # True if the group has Cluster Autoscaler's discovery tags.
     path: str  # As `ignore_changes` spells it.
 
 
@@ -55,7 +55,7 @@ def _attaches_looked_up_policies(call: ModuleCall, inventory: Inventory) -> bool
 
 
 def _is_told_its_partition(inputs: GroupInputs) -> bool:
-    """Only the policy for IPv6 has the account in its ARN."""
+    """Whether the call passes `partition` and, for the IPv6 policy's ARN, `account_id`."""
     if not inputs.call.submodule or inputs.node("partition").unset:
         return False
     return inputs.string("cluster_ip_family").value != "ipv6" or not inputs.node("account_id").unset

@@ -1,4 +1,4 @@
-"""The pod ports that something in view needs open."""
+"""Finds the pod ports that the declared add-ons, charts and Services need open."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Listener(NamedTuple):
 
 
 def called_by_control_plane(cluster: Resource, table: ResourceTable) -> Iterator[Listener]:
-    """Webhooks and API services."""
+    """Yields the ports of the webhooks and API services that the control plane calls."""
     for addon in table.of_type("aws_eks_addon"):
         name = addon.node.get("addon_name").string().value or ""
         if port := ports.of_addons().get(name):
@@ -47,7 +47,7 @@ def called_by_control_plane(cluster: Resource, table: ResourceTable) -> Iterator
         if name in known and release.sure and is_published(release.node):
             yield from _of_release(name, known[name], release.node, chart.place)
     for call in calls(table, BLUEPRINTS_ADDONS):
-        # Its own default for a chart's version is not known here.
+        # The add-ons module's default chart versions are not known here.
         for name, facts in ((name, facts) for name, facts in known.items() if not facts.before):
             key = name.replace("-", "_")
             if call.sure and (switch := call.node.get(f"enable_{key}")).boolean().value:

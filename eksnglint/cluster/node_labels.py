@@ -19,7 +19,7 @@ from eksnglint.sources.shared.manifest import (
 )
 from eksnglint.values.cursor import Cursor
 
-# Each key with its values. None stands for any value.
+# Maps each label key to its values. None stands for any value.
 Offered = dict[str, set[str | None]]
 
 POOL_LABEL = "karpenter.sh/nodepool"
@@ -28,7 +28,7 @@ _PLATFORM_DOMAINS = ("kubernetes.io", "k8s.io", "k8s.aws", "amazonaws.com", "kar
 
 
 def selected_by_pods(table: ResourceTable) -> Iterator[tuple[Manifest, Cursor]]:
-    """In an object of any kind, as operators take pod templates too."""
+    """Yields each node selector in objects of any kind, as operators take pod templates too."""
     for manifest in objects_with(table, (), "nodeSelector"):
         for pod in pod_specs(manifest.spec) if manifest.kind != "DaemonSet" else ():
             for selector in pod.get("nodeSelector").children():
@@ -37,7 +37,7 @@ def selected_by_pods(table: ResourceTable) -> Iterator[tuple[Manifest, Cursor]]:
 
 
 def offered_labels(inventory: Inventory) -> Offered | None:
-    """Those that the configuration gives. None unless all of its groups and pools can be read."""
+    """Returns the node labels that are configured, or None if any group or pool cannot be read."""
     table, offered = inventory.resources, Offered()
     has_unknown_groups = any(cluster.has_unknown_groups for cluster in inventory.clusters)
     if inventory.has_unread_nodes or has_unknown_groups or inventory.unchecked or inventory.errors:
@@ -78,6 +78,6 @@ def _of_pool(pool: Manifest) -> Iterator[tuple[str, str | None]]:
 
 
 def is_set_by_platform(key: str) -> bool:
-    """Nodes get these beside any that a pool's requirements name."""
+    """Whether the platform may set this label on nodes, whatever a pool's requirements name."""
     domain = key.rpartition("/")[0]
     return key != POOL_LABEL and domain.endswith(_PLATFORM_DOMAINS)

@@ -26,7 +26,7 @@ class Given(NamedTuple):
 
 
 def label(resource: Resource) -> str:
-    """For a message. All instances of one block share it."""
+    """Returns the resource's name for a message, which all instances of one block share."""
     return resource.title or (
         resource.address.rpartition("[")[0] if resource.address.endswith("]") else resource.address
     )
@@ -42,7 +42,7 @@ def class_of(group: NodeGroup, table: ResourceTable) -> Manifest | None:
 
 
 def template_of(group: NodeGroup, inventory: Inventory) -> Cursor | None:
-    """Its launch template or launch configuration, if that is in view."""
+    """Returns the group's launch template or launch configuration, if this job declares it."""
     resource = inventory.resource_of(group)
     if resource is None or resource.type == CLUSTER or group.template.kind in ("none", "unknown"):
         return None
@@ -56,7 +56,7 @@ def cluster_subnets(cluster: Resource, table: ResourceTable) -> Given:
 
 
 def vpc_of(resource: Resource, table: ResourceTable) -> Resource | None:
-    """Of a subnet or a cluster, if this configuration makes it."""
+    """Returns the VPC of a subnet or a cluster, if this configuration creates it."""
     if resource.type != CLUSTER:
         return referents(resource.node.get("vpc_id"), table).only
     subnets = cluster_subnets(resource, table).found.sure
@@ -130,9 +130,9 @@ def _security_groups_of(group: NodeGroup, inventory: Inventory) -> Given:
 
 
 def classes_beside_pools(table: ResourceTable) -> Iterator[tuple[str, Cursor, list[str]]]:
-    """Each pool's address and class, with the names of all classes.
+    """Yields each pool's address and node class reference, with the names of all classes.
 
-    Only for a pool whose folder has a class that no pool names: otherwise its own may be elsewhere.
+    A pool is skipped unless its folder has an unused class, as its own may be declared elsewhere.
     """
     pools = [pool for pool in manifests_of(table, "NodePool") if is_pool(pool)]
     references = [pool.spec.get("template", "spec", "nodeClassRef") for pool in pools]
@@ -151,16 +151,17 @@ def classes_beside_pools(table: ResourceTable) -> Iterator[tuple[str, Cursor, li
 
 
 def zones_of(group: NodeGroup, inventory: Inventory) -> set[str]:
-    """Those that its subnets surely lie in."""
+    """Returns the availability zones that the group's subnets surely lie in."""
     found = subnets_of(group, inventory).found
     zones = [subnet.node.get("availability_zone") for subnet in found.sure]
-    # A list is that of a stand-in, of whose subnets the group may have only one.
+    # A list of zones belongs to one resource that stands for several subnets, of which the group
+    # may use only one.
     listed = [zone for given in zones for zone in ([] if found.is_part else given.children())]
     return {name for zone in (*zones, *listed) if (name := zone.string().value)}
 
 
 def has_all_cluster_subnets(group: NodeGroup, inventory: Inventory) -> bool:
-    """EKS demands that those lie in two zones or more."""
+    """Whether the group has all the cluster's subnets, which EKS requires to span two zones."""
     cluster, found = inventory.cluster_of(group), subnets_of(group, inventory).found
     theirs = cluster_subnets(cluster, inventory.resources).found if cluster else UNRESOLVED
     return (

@@ -27,7 +27,7 @@ _RESERVED_INTERFACES = Remedy(
 
 
 class MaxPods(NamedTuple):
-    """The two differ when each instance type gets a limit of its own."""
+    """The range of pod limits. Its ends differ if each instance type gets a limit of its own."""
 
     least: int
     most: int

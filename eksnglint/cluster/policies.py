@@ -8,7 +8,7 @@ from eksnglint.values.value import InvalidValue, Map, Seq
 
 
 def members(node: Cursor) -> list[Cursor]:
-    """A policy may give one thing in place of a list."""
+    """Returns the members of a list. A policy may also give a single value in place of a list."""
     if isinstance(node.data, Seq):
         return [member for _, member in node.possible_children()]
     return [] if node.unset else [node]
@@ -30,7 +30,7 @@ def document_of(policy: Cursor) -> Cursor | None:
 
 
 def trusted_services(policy: Cursor) -> list[Cursor] | None:
-    """Those that a role's trust policy names. None when they cannot all be told."""
+    """Returns the services that a role's trust policy names, or None if some are unknown."""
     if source := resource_behind(policy, "aws_iam_policy_document"):
         if any(name.startswith(("source_", "override_")) for name in source.node.names()):
             return None

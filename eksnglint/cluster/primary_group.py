@@ -38,9 +38,12 @@ def primary_group(cluster: Resource) -> Resource:
 
 
 def with_primary(found: Referents) -> Referents:
-    """Where a security group is meant, a cluster's attribute is the id of its primary one."""
+    """Replaces each cluster with its primary security group, which its attribute refers to."""
     sure, possible = (
-        tuple(primary_group(member) if member.type == CLUSTER else member for member in members)
-        for members in (found.sure, found.possible)
+        tuple(
+            primary_group(resource) if resource.type == CLUSTER else resource
+            for resource in resources
+        )
+        for resources in (found.sure, found.possible)
     )
     return found._replace(sure=sure, possible=possible)

@@ -1,4 +1,4 @@
-"""The address ranges of hybrid nodes, against those that the cluster has already."""
+"""Compares the address ranges of hybrid nodes with those that the cluster already uses."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from eksnglint.resources.table import ResourceTable
 def overlapping_ranges(
     cluster: Resource, table: ResourceTable
 ) -> Iterator[tuple[Setting[str], Setting[str], str]]:
-    """Each remote range with one that it overlaps, and what that one is."""
+    """Yields each remote range with a range that it overlaps, and a description of the latter."""
     config = cluster.node.block("remote_network_config")
     if config.unset:
         return

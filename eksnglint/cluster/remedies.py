@@ -30,19 +30,19 @@ _IAM_MODULE = ("terraform-aws-modules/iam/aws", "terraform-aws-modules/terraform
 class Remedy(NamedTuple):
     what: str  # Such as "another network plugin".
     software: tuple[str, ...] = ()  # Parts of the names of charts, add-ons, images and modules.
-    types: tuple[str, ...] = ()  # Of resources, any one of which is the remedy.
-    words: tuple[str, ...] = ()  # By which a script or other unread text may bring it about.
+    types: tuple[str, ...] = ()  # Resource types, any one of which is the remedy.
+    words: tuple[str, ...] = ()  # Words that suggest the remedy in a script or other unread text.
     opaque_types: tuple[str, ...] = ()  # Further resources whose text may hold those words.
 
 
 class Sighting(NamedTuple):
     span: Span
-    is_sure: bool  # Otherwise it is only named, in something that is not read.
+    is_sure: bool  # False if it is only mentioned in something that is not read.
     what: str
 
 
 def find(inventory: Inventory, *remedies: Remedy) -> Sighting | None:
-    """The surest sign of any of them."""
+    """Returns the most certain sign of any of the remedies."""
     table = inventory.resources
     found = (inventory.once(remedy, partial(_find, remedy, table)) for remedy in remedies)
     return max(filter(None, found), key=lambda sighting: sighting.is_sure, default=None)
@@ -59,7 +59,7 @@ def _find(remedy: Remedy, table: ResourceTable) -> Sighting | None:
         return Sighting(declared[0].place.in_own_code().span, True, remedy.what)
     words = (*remedy.software, *remedy.types, *remedy.words)
     opaque = [*table.of_type(*_OPAQUE, *remedy.opaque_types), *calls]
-    # The text behind a role that the EKS module makes is its whole group or call, which is read.
+    # A role that the EKS module creates spans its whole group or call, which is not unread text.
     opaque = [found for found in opaque if not (found.title and found.type == "aws_iam_role")]
     spans = (first_of(words, found.node.place.span) for found in opaque)
     unknown = (name.place.span for name in names if name.wholly_unknown)

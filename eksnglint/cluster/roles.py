@@ -23,7 +23,7 @@ _ROLE = "aws_iam_role"
 
 class NodeRole(NamedTuple):
     given: Cursor
-    role: Resource | None  # None when it is not in view.
+    role: Resource | None  # None if the role is not found in this job.
 
 
 def role_of(group: NodeGroup, inventory: Inventory) -> NodeRole | None:
@@ -54,7 +54,7 @@ def _role_named(given: Cursor, table: ResourceTable) -> Resource | None:
 
 
 def role_with_prefix(given: Cursor, table: ResourceTable) -> Resource | None:
-    """The role whose name only starts with the given one, if no role in view may have it whole."""
+    """Returns the role whose `name_prefix` is the given name, unless a role may have that name."""
     if (name := given.string().value) is None:
         return None
     roles = table.of_type(_ROLE)
@@ -67,7 +67,7 @@ def role_with_prefix(given: Cursor, table: ResourceTable) -> Resource | None:
 
 
 def only_passable_role(table: ResourceTable) -> Resource | None:
-    """The one role that Karpenter may give to instances, if its policies are all in view."""
+    """Returns the only role that Karpenter may pass to instances, if all its policies are known."""
     calls = [call for call in table.of_type(MODELLED_CALL) if isinstance(call, KarpenterCall)]
     if len(calls) != 1 or not (controller := calls[0].behind("iam_role_name")):
         return None
@@ -99,7 +99,9 @@ def trusts_ec2(role: Resource) -> bool | None:
 
 
 def entries_of(role: Resource, table: ResourceTable) -> list[Resource] | None:
-    """Its access entries. None when one that cannot be told may be its own."""
+    """Returns the role's access entries, or None if an entry with an unknown principal may be
+    one.
+    """
     found = []
     for entry in table.of_type("aws_eks_access_entry"):
         principal = entry.node.get("principal_arn")
@@ -117,7 +119,7 @@ def entries_of(role: Resource, table: ResourceTable) -> list[Resource] | None:
 
 
 def gets_entry_from_eks(role: Resource, inventory: Inventory) -> bool:
-    """Whether a managed group or a built-in pool may have it, for which EKS makes the entry."""
+    """Whether a managed group or built-in pool may use the role, so that EKS creates its entry."""
     table = inventory.resources
     given = [
         maker.node.get("node_role_arn")

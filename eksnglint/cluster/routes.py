@@ -31,7 +31,7 @@ _UNKNOWN = Route("unknown")
 
 def route_of(subnet: Resource, table: ResourceTable, is_for_nat: bool = False) -> Route:
     if subnet.type != "aws_subnet" or not (subnet.title or subnet in table.of_type("aws_subnet")):
-        return _UNKNOWN  # Its module's other resources are not in view.
+        return _UNKNOWN  # The other resources of the subnet's module are not read.
     route_tables: list[Resource | None] = []
     for association in table.of_type("aws_route_table_association"):
         given, node = association.node.get("subnet_id"), association.node
@@ -48,7 +48,9 @@ def route_of(subnet: Resource, table: ResourceTable, is_for_nat: bool = False) -
 
 
 def _by_main_table(subnet: Resource, table: ResourceTable) -> Route:
-    """A new VPC's main route table has only the local route."""
+    """Returns the route through the main route table, which in a new VPC has only the local
+    route.
+    """
     vpc = vpc_of(subnet, table)
     if vpc is None or vpc.type != "aws_vpc" or table.of_type(*_MAIN_TABLE):
         return _UNKNOWN
@@ -89,7 +91,7 @@ def _by_table(route_table: Resource, table: ResourceTable, is_for_nat: bool) -> 
 
 
 def _ways(route: Cursor, table: ResourceTable, is_for_nat: bool) -> Iterator[Route]:
-    """Nothing for a route of IPv6. Any other may lead to a proxy, or to endpoints elsewhere."""
+    """Yields where an IPv4 route leads. An unrecognised one may lead to a proxy or to endpoints."""
     destinations = [route.get(name) for name in _DESTINATIONS if not route.get(name).unset]
     if not destinations:
         return
@@ -118,7 +120,7 @@ def _through_nat(gateway: Resource, table: ResourceTable) -> Route:
 
 
 def endpoints_for(subnet: Resource, table: ResourceTable) -> dict[str, Resource] | None:
-    """Those in its VPC by service, such as `ecr.api`. None when they cannot all be told."""
+    """Returns the VPC's endpoints by service, such as `ecr.api`, or None if any is unknown."""
     vpc, found = vpc_of(subnet, table), {}
     for endpoint in table.of_type("aws_vpc_endpoint"):
         given = endpoint.node.get("vpc_id")
@@ -134,7 +136,7 @@ def endpoints_for(subnet: Resource, table: ResourceTable) -> dict[str, Resource]
 
 
 def _is_on_no_route_table(endpoint: Resource, table: ResourceTable) -> bool:
-    """A gateway endpoint serves only the route tables that it is given."""
+    """Whether this is a gateway endpoint with no route table, which then serves no subnet."""
     type = endpoint.node.get("vpc_endpoint_type").string().otherwise("Gateway").value
     is_bare = type == "Gateway" and endpoint.node.get("route_table_ids").unset
     return is_bare and not table.of_type("aws_vpc_endpoint_route_table_association")

@@ -1,4 +1,4 @@
-"""What the selector terms of a node class match, among the resources in view."""
+"""Finds the declared resources that the selector terms of a node class match."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _WILD = f"[*?{HOLE}]"
 
 
 def all_of(verdicts: Iterable[bool | None]) -> bool | None:
-    """`all` where None stands for what cannot be told. It stops at the first False."""
+    """Like `all`, but None stands for unknown. It stops at the first False."""
     result: bool | None = True
     for verdict in verdicts:
         if verdict is False:
@@ -34,7 +34,7 @@ def any_of(verdicts: Iterable[bool | None]) -> bool | None:
 
 
 def matches(pattern: str, text: str) -> bool | None:
-    """As EC2's filters do. Either may have holes."""
+    """Matches as EC2's filters do. Returns None if that depends on unknown parts of either text."""
     if HOLE not in pattern and fnmatchcase(text, pattern.replace("[", "[[]")):
         return True
     if HOLE not in pattern + text:
@@ -45,7 +45,7 @@ def matches(pattern: str, text: str) -> bool | None:
 
 
 def tags_of(resource: Resource, table: ResourceTable) -> Cursor:
-    """Its own, over the provider's default tags, with those of each `aws_ec2_tag`."""
+    """Returns the resource's tags, merged with the provider's defaults and each `aws_ec2_tag`."""
     provider = table.provider_of(resource)
     defaults = supplied(provider.node.block("default_tags").get("tags")) if provider else NULL
     own = resource.node.get("tags")
@@ -59,7 +59,7 @@ def tags_of(resource: Resource, table: ResourceTable) -> Cursor:
 
 
 def selected(terms: Cursor, candidates: Sequence[Resource], table: ResourceTable) -> Referents:
-    """Terms are alternatives, and the tags of one term must all match."""
+    """Returns the candidates that match any term. All the tags of that term must match."""
     found = [_selected_by(term, candidates, table) for term in terms.children()]
     return together([*found, UNRESOLVED] if terms.partial or not found else found)
 

@@ -15,9 +15,9 @@ _CALLERS = ("APIService", "ValidatingWebhookConfiguration", "MutatingWebhookConf
 
 
 def objects_with(table: ResourceTable, kinds: tuple[str, ...], word: str) -> list[Manifest]:
-    """Those in YAML files that hold the word, and the workloads that Terraform applies."""
+    """Returns the objects in YAML files that contain `word`, and those that Terraform applies."""
     loose = table.loose_objects(kinds, word)
-    found = [member.manifest for member in loose if isinstance(member, KubernetesObject)]
+    found = [resource.manifest for resource in loose if isinstance(resource, KubernetesObject)]
     return found + [
         manifest for manifest in manifests_of(table, *(kinds or _WORKLOADS)) if manifest.carrier
     ]
@@ -31,7 +31,7 @@ def pod_specs(node: Cursor) -> Iterator[Cursor]:
 
 
 def _services(table: ResourceTable) -> list[Manifest]:
-    """Those with pods of their own, as they are applied."""
+    """Returns the Services that select pods, and that no overlay may patch."""
     return [
         service
         for service in objects_with(table, ("Service",), "Service")
@@ -41,7 +41,7 @@ def _services(table: ResourceTable) -> list[Manifest]:
 
 
 def pod_port(service: Manifest, listed: Cursor, table: ResourceTable) -> Setting[int]:
-    """A port's name is looked up in the pods that the Service selects."""
+    """Returns a Service port's target, looking a named port up in the pods that it selects."""
     target = listed.get("port" if listed.get("targetPort").unset else "targetPort")
     if target.integer().value or not (name := target.string().value):
         return target.integer()
@@ -74,7 +74,7 @@ def called_by_api_server(table: ResourceTable) -> Iterator[tuple[Manifest, int |
 
 
 def reached_through_nodes(table: ResourceTable) -> Iterator[Manifest]:
-    """Not those whose pods a load balancer or the API server calls directly."""
+    """Yields the Services, except those whose pods a load balancer or the API server calls."""
     if not (services := _services(table)):
         return
     direct = {*_reached_directly(table), *(found.name for found, _ in called_by_api_server(table))}
@@ -85,7 +85,7 @@ def reached_through_nodes(table: ResourceTable) -> Iterator[Manifest]:
 
 
 def declared_in_terraform(table: ResourceTable) -> Iterator[Resource]:
-    """Those of the Kubernetes provider that are reached through nodes."""
+    """Yields the Kubernetes provider's Services that are reached through nodes."""
     declared = table.of_type("kubernetes_service", "kubernetes_service_v1")
     ingresses = table.of_type("kubernetes_ingress", "kubernetes_ingress_v1") if declared else []
     if not declared or any(_targets_pods(ingress.node) for ingress in ingresses):
@@ -100,7 +100,7 @@ def declared_in_terraform(table: ResourceTable) -> Iterator[Resource]:
 
 
 def _targets_pods(node: Cursor) -> bool:
-    """The load balancer controller then opens the pod's port to the load balancer itself."""
+    """Whether a load balancer may target pods, in which case its controller opens their port."""
     annotations = node.block("metadata").get("annotations")
     keys = [key for key in annotations.names() if key.endswith(("target-type", "balancer-type"))]
     return annotations.partial or any(
@@ -109,7 +109,7 @@ def _targets_pods(node: Cursor) -> bool:
 
 
 def _reached_directly(table: ResourceTable) -> Iterator[str | None]:
-    """The names of Services. None is one that cannot be told."""
+    """Yields the names of the Services whose pods a load balancer targets, None if unknown."""
     for ingress in table.loose_objects(("Ingress",), "target-type"):
         if not _targets_pods(ingress.node):
             continue

@@ -36,7 +36,7 @@ class Side(NamedTuple):
     security_groups: Referents
     groups: tuple[NodeGroup, ...] = ()
     place: Place | None = None
-    title: str = "the control plane"  # Of one that has no groups.
+    title: str = "the control plane"  # The name of a side that has no node groups.
 
     @property
     def name(self) -> str:
@@ -67,7 +67,9 @@ class Path(NamedTuple):
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
-        """An overlay network carries pods' traffic on a port of its own."""
+        """Returns what else may open the path, such as an overlay network, which uses its own
+        port.
+        """
         is_of_pods = self.is_between_nodes or self.needed_at is not None
         return (_OTHER_RULES, REPLACEMENT_CNI) if is_of_pods else (_OTHER_RULES,)
 
@@ -90,7 +92,7 @@ def _sides(groups: list[NodeGroup], inventory: Inventory) -> list[Side]:
     for group in groups:
         found, place = security_groups_of(group, inventory)
         if found.sure and found.is_complete:
-            key = frozenset(member.address for member in found.sure)
+            key = frozenset(security_group.address for security_group in found.sure)
             side = sides.get(key, Side(found, (), place))
             sides[key] = side._replace(groups=(*side.groups, group))
     return list(sides.values())
@@ -133,7 +135,7 @@ def _paths(cluster: Resource, groups: list[NodeGroup], inventory: Inventory) -> 
 
 
 def _endpoints(cluster: Resource, table: ResourceTable) -> Iterator[Side]:
-    """With private DNS, an endpoint takes all calls to its service, even beside a NAT gateway."""
+    """Yields the EC2 and ECR endpoints with private DNS, which are used even if there is NAT."""
     for endpoint in table.of_type("aws_vpc_endpoint"):
         node, vpc = endpoint.node, vpc_of(cluster, table)
         is_needed = node.get("service_name").text().chars.endswith((".ec2", ".ecr.api", ".ecr.dkr"))
@@ -145,7 +147,7 @@ def _endpoints(cluster: Resource, table: ResourceTable) -> Iterator[Side]:
 
 
 def _is_auto_mode(side: Side) -> bool:
-    """Such nodes answer their own pods' DNS queries."""
+    """Whether all the groups use Auto Mode, whose nodes answer their own pods' DNS queries."""
     return all(group.launcher.tool is Tool.AUTO_MODE for group in side.groups)
 
 

@@ -1,4 +1,4 @@
-"""Each control plane in view, with its groups and the components that depend on its version."""
+"""Finds each control plane, with its groups and the components that depend on its version."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ def _newest_typed_at(groups: tuple[NodeGroup, ...], inventory: Inventory) -> Spa
 
 
 def _kube_proxy(version: Cursor) -> Iterator[Component]:
-    """An add-on with no version of its own is left to EKS."""
+    """Yields kube-proxy if its version is set. Otherwise EKS chooses the version."""
     setting = version.string()
     if minor := parse_minor_version(setting.value):
         yield Component("kube-proxy", setting, minor)
@@ -101,7 +101,7 @@ def _listed_kube_proxy(addons: Cursor) -> Iterator[Component]:
 
 
 def _kube_proxy_addons(table: ResourceTable, cluster: Resource | None) -> Iterator[Component]:
-    """Those that are declared as a part of this cluster or, with None, by themselves."""
+    """Yields the kube-proxy add-ons declared as part of `cluster` or, if it is None, separately."""
     for addon in table.of_type("aws_eks_addon"):
         is_meant = addon.sure and addon.declaration.cluster is cluster
         if is_meant and addon.node.get("addon_name").string().value == "kube-proxy":
@@ -135,7 +135,7 @@ def _installed_separately(inventory: Inventory) -> Iterator[Component]:
 
 
 def _karpenter_release(release: Cursor, chart_version: Cursor) -> Component:
-    """The chart has the controller's version, unless the values name another image."""
+    """Returns Karpenter at the chart's version, unless the values name another image tag."""
     tag = HelmValues(release).get("controller", "image", "tag")
     return _karpenter(tag if tag.string().given else chart_version)
 
