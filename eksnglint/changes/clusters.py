@@ -95,7 +95,7 @@ def _of_the_cluster(cause: Verdict) -> Verdict:
 
 
 def _why_replaced(before: Sent, after: Sent) -> list[Verdict]:
-    """Each difference for which the provider deletes the cluster and creates it again."""
+    """Returns each difference for which the provider deletes the cluster and creates it again."""
     if before.resource != after.resource and after.type == CLUSTER:
         addresses = scalar(before.resource), scalar(after.resource)
         return [Verdict(Difference(("address",), *addresses, True), "replace")]

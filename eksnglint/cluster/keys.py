@@ -81,7 +81,7 @@ def _may_be_the_role(principal: Cursor | None) -> bool:
 
 
 def _principals(policy: Cursor) -> Iterator[Cursor | None]:
-    """Each AWS principal that the policy may allow. None stands for any at all."""
+    """Yields each AWS principal that the policy may allow. None stands for any principal."""
     if source := resource_behind(policy, "aws_iam_policy_document"):
         yield from _principals_in_blocks(Cursor(source.arguments, source.address, None))
         return

@@ -59,7 +59,7 @@ def pod_port(service: Manifest, listed: Cursor, table: ResourceTable) -> Setting
 
 
 def called_by_api_server(table: ResourceTable) -> Iterator[tuple[Manifest, int | None]]:
-    """Each Service of a webhook or an API service, with its own port."""
+    """Yields each Service of a webhook or an API service, with the port that is called."""
     references = []
     for caller in objects_with(table, _CALLERS, "registration.k8s.io"):
         hooks = caller.node.get("webhooks").children()

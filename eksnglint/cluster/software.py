@@ -12,14 +12,14 @@ BLUEPRINTS_ADDONS = "eks-blueprints-addons"
 
 
 def charts(table: ResourceTable, name: str) -> Iterator[Resource]:
-    """Each `helm_release` of this chart."""
+    """Yields each `helm_release` of this chart."""
     chart = re.compile(rf"(?:^|/){re.escape(name)}(?:-v?[\d.]+\.tgz)?$")
     releases = table.of_type("helm_release")
     return (release for release in releases if chart.search(release.node.get("chart").text().chars))
 
 
 def calls(table: ResourceTable, *sources: str) -> Iterator[Resource]:
-    """Each call of a remote module whose source holds one of these."""
+    """Yields each call of a remote module whose source contains one of `sources`."""
     for call in table.of_type("module"):
         if any(source in call.node.get("source").text().chars for source in sources):
             yield call

@@ -38,7 +38,7 @@ class Linter(Protocol):
 
 class Draft(NamedTuple):
     contents: dict[str, bytes]  # The edited files, by real path.
-    outcomes: list[Outcome]  # In the order of `Drafts.jobs`.
+    outcomes: list[Outcome]  # The outcomes are in the order of `Drafts.jobs`.
 
 
 class Drafts:

@@ -6,7 +6,7 @@ import operator
 import re
 
 Version = tuple[int, int, int]
-Terms = list[tuple[str, str]]  # Each an operator and a version as written.
+Terms = list[tuple[str, str]]  # Each term is an operator and a version as written.
 
 _TERM = re.compile(r"\s*(~>|>=|<=|!=|=|>|<)?\s*v?(\d{1,6}(?:\.\d{1,6}){0,2})\s*")
 _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}

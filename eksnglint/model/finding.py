@@ -50,7 +50,7 @@ class Fix(NamedTuple):
     # The path and name of each key that is removed or changed.
     changed_keys: tuple[tuple[str, str], ...] = ()
     is_needless: bool = False  # True if it is held back only because it is unnecessary here.
-    effect: str | None = None  # In `diff`'s words. None if running nodes are left alone.
+    effect: str | None = None  # The effect as `diff` names it, or None for no effect on nodes.
     besides: tuple[str, ...] = ()  # What it does that the description does not say.
 
     @property

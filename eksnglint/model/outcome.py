@@ -79,7 +79,7 @@ class Reach(NamedTuple):
 
     used: set[str]  # The module folders that it calls, and the YAML files that it renders.
     variables: set[str]  # The variables that `--var` can set.
-    environments: dict[str, bool]  # Each by name, and whether it was read.
+    environments: dict[str, bool]  # Whether each environment was read, by its name.
     # Holds each declaration of a module that the job is an example of, and whether it has nodes
     # here.
     examples: set[tuple[Notice, bool]]
@@ -103,7 +103,7 @@ class Reach(NamedTuple):
 class Addresses(NamedTuple):
     """The resources of one environment whose address an argument may change."""
 
-    resources: dict[str, str | None]  # By a name that stays the same. None if it is unknown.
+    resources: dict[str, str | None]  # The addresses (None if unknown) by a stable name.
     moves: frozenset[Move]
 
 

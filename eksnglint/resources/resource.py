@@ -95,7 +95,7 @@ class Resource(Owner):
     key: str | int | None = None  # The instance key, under `count` or `for_each`.
     sure: bool = True  # False if the resource may not exist, or stands for several.
     caller: Place | None = None  # The module call that contains the resource.
-    depends_on: tuple[Place, ...] = ()  # Its own, then that of each call around it.
+    depends_on: tuple[Place, ...] = ()  # Its own `depends_on`, then those of enclosing calls.
     title: str = ""  # What reports call it, if a source made it and the user has no name for it.
 
     @cached_property
