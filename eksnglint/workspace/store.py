@@ -59,7 +59,8 @@ class Store(ABC):
             content = self.read_bytes(path)
         except InputError:
             return None
-        return content.decode("utf-8-sig", "replace").replace("\0", "").replace("\r", "\n")
+        text = content.decode("utf-8-sig", "replace").replace("\0", "")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
     def readable_entries(self, folder: str) -> list[Entry]:
         with suppress(InputError):
