@@ -170,10 +170,14 @@ def test_terragrunt_reads_a_variable_file(project):
 
 
 @pytest.mark.parametrize(
-    ("released", "is_read"),
-    [(f"{COMPANY}//eks", True), (f"{COMPANY}//old-eks", False), ("github.com/a/b//eks", False)],
+    ("released", "is_read", "is_whole"),
+    [
+        (f"{COMPANY}//eks", True, True),
+        (f"{COMPANY}//old-eks", False, False),
+        ("github.com/a/b//eks", True, False),
+    ],
 )
-def test_unit_that_takes_a_folder_here_or_its_release(project, released, is_read):
+def test_unit_that_takes_a_folder_here_or_its_release(project, released, is_read, is_whole):
     source = f'get_env("STAGE") == "prod" ? "{released}?ref=${{get_env("TAG")}}" : "../..//eks"'
     project.write(
         {
@@ -184,7 +188,7 @@ def test_unit_that_takes_a_folder_here_or_its_release(project, released, is_read
     project.git("init")
     project.git("remote", "add", "origin", COMPANY.removeprefix("git::"))
     assert [one["min_size"] for one in project.show()["groups"]] == [2 if is_read else 1]
-    assert len(notices(project)) == (0 if is_read else 1)
+    assert len(notices(project)) == (0 if is_whole else 1)
 
 
 def test_repeated_call_gets_one_notice(project):

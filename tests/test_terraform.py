@@ -201,7 +201,7 @@ class TestEnvironments:
                 "dev.tfvars": "custom = false",
                 "env/prod.tfvars": "custom = true",
                 "env/staging.tfvars.json": '{"custom": true}',
-                "other/main.tf": "",
+                "other/main.tf": 'variable "custom" {}',
                 "other/not-ours.tfvars": "custom = true",
                 "example.tfvars": "custom = <fill in>",
             }
