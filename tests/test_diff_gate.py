@@ -264,6 +264,12 @@ def test_an_unknown_change_points_at_the_other_root(change):
     assert (found.fields[0].path, found.fields[0].line) == ("network/main.tf", 5)
 
 
+def test_values_that_are_not_read_are_located_and_not_printed(change):
+    (found,) = change({"values.yaml": "main:\n  amiSelectorTerms: []\n  hook: Zx«81¦82»\n"}).changes
+    assert (found.effect, found.fields[0].line) == ("unknown", 3)
+    assert "Zx8" not in repr(found)
+
+
 def test_the_region_of_a_generated_provider_counts(change):
     contents = 'contents = <<EOF\nprovider "aws" { region = "eu-west-«1¦2»" }\nEOF\n'
     generated = f'generate "provider" {{\npath = "provider.tf"\n{contents}}}\n'

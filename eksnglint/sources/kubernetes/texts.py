@@ -19,7 +19,7 @@ from eksnglint.sources.kubernetes import documents, slips
 from eksnglint.sources.kubernetes.documents import Document, DocumentKind
 from eksnglint.sources.shared.manifest import Manifest, manifests_in
 from eksnglint.values.cursor import Cursor
-from eksnglint.values.value import NULL, LimitExceeded, Value, sequence, string
+from eksnglint.values.value import LimitExceeded, Value, sequence, string, unknown
 from eksnglint.values.yaml_reader import YamlError, read_documents
 from eksnglint.workspace import markers
 
@@ -102,7 +102,9 @@ class TextReader(NamedTuple):
             (Site(span, None, span, "computed"),),
             self.resource,
         )
-        content = partial(self._as_data, unread) if isinstance(unread, Text) else unread or NULL
+        data = partial(self._as_data, unread) if isinstance(unread, Text) else unread
+        # Such values may hold anything, so `diff` says where they changed and prints none of them.
+        content = unknown("it is not read").made_by("unread", data)
         self.inventory.resources.add(Unseen(Cursor(block(place, {"content": content}), "", None)))
 
     def _as_data(self, text: Text) -> Value:
