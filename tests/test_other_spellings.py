@@ -191,6 +191,18 @@ def test_unit_that_takes_a_folder_here_or_its_release(project, released, is_read
     assert len(notices(project)) == (0 if is_whole else 1)
 
 
+def test_such_a_unit_that_leads_to_no_nodes_is_not_listed(project):
+    source = 'get_env("STAGE") == "prod" ? "github.com/a/b//dns" : "../..//dns"'
+    project.write(
+        {
+            "live/dns/terragrunt.hcl": f"terraform {{ source = {source} }}",
+            "dns/main.tf": 'resource "aws_route53_zone" "main" {}',
+            "eks/main.tf": module(""),
+        }
+    )
+    assert notices(project) == []
+
+
 def test_repeated_call_gets_one_notice(project):
     project.write({"main.tf": call(f"{COMPANY}//eks", "count = 3")})
     assert len(notices(project)) == 1

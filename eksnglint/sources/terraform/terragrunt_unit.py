@@ -71,6 +71,7 @@ def read_unit(
     ):
         return
     added = terragrunt_values.added_files(config, evaluation)
+    evaluation.unchecked += _other_source(config, evaluation)
     reader.add_unit(partial(_surroundings, config))
     if found:
         reader.read_module(module_of(config, found, added, evaluation, load, environment, given))
@@ -100,7 +101,7 @@ def read_unit(
 def source_of(config: Config, evaluation: Evaluation) -> tuple[Cursor, str]:
     """Returns the unit's `source` and its text, which is "." if the unit names no source."""
     source = config.source()
-    source = _local_alternative(source, evaluation) or source
+    source, _ = _local_and_released(source, evaluation) or (source, None)
     return source, "." if source.absent else source.text().chars
 
 
@@ -148,8 +149,18 @@ def _is_path(source: str) -> bool:
     return (addresses.is_local(source) or os.path.isabs(source)) and HOLE not in source
 
 
-def _local_alternative(source: Cursor, evaluation: Evaluation) -> Cursor | None:
-    """If the source is either a local folder or a release of it, returns the local folder."""
+def _other_source(config: Config, evaluation: Evaluation) -> Iterator[Notice]:
+    """Yields a notice if the unit may take its folder from another repository instead."""
+    source = config.source()
+    if choices := _local_and_released(source, evaluation):
+        released = choices[1].text()
+        if not evaluation.resolver.is_this_repository(addresses.parse(released.chars)):
+            message = f"the source may also be {released.shown()}, which is not read"
+            yield Notice.at(source.place.span, message)
+
+
+def _local_and_released(source: Cursor, evaluation: Evaluation) -> tuple[Cursor, Cursor] | None:
+    """If the source is either a local folder or a release of it, returns the two."""
     basis = source.value.basis if source.value and source.wholly_unknown else None
     if not basis or basis.operation != "either":
         return None
@@ -160,11 +171,8 @@ def _local_alternative(source: Cursor, evaluation: Evaluation) -> Cursor | None:
         is_same = _is_path(path) and os.path.normpath(
             os.path.join(evaluation.unit, path)
         ) == os.path.normpath(os.path.join(evaluation.files.boundary, address.folder))
-        if is_same and not evaluation.resolver.is_this_repository(address):
-            message = f"the source may also be {remote.text().shown()}, which is not read"
-            evaluation.unchecked.append(Notice.at(source.place.span, message))
         if is_same:
-            return local
+            return local, remote
     return None
 
 
