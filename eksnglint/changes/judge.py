@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from eksnglint.changes import karpenter
@@ -13,6 +13,7 @@ from eksnglint.model.content import ONE_OF, OTHER_KEYS, Content, Form, literal
 from eksnglint.model.effect import Effect, weight
 from eksnglint.model.secrets import suggests_user_data
 from eksnglint.model.sent import Follows, Sent
+from eksnglint.resources.resource import Lifecycle
 from eksnglint.resources.table import MANAGED, SCALING_GROUP
 
 # These are not the group's own settings, so they may be visible on only one side.
@@ -101,7 +102,7 @@ def deferred_lookups(before: Sent, after: Sent) -> Iterator[Verdict]:
     for wait, digest in after.awaited.items():
         old, new = (side.settings.get(*wait.path) for side in (before, after))
         is_pending = before.awaited.get(wait, digest) != digest
-        if is_pending and is_same(old, new) and not _is_ignored(wait.path, after.ignored):
+        if is_pending and is_same(old, new) and not Lifecycle(after.ignored).ignores(wait.path):
             doubt = f"{wait.resource} changes, and {wait.lookup} is read only once that is applied"
             yield Verdict(Difference(wait.path, old, new, False), "replace", doubt=doubt)
 
@@ -112,7 +113,7 @@ def _no_longer_ignored(before: Sent, after: Sent) -> Iterator[Verdict]:
     def thawed(path: tuple[str, ...], part: Literal["group", "template"]) -> Difference | None:
         old, new = (side.settings if part == "group" else side.template for side in (before, after))
         was, now = (
-            _is_ignored(path, side.ignored if part == "group" else side.ignored_in_template)
+            Lifecycle(side.ignored if part == "group" else side.ignored_in_template).ignores(path)
             for side in (before, after)
         )
         value = new.get(*path)
@@ -134,10 +135,6 @@ def _template_id(sent: Sent) -> Content | None:
     return sent.settings.get("launch_template", "id")
 
 
-def _is_ignored(path: Sequence[str], ignored: Sequence[tuple[str, ...]]) -> bool:
-    return any(tuple(path[: len(prefix)]) == prefix for prefix in ignored)
-
-
 def _setting(difference: Difference, before: Sent, after: Sent) -> Verdict | None:
     facts, name = facts_of(after.type), difference.path[0]
     effect = facts.effect_of(difference.path)
@@ -150,7 +147,7 @@ def _setting(difference: Difference, before: Sent, after: Sent) -> Verdict | Non
         seen = [side.settings.get(*difference.path[:2]) for side in (before, after)]
         if not all(seen):
             return None
-    elif _is_ignored(difference.path, after.ignored):
+    elif Lifecycle(after.ignored).ignores(difference.path):
         return Verdict(difference, "none", _IGNORED)
     if name == "existence":
         return Verdict(difference, "replace").doubted(
@@ -238,7 +235,7 @@ def _in_template(difference: Difference, before: Sent, after: Sent) -> Verdict:
     name, follows = difference.path[0], after.follows
     uses_default = follows in (Follows.DEFAULT, Follows.DEFAULT_BY_NAME)
     moves_default = after.template.get("update_default_version")
-    if _is_ignored(difference.path, after.ignored_in_template):
+    if Lifecycle(after.ignored_in_template).ignores(difference.path):
         return Verdict(difference, "none", _IGNORED)
     if name == "metadata_options" and not difference.after and after.template.get(name):
         return Verdict(difference, "none", _KEPT)
@@ -284,7 +281,7 @@ def _template_version(sent: Sent) -> Content | None:
 
 def _new_version(difference: Difference, after: Sent) -> Verdict:
     """Returns the effect of a new template version that the group will use."""
-    is_ignored = _is_ignored(("launch_template", "version"), after.ignored)
+    is_ignored = Lifecycle(after.ignored).ignores(("launch_template", "version"))
     is_by_name = after.follows in (Follows.LATEST_BY_NAME, Follows.DEFAULT_BY_NAME)
     if after.type == SCALING_GROUP and is_by_name:
         return Verdict(
