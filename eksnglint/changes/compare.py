@@ -209,14 +209,18 @@ def _remade(before: Sent, after: Sent) -> GroupChange:
     return costed(change, before, after)
 
 
+def without_instance_keys(address: str) -> str:
+    return _INSTANCE_KEY.sub("", address)
+
+
 def _may_hide(other: Reading, sent: Sent) -> bool:
     """Whether the other side has something unknown that may be this very group."""
-    bare = _INSTANCE_KEY.sub("", sent.address)
+    bare = without_instance_keys(sent.address)
     return any(
         (not stand_in.is_sure or not sent.is_sure)
         and (stand_in.key is None or sent.key in (None, stand_in.key))
         and (
-            lies_under(*sorted([bare, _INSTANCE_KEY.sub("", stand_in.address)], reverse=True))
+            lies_under(*sorted([bare, without_instance_keys(stand_in.address)], reverse=True))
             or _is_template_of(sent, stand_in)
             or _is_template_of(stand_in, sent)
         )

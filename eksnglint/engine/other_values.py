@@ -6,11 +6,10 @@ otherwise pass as no change.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from eksnglint.changes.compare import compare
+from eksnglint.changes.compare import compare, without_instance_keys
 from eksnglint.config.settings import Config, Options
 from eksnglint.engine.comparable import reading_of
 from eksnglint.engine.environments import DEFAULT
@@ -26,7 +25,6 @@ from eksnglint.workspace.job import Job
 from eksnglint.workspace.store import is_within
 
 _CURE = "To get a definite answer, pass --var, or list the environments in .eksnglint.yaml."
-_INSTANCE_KEY = r'\[(?:"[^"]*"|[^\]]*)\]'
 
 
 class Task(NamedTuple):
@@ -173,7 +171,7 @@ def not_yet_said(assumed: Sequence[GroupChange], said: Sequence[GroupChange]) ->
 
 def _marks(change: GroupChange, field: FieldChange | None) -> Iterator[tuple[object, ...]]:
     """Yields keys that identify one edit across reports: the group's setting, and the line."""
-    group = change.root, re.sub(_INSTANCE_KEY, "", change.address), change.key
+    group = change.root, without_instance_keys(change.address), change.key
     yield (*group, field and field.name)
     if field:
         yield field.path, field.line
