@@ -16,7 +16,7 @@ from eksnglint.report.shared_edits import (
     name_of,
     within_root,
 )
-from eksnglint.report.wording import count, some_of
+from eksnglint.report.wording import count, gaps, some_of
 
 _MOST_FIELDS, _MOST_LINES, _MOST_NAMES, _MOST_PACES, _MOST_ROOTS = 15, 4, 3, 3, 6
 # What happens to one group, and to several.
@@ -117,13 +117,7 @@ def summary(result: DiffResult) -> str:
         sentences.append(f"{count(idle, 'edit')} {'reaches' if idle == 1 else 'reach'} no node.")
     if result.findings:
         sentences.append(f"The change introduces {count(len(result.findings), 'finding')}.")
-    if result.unchecked:
-        sentences.append(f"{count(len(result.unchecked), 'place')} could not be checked.")
-    if result.errors:
-        sentences.append(
-            f"The run is incomplete: {count(len(result.errors), 'input')} could not be read."
-        )
-    return " ".join(sentences)
+    return " ".join([*sentences, *gaps(result.unchecked, result.errors)])
 
 
 def _drained(changes: Sequence[GroupChange]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator, Sized
 
 from eksnglint.model.finding import SEVERITIES, CheckResult, Coverage, Finding, Fix
 
@@ -109,13 +110,15 @@ def summary(result: CheckResult) -> str:
     if stale := result.stale_baseline_entries:
         entries = "1 baseline entry is" if stale == 1 else f"{stale} baseline entries are"
         sentences.append(f"{entries} stale: run --write-baseline to update the file.")
-    if result.unchecked:
-        sentences.append(f"{count(len(result.unchecked), 'place')} could not be checked.")
-    if result.errors:
-        sentences.append(
-            f"The run is incomplete: {count(len(result.errors), 'input')} could not be read."
-        )
-    return " ".join(sentences)
+    return " ".join([*sentences, *gaps(result.unchecked, result.errors)])
+
+
+def gaps(unchecked: Sized, errors: Sized) -> Iterator[str]:
+    """Yields the sentences that end a summary if something was not checked or not read."""
+    if unchecked:
+        yield f"{count(len(unchecked), 'place')} could not be checked."
+    if errors:
+        yield f"The run is incomplete: {count(len(errors), 'input')} could not be read."
 
 
 def effect_words(fix: Fix) -> str:
