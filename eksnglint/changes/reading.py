@@ -88,12 +88,15 @@ def _of_provider(
 ) -> dict[str, Content | None]:
     if (provider := table.provider_of(resource)) is None:
         return {"provider_region": None, "default_tags": record({})}
-    tags = merged(supplied(provider.node.block("default_tags").get("tags")))
+
+    def default_tags() -> Content | None:
+        return contents.of(merged(supplied(provider.node.block("default_tags").get("tags"))))
+
     return {
         "provider_region": contents.shared(
             provider, "region", lambda: contents.of(provider.argument("region"))
         ),
-        "default_tags": contents.shared(provider, "tags", lambda: contents.of(tags)),
+        "default_tags": contents.shared(provider, "tags", default_tags),
     }
 
 
@@ -108,8 +111,12 @@ def _in_its_surroundings(
     if sent.type in GROUP_TYPES:
         settings |= _of_provider(resource, table, contents)
     cluster = resource if resource.type == CLUSTER else table.likely_cluster_of(resource)
-    named = (group for group in inventory.groups if (group.address, group.key) == sent[:2])
-    group = next(named, None)
+    # Of several groups with one name, the first is kept.
+    by_name = inventory.once(
+        "groups by name",
+        lambda: {(group.address, group.key): group for group in reversed(inventory.groups)},
+    )
+    group = by_name.get((sent.address, sent.key))
     return sent._replace(
         settings=record(settings),
         is_sure=sent.is_sure and not settings.get("existence"),
